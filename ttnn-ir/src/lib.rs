@@ -1,0 +1,1 @@
+//! MLIR in pure Rust: op definitions, IR, text, bytecode, verification and rewriting.

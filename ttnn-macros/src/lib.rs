@@ -1,0 +1,1 @@
+//! Derives that turn plain Rust structs into MLIR ops, attributes and types.

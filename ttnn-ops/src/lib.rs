@@ -1,0 +1,1 @@
+//! Tenstorrent's ttnn and ttcore MLIR dialects, defined in Rust.

@@ -1,0 +1,1 @@
+//! Runs TTNN programs on an emulated mesh of chips.
