@@ -1,0 +1,3 @@
+//! MLIR's builtin dialect.
+
+pub(crate) mod storage;

@@ -1,0 +1,74 @@
+//! The untyped type, and the trait of every typed view of one.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use crate::Context;
+use crate::builtin::storage::TypeData;
+use crate::id::id;
+
+id! {
+    /// The type of a value, interned in a [`Context`]: two are equal exactly when their ids are.
+    Type
+}
+
+impl Type {
+    /// Whether this is a `T`.
+    pub fn is<T: TypeHandle>(self, ctx: &Context) -> bool {
+        T::matches(ctx, self)
+    }
+
+    /// This type as a `T`, if it is one.
+    pub fn cast<T: TypeHandle>(self, ctx: &Context) -> Option<T> {
+        self.is::<T>(ctx).then(|| T::wrap(self))
+    }
+
+    pub(crate) fn intern(ctx: &Context, data: TypeData) -> Self {
+        Self::from_index(ctx.types.intern(data))
+    }
+
+    pub(crate) fn data(self, ctx: &Context) -> &TypeData {
+        ctx.types.get(self.id())
+    }
+}
+
+/// A typed view of a [`Type`], which is also a constraint on an operand or a result.
+///
+/// `#[derive(TypeDef)]` and `type_constraint!` implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an MLIR type",
+    label = "not an MLIR type",
+    note = "use a handle such as `RankedTensorType`, or `Type` for any type"
+)]
+pub trait TypeHandle: Copy + Eq + Hash + Debug + Into<Type> + Send + Sync + 'static {
+    /// What the type must be, as it reads after "expected": `a ranked tensor`.
+    const SUMMARY: &'static str;
+
+    /// The record of MLIR's TableGen library that means the same, such as `AnyRankedTensor`. Empty where there is none.
+    #[doc(hidden)]
+    const ODS_NAME: &'static str = "";
+
+    /// Makes the type, where only one type fits. A format may then leave it out.
+    #[doc(hidden)]
+    const BUILD: Option<fn(&Context) -> Type> = None;
+
+    #[doc(hidden)]
+    fn matches(ctx: &Context, ty: Type) -> bool;
+
+    /// Wraps without checking.
+    #[doc(hidden)]
+    fn wrap(ty: Type) -> Self;
+}
+
+impl TypeHandle for Type {
+    const SUMMARY: &'static str = "any type";
+    const ODS_NAME: &'static str = "AnyType";
+
+    fn matches(_: &Context, _: Type) -> bool {
+        true
+    }
+
+    fn wrap(ty: Type) -> Self {
+        ty
+    }
+}
