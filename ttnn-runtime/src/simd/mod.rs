@@ -1,0 +1,131 @@
+//! Vector instructions, chosen at run time.
+//!
+//! A loop is written once, in plain Rust, and [`vectorized`] compiles it for each instruction set. All of them do the
+//! same operations in the same order, so they give the same bits.
+
+mod fold;
+pub(crate) mod math;
+
+use std::sync::LazyLock;
+
+pub(crate) use self::fold::{fold_lanes, max, sum};
+
+/// An instruction set. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Level {
+    /// What the compilation target guarantees.
+    Plain,
+    /// AVX2, FMA and F16C.
+    Avx2,
+    /// AVX-512 F, BW, DQ and VL.
+    Avx512,
+}
+
+impl Level {
+    /// The best level of this processor. `TTNN_SIMD=plain` or `avx2` lowers it.
+    #[inline]
+    pub(crate) fn best() -> Self {
+        static BEST: LazyLock<Level> = LazyLock::new(|| {
+            Level::detect().min(match std::env::var("TTNN_SIMD").as_deref() {
+                Ok("plain") => Level::Plain,
+                Ok("avx2") => Level::Avx2,
+                _ => Level::Avx512,
+            })
+        });
+        *BEST
+    }
+
+    fn detect() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::is_x86_feature_detected as has;
+            if has!("avx2") && has!("fma") && has!("f16c") {
+                let avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+                return if avx512 { Self::Avx512 } else { Self::Avx2 };
+            }
+        }
+        Self::Plain
+    }
+
+    /// Every level that this processor can run.
+    #[cfg(test)]
+    pub(crate) fn available() -> impl Iterator<Item = Self> {
+        [Self::Plain, Self::Avx2, Self::Avx512].into_iter().filter(|&level| level <= Self::best())
+    }
+
+    /// Runs `work` compiled for this level, or for the processor's best if that is lower.
+    #[inline(always)]
+    #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "calls code for detected instruction sets"))]
+    pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        match self.min(Self::best()) {
+            // SAFETY: `best` is at least this level only if all the features of `avx512` were detected.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512 => unsafe { avx512(work) },
+            // SAFETY: `best` is at least this level only if all the features of `avx2` were detected.
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2 => unsafe { avx2(work) },
+            _ => work(),
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")]
+fn avx512<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,fma,f16c")]
+fn avx2<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// Runs `work` compiled for the best instruction set.
+///
+/// Only inlined code is compiled again: mark the closure, and the functions that its loops call, `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    Level::Avx512.run(work)
+}
+
+/// Sets `out[i] = f(input[i])` with vector code.
+#[inline]
+pub(crate) fn map_into<A: Copy, B>(input: &[A], out: &mut [B], f: impl Fn(A) -> B) {
+    debug_assert_eq!(input.len(), out.len());
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (out, &x) in out.iter_mut().zip(input) {
+                *out = f(x);
+            }
+        },
+    );
+}
+
+/// Sets `values[i] = f(values[i])` with vector code.
+#[inline]
+pub(crate) fn map_in_place<A: Copy>(values: &mut [A], f: impl Fn(A) -> A) {
+    vectorized(
+        #[inline(always)]
+        move || {
+            for x in values {
+                *x = f(*x);
+            }
+        },
+    );
+}
+
+/// Sets `values[i] = f(values[i], other[i])` with vector code.
+#[inline]
+pub(crate) fn zip_in_place<A: Copy, B: Copy>(values: &mut [A], other: &[B], f: impl Fn(A, B) -> A) {
+    debug_assert_eq!(values.len(), other.len());
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (x, &y) in values.iter_mut().zip(other) {
+                *x = f(*x, y);
+            }
+        },
+    );
+}

@@ -1,0 +1,37 @@
+//! Shapes.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use crate::error::{Result, bail};
+
+/// The extents of a tensor, outermost first.
+pub(crate) type Shape = SmallVec<[usize; 6]>;
+
+/// The number of elements in `shape`.
+///
+/// Fails if the extents other than 0 overflow, so that any partial product of a tensor's shape is safe to compute.
+pub(crate) fn element_count(shape: &[usize]) -> Result<usize> {
+    const LIMIT: usize = usize::MAX / 64;
+    match shape.iter().try_fold(1usize, |count, &extent| count.checked_mul(extent.max(1))) {
+        Some(count) if count <= LIMIT => Ok(if shape.contains(&0) { 0 } else { count }),
+        _ => bail!("shape {} has too many elements", Dims(shape)),
+    }
+}
+
+/// `shape` as a matrix: everything before the last dimension counts as rows.
+pub(crate) fn rows_and_columns(shape: &[usize]) -> (usize, usize) {
+    shape.split_last().map_or((1, 1), |(&columns, outer)| (outer.iter().product(), columns))
+}
+
+/// Displays a shape as `2x3x4`.
+pub(crate) struct Dims<'a>(pub &'a [usize]);
+
+impl fmt::Display for Dims<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((first, rest)) = self.0.split_first() else { return f.write_str("scalar") };
+        write!(f, "{first}")?;
+        rest.iter().try_for_each(|extent| write!(f, "x{extent}"))
+    }
+}
