@@ -1,5 +1,8 @@
 //! The owner of everything.
 
+use std::sync::atomic::AtomicU64;
+
+use crate::builtin::resource::Resources;
 use crate::builtin::storage::{AttrData, TypeData};
 use crate::intern::Interner;
 
@@ -8,4 +11,6 @@ use crate::intern::Interner;
 pub struct Context {
     pub(crate) attributes: Interner<AttrData>,
     pub(crate) types: Interner<TypeData>,
+    pub(crate) resources: Resources,
+    pub(crate) distinct_count: AtomicU64,
 }

@@ -14,6 +14,7 @@ mod intern;
 mod types;
 
 pub use attribute::{AttrHandle, Attribute, Plain};
+pub use builtin::location::Location;
 pub use context::Context;
 pub use def::DefInfo;
 pub use types::{Type, TypeHandle};
