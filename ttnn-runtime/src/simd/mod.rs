@@ -5,10 +5,12 @@
 
 mod fold;
 pub(crate) mod math;
+mod transpose;
 
 use std::sync::LazyLock;
 
 pub(crate) use self::fold::{fold_lanes, max, sum};
+pub(crate) use self::transpose::transpose;
 
 /// An instruction set. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -125,6 +127,26 @@ pub(crate) fn zip_in_place<A: Copy, B: Copy>(values: &mut [A], other: &[B], f: i
         move || {
             for (x, &y) in values.iter_mut().zip(other) {
                 *x = f(*x, y);
+            }
+        },
+    );
+}
+
+/// Sets every element of `out` to `value` with vector code.
+#[inline]
+pub(crate) fn fill<A: Copy>(out: &mut [A], value: A) {
+    map_in_place(out, move |_| value);
+}
+
+/// Sets `out[i] = f(a[i], b[i])` with vector code.
+#[inline]
+pub(crate) fn zip_into<A: Copy, B>([a, b]: [&[A]; 2], out: &mut [B], f: impl Fn(A, A) -> B) {
+    debug_assert!(a.len() == out.len() && b.len() == out.len());
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (out, (&a, &b)) in out.iter_mut().zip(a.iter().zip(b)) {
+                *out = f(a, b);
             }
         },
     );

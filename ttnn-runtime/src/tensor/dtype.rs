@@ -102,3 +102,25 @@ macro_rules! elements {
 }
 
 elements!(f32 => F32, bf16 => Bf16, f16 => F16, i32 => I32, u32 => U32, u16 => U16, u8 => U8);
+
+/// Evaluates `$body` with `$word` as the unsigned integer type that is as wide as an element of `$dtype`.
+macro_rules! with_word {
+    ($dtype:expr, |$word:ident| $body:expr) => {
+        match $dtype.width() {
+            4 => {
+                type $word = u32;
+                $body
+            }
+            2 => {
+                type $word = u16;
+                $body
+            }
+            _ => {
+                type $word = u8;
+                $body
+            }
+        }
+    };
+}
+
+pub(crate) use with_word;

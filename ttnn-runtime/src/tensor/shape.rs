@@ -25,6 +25,15 @@ pub(crate) fn rows_and_columns(shape: &[usize]) -> (usize, usize) {
     shape.split_last().map_or((1, 1), |(&columns, outer)| (outer.iter().product(), columns))
 }
 
+/// The axis that `dim` names in a tensor of this rank. Negative ones count from the end.
+pub(crate) fn resolve_axis(dim: impl Into<i64>, rank: usize) -> Result<usize> {
+    let dim = dim.into();
+    match usize::try_from(if dim < 0 { dim + rank as i64 } else { dim }) {
+        Ok(axis) if axis < rank => Ok(axis),
+        _ => bail!("a tensor of rank {rank} has no dimension {dim}"),
+    }
+}
+
 /// Displays a shape as `2x3x4`.
 pub(crate) struct Dims<'a>(pub &'a [usize]);
 

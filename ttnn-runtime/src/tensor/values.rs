@@ -167,6 +167,11 @@ impl ValuesMut<'_> {
         self.bytes.len() / self.dtype.width()
     }
 
+    /// The run as words as wide as an element.
+    pub(crate) fn words<W: Pod>(&mut self) -> &mut [W] {
+        cast_mut(self.bytes)
+    }
+
     /// Rounds `values` to the element type and stores them from position `start` on.
     pub(crate) fn store_f32(&mut self, start: usize, values: &[f32]) {
         let out = &mut self.bytes[start * self.dtype.width()..][..values.len() * self.dtype.width()];
