@@ -1,1 +1,47 @@
 //! Derives that turn plain Rust structs into MLIR ops, attributes and types.
+
+mod common;
+mod def;
+mod format;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+/// Defines an attribute from a struct or an enum: `Shape` gives the `Copy` handle `ShapeAttr`.
+///
+/// The type also derives `Clone`, `PartialEq`, `Eq`, `Hash` and `Debug`, and an enum without fields `Copy` too.
+///
+/// | In `#[ttnn_attr(..)]` | Meaning |
+/// |---|---|
+/// | `name = "ttnn.shape"` | The dialect and the mnemonic |
+/// | `format = ".."` | The text after the name, in MLIR's declarative syntax |
+/// | `syntax` | Instead of a format, the type implements `DefSyntax` |
+/// | `verify` | The handle implements `Verify`, which runs when the attribute is read |
+/// | `alias = "layout"` | Prints as `#layout`, defined at the top of the file. A `fn(&Self, &Context) -> Option<String>` may choose the name |
+/// | `class = Name` | The handle's name |
+/// | `storage = i32` | For an enum, in place of a name: it is stored as a builtin `i32` or `i64` |
+/// | `flags`, `separator = ", "` | For an enum whose variants are bits: the handle holds `Flags<Self>` |
+/// | `crate = path` | Where `ttnn_ir` is |
+/// | On a field: `default`, `default = value` | The text may leave the field out, as it may an `Option`. The value can be a closure that takes the `&Context` |
+/// | On a field or a variant: `name = ".."` | What the text calls it. A variant's keyword is otherwise its name in snake case |
+#[proc_macro_derive(AttrDef, attributes(ttnn_attr))]
+pub fn derive_attr(input: TokenStream) -> TokenStream {
+    def::derive(&parse_macro_input!(input as DeriveInput), def::Derive::Attr).into()
+}
+
+/// Defines a type from a struct or an enum: `Tile` gives the `Copy` handle `TileType`.
+///
+/// The handle has `get(ctx, &tile)` and `value(ctx)`, or just `new(ctx)` for a struct without fields.
+/// `#[ttnn_type(..)]` takes the options of [`AttrDef`], except `storage`.
+#[proc_macro_derive(TypeDef, attributes(ttnn_type))]
+pub fn derive_type(input: TokenStream) -> TokenStream {
+    def::derive(&parse_macro_input!(input as DeriveInput), def::Derive::Type).into()
+}
+
+/// Lets an enum without fields be a field of attributes and types, with no attribute of its own.
+///
+/// `#[ttnn_attr(..)]` takes `flags`, `separator` and `crate`, and `name` on a variant, as for [`AttrDef`].
+#[proc_macro_derive(Parameter, attributes(ttnn_attr))]
+pub fn derive_parameter(input: TokenStream) -> TokenStream {
+    def::derive(&parse_macro_input!(input as DeriveInput), def::Derive::Parameter).into()
+}

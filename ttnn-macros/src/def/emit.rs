@@ -1,0 +1,277 @@
+//! The handle, and the one static table that describes it.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit};
+
+use super::emit_enum;
+use super::model::{Def, DefaultValue, Derive, Details, DialectDef, Storage, Syntax};
+use crate::common::{doc_attributes, doc_text};
+use crate::format::def::Parameter;
+
+pub(super) fn emit(def: &Def<'_>) -> TokenStream {
+    let enumeration = def.cases.as_ref().map(|cases| emit_enum::traits(def, cases));
+    let (handle, implementation) = match &def.storage {
+        Storage::None => Default::default(),
+        Storage::Integer(width) => {
+            (handle(def, &format!("stored as an `i{width}`")), emit_enum::integer_handle(def, *width))
+        }
+        Storage::Dialect(dialect) => {
+            let table = table(def, dialect);
+            let view = if def.derive == Derive::Type { type_view(def, dialect) } else { attr_view(def, dialect) };
+            (handle(def, &format!("written `{}`", full_name(def, dialect))), quote!(#table #view))
+        }
+    };
+    quote! {
+        #handle
+        const _: () = {
+            #enumeration
+            #implementation
+        };
+    }
+}
+
+fn full_name(def: &Def<'_>, dialect: &DialectDef<'_>) -> String {
+    format!("{}{}", if def.derive == Derive::Type { '!' } else { '#' }, dialect.name)
+}
+
+fn handle(def: &Def<'_>, how: &str) -> TokenStream {
+    let Def { ir, ident, vis, handle, .. } = def;
+    let untyped = if def.derive == Derive::Type { quote!(#ir::Type) } else { quote!(#ir::Attribute) };
+    let docs = doc_attributes(def.attrs);
+    let note = format!(" The handle to an interned [`{ident}`], {how}.");
+    quote! {
+        #(#docs)*
+        #[doc = ""]
+        #[doc = #note]
+        #[derive(
+            ::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash,
+            ::core::fmt::Debug
+        )]
+        #vis struct #handle(#untyped);
+
+        #[automatically_derived]
+        impl ::core::convert::From<#handle> for #untyped {
+            fn from(handle: #handle) -> Self {
+                handle.0
+            }
+        }
+    }
+}
+
+fn attr_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
+    let Def { ir, handle, data, .. } = def;
+    let summary = full_name(def, dialect);
+    let (plain, borrow, copy) = match def.cases {
+        Some(_) => (quote!(#data), quote!(&), quote!(*)),
+        None => (quote!(&'a #data), quote!(), quote!()),
+    };
+    quote! {
+        #[automatically_derived]
+        impl #ir::AttrHandle for #handle {
+            type Value<'a> = #plain;
+            const SUMMARY: &'static ::core::primitive::str = #summary;
+            const SYNTAX: #ir::__private::def::AttrSyntax = #ir::__private::def::AttrSyntax::Defined(|| &__INFO);
+
+            fn get(ctx: &#ir::Context, value: Self::Value<'_>) -> Self {
+                Self(__INFO.intern_attr(ctx, #borrow value))
+            }
+
+            fn value(self, ctx: &#ir::Context) -> Self::Value<'_> {
+                #copy #ir::__private::def::attr_data(ctx, self.0).get::<#data>()
+            }
+
+            fn matches(ctx: &#ir::Context, attr: #ir::Attribute) -> ::core::primitive::bool {
+                __INFO.describes_attr(ctx, attr)
+            }
+
+            fn wrap(attr: #ir::Attribute) -> Self {
+                Self(attr)
+            }
+
+            fn defer(value: Self::Value<'_>) -> #ir::__private::Deferred {
+                __INFO.defer(#borrow value)
+            }
+        }
+    }
+}
+
+fn type_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
+    let Def { ir, vis, handle, data, .. } = def;
+    let summary = full_name(def, dialect);
+    let stored = quote!(#ir::__private::def::type_data(ctx, self.0).get::<#data>());
+    let (plain, value, stored) = match def.cases {
+        Some(_) => (quote!(#data), quote!(&value), quote!(*#stored)),
+        None => (quote!(&#data), quote!(value), stored),
+    };
+    let (build, methods) = if def.is_unit {
+        let build = quote! {
+            const BUILD: ::core::option::Option<fn(&#ir::Context) -> #ir::Type> =
+                ::core::option::Option::Some(|ctx| Self::new(ctx).0);
+        };
+        let new = quote! {
+            /// The type.
+            #[must_use]
+            #vis fn new(ctx: &#ir::Context) -> Self {
+                Self(__INFO.intern_type(ctx, &#data {}))
+            }
+        };
+        (build, new)
+    } else {
+        let methods = quote! {
+            /// The type that holds `value`.
+            #[must_use]
+            #vis fn get(ctx: &#ir::Context, value: #plain) -> Self {
+                Self(__INFO.intern_type(ctx, #value))
+            }
+
+            /// The plain value that this holds.
+            #[must_use]
+            #vis fn value(self, ctx: &#ir::Context) -> #plain {
+                #stored
+            }
+        };
+        (quote!(), methods)
+    };
+    quote! {
+        #[allow(dead_code)]
+        impl #handle {
+            #methods
+        }
+
+        #[automatically_derived]
+        impl #ir::TypeHandle for #handle {
+            const SUMMARY: &'static ::core::primitive::str = #summary;
+            const DEF: ::core::option::Option<fn() -> &'static #ir::DefInfo> = ::core::option::Option::Some(|| &__INFO);
+            #build
+
+            fn matches(ctx: &#ir::Context, ty: #ir::Type) -> ::core::primitive::bool {
+                __INFO.describes_type(ctx, ty)
+            }
+
+            fn wrap(ty: #ir::Type) -> Self {
+                Self(ty)
+            }
+        }
+
+        #ir::__type_parameter!(#handle);
+    }
+}
+
+fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
+    let Def { ir, handle, .. } = def;
+    let private = quote!(#ir::__private::def);
+    let (name, class, doc) = (&dialect.name, handle.to_string(), doc_text(def.attrs));
+    let verify = optional(dialect.verify.map(
+        |span| quote_spanned!(hygienic(span)=> |ctx, handle| <#handle as #ir::Verify>::verify(#handle(handle), ctx)),
+    ));
+    let kind = if def.derive == Derive::Type { quote!(Type) } else { quote!(Attribute) };
+    let parameters = dialect.parameters.iter().zip(&dialect.details);
+    let parameters = parameters.map(|(parameter, details)| parameter_info(def, dialect, parameter, details));
+    let syntax = syntax(def, dialect);
+    let alias = optional(dialect.alias.as_ref().map(|alias| alias_hook(def, alias)));
+    quote! {
+        static __INFO: #ir::DefInfo = #ir::DefInfo {
+            name: #name,
+            class: #class,
+            doc: #doc,
+            kind: #private::DefKind::#kind { verify: #verify },
+            parameters: &[#(#parameters),*],
+            syntax: #private::Syntax::#syntax,
+            alias: #alias,
+        };
+
+        #[automatically_derived]
+        impl #ir::__private::Defined for #handle {
+            const INFO: &'static #ir::DefInfo = &__INFO;
+        }
+    }
+}
+
+fn parameter_info(
+    def: &Def<'_>,
+    dialect: &DialectDef<'_>,
+    parameter: &Parameter,
+    details: &Details<'_>,
+) -> TokenStream {
+    let (ir, Parameter { name, ty, .. }) = (&def.ir, parameter);
+    let private = quote!(#ir::__private::def);
+    let doc = doc_text(details.attrs);
+    let codec = match dialect.syntax {
+        Syntax::Declared(ref format) if format.shows_directly(name, &dialect.parameters) => {
+            quote_spanned!(ty.span()=> ::core::option::Option::Some(#ir::__private::def::Codec::of::<#ty>()))
+        }
+        _ => quote!({
+            #[allow(unused_imports)]
+            use #private::NoCodec as _;
+            #private::Probe::<#ty>::CODEC
+        }),
+    };
+    let default = optional(details.default.as_ref().map(|default| match default {
+        DefaultValue::Implied(span) => quote_spanned!(*span=> #ir::__private::def::default_of::<#ty>),
+        DefaultValue::Given(Expr::Closure(make)) => {
+            let span = hygienic(make.span());
+            quote_spanned!(span=> |ctx| #ir::__private::def::default_from::<#ty>(ctx, #make))
+        }
+        DefaultValue::Given(text @ Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => {
+            quote_spanned!(text.span()=> |_| ::std::boxed::Box::<#ty>::new(::std::string::String::from(#text)))
+        }
+        DefaultValue::Given(value) => quote!(|_| ::std::boxed::Box::<#ty>::new(#value)),
+    }));
+    quote!(#private::ParameterInfo { name: #name, doc: #doc, codec: #codec, default: #default })
+}
+
+fn syntax(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
+    let Def { ir, data, .. } = def;
+    let format = match &dialect.syntax {
+        Syntax::Declared(format) => format,
+        Syntax::Written(span) => return quote_spanned!(*span=> written::<#data>()),
+        Syntax::Broken => return quote!(BROKEN),
+    };
+    let (source, elements) = (&format.source, format.emit(ir, data, &dialect.parameters));
+    let idents: Vec<_> = dialect.parameters.iter().filter_map(|parameter| parameter.ident.as_ref()).collect();
+    let indices = 0..idents.len();
+    let (assemble, parameter) = if def.cases.is_some() {
+        (quote!(|values| ::std::boxed::Box::new(values.take::<#data>(0))), quote!(|data, _| data))
+    } else if def.is_unit {
+        (quote!(|_| ::std::boxed::Box::new(#data {})), quote!(|data, _| data))
+    } else {
+        let erased = quote!(dyn #ir::__private::def::Erased);
+        let assemble = quote!(|values| ::std::boxed::Box::new(#data { #(#idents: values.take(#indices)),* }));
+        let parameter = quote!(|data, index| {
+            let data = data.get::<#data>();
+            let fields: &[&#erased] = &[#(&data.#idents),*];
+            fields[index]
+        });
+        (assemble, parameter)
+    };
+    quote! {
+        Declared(#ir::__private::def::Declared {
+            source: #source,
+            elements: #elements,
+            assemble: #assemble,
+            parameter: #parameter,
+        })
+    }
+}
+
+fn alias_hook(def: &Def<'_>, alias: &Expr) -> TokenStream {
+    let Def { ir, data, .. } = def;
+    match alias {
+        Expr::Lit(name) => quote!(|_, _| ::core::option::Option::Some(::std::borrow::Cow::Borrowed(#name))),
+        _ => {
+            let span = hygienic(alias.span());
+            quote_spanned!(span=> |data, ctx| #ir::__private::def::alias_from::<#data>(data, ctx, #alias))
+        }
+    }
+}
+
+/// Points at `span`, but hides its locals from the author's expressions.
+fn hygienic(span: Span) -> Span {
+    span.resolved_at(Span::mixed_site())
+}
+
+pub(super) fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+}

@@ -1,0 +1,57 @@
+//! MLIR's declarative formats. The grammar, optional groups and spacing are shared; what a variable or a directive
+//! means is up to a [`Vocabulary`](check::Vocabulary), of which there is one for attributes and types and one for ops.
+
+mod check;
+pub(crate) mod def;
+mod emit;
+mod parse;
+
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::{Expr, Ident};
+
+/// What is wrong with a format, and the part of it that is.
+struct Mistake {
+    message: String,
+    part: Option<String>,
+}
+
+impl Mistake {
+    fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), part: None }
+    }
+
+    /// Stable Rust cannot point inside a string, so the message quotes the part instead.
+    fn at(mut self, part: &str) -> Self {
+        self.part.get_or_insert_with(|| part.split_whitespace().collect::<Vec<_>>().join(" "));
+        self
+    }
+
+    fn into_error(self, span: Span) -> darling::Error {
+        let message = match self.part {
+            Some(part) => format!("{}\nin this part of the format: {part}", self.message),
+            None => self.message,
+        };
+        syn::Error::new(span, message).into()
+    }
+}
+
+type Result<T> = std::result::Result<T, Mistake>;
+
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::format::Mistake::new(format!($($message)+)))
+    };
+}
+use refuse;
+
+/// The author's two functions behind `custom<Name>`: `parse_name` and `print_name`.
+fn custom_functions(name: &str, span: Span) -> (Ident, Ident) {
+    let name = heck::AsSnakeCase(name);
+    (format_ident!("parse_{name}", span = span), format_ident!("print_{name}", span = span))
+}
+
+/// The Rust expression in a quoted argument of a custom directive.
+fn quoted_expression(text: &str, span: Span) -> Result<Expr> {
+    syn::LitStr::new(text, span).parse().map_err(|_| Mistake::new(format!("\"{text}\" is not a Rust expression")))
+}
