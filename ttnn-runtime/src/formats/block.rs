@@ -23,7 +23,7 @@ impl BlockFormat {
 
     /// The bits of an element's magnitude.
     #[inline(always)]
-    pub(super) fn magnitude_bits(self) -> u32 {
+    pub(super) const fn magnitude_bits(self) -> u32 {
         match self {
             Self::Bfp8 => 7,
             Self::Bfp4 => 3,
@@ -45,8 +45,8 @@ impl BlockFormat {
 
     /// What a mantissa of 1 is worth in a block with this exponent.
     #[inline(always)]
-    pub(crate) fn scale(self, exponent: u8) -> f32 {
-        let (exponent, point) = (u32::from(exponent), self.magnitude_bits() - 1);
+    pub(crate) const fn scale(self, exponent: u8) -> f32 {
+        let (exponent, point) = (exponent as u32, self.magnitude_bits() - 1);
         f32::from_bits(if exponent > point { (exponent - point) << 23 } else { 0x40_0000 >> (point - exponent) })
     }
 

@@ -203,6 +203,13 @@ impl ValuesMut<'_> {
         }
     }
 
+    /// Detaches the first `count` elements.
+    pub(crate) fn split_off(&mut self, count: usize) -> Self {
+        let (bytes, rest) = std::mem::take(&mut self.bytes).split_at_mut(count * self.dtype.width());
+        self.bytes = rest;
+        Self { dtype: self.dtype, bytes }
+    }
+
     /// Splits the run into pieces of `chunk` elements, for rayon.
     pub(crate) fn par_chunks(&mut self, chunk: usize) -> impl IndexedParallelIterator<Item = ValuesMut<'_>> {
         let dtype = self.dtype;

@@ -1,0 +1,132 @@
+//! Operands of a product, read block by block as `f32`.
+
+use std::ops::Range;
+
+use half::bf16;
+
+use crate::formats::bf16_to_f32;
+use crate::parallel::with_scratch;
+use crate::simd::{transpose, vectorized};
+use crate::tensor::{DType, Tensor};
+
+/// Something that reads as a matrix.
+pub(crate) trait Source: Sync {
+    /// Writes the given rows and columns to `out`, with rows `stride` apart.
+    fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize);
+}
+
+/// Elements in row-major order. The common types have a variant each, so that short runs are read without a call.
+#[derive(Clone, Copy)]
+pub(crate) enum Values<'a> {
+    F32(&'a [f32]),
+    Bf16(&'a [bf16]),
+    Other(&'a Tensor),
+}
+
+impl<'a> Values<'a> {
+    pub(crate) fn of(tensor: &'a Tensor) -> Self {
+        match tensor.dtype() {
+            DType::F32 => Self::F32(tensor.words()),
+            DType::Bf16 => Self::Bf16(tensor.words()),
+            _ => Self::Other(tensor),
+        }
+    }
+
+    /// Fills `out` from position `start` on. It is vector code inside [`vectorized`].
+    #[inline(always)]
+    pub(crate) fn read(self, start: usize, out: &mut [f32]) {
+        match self {
+            Self::F32(values) => convert(&values[start..][..out.len()], out, |x| x),
+            Self::Bf16(values) => convert(&values[start..][..out.len()], out, |x| bf16_to_f32(x.to_bits())),
+            Self::Other(tensor) => tensor.read_f32(start, out),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(self, position: usize) -> f32 {
+        let mut value = [0.0];
+        self.read(position, &mut value);
+        value[0]
+    }
+}
+
+/// Converts in whole vectors, of which the last may overlap: most runs here are too short for a scalar tail.
+#[inline(always)]
+fn convert<T: Copy>(from: &[T], to: &mut [f32], widen: impl Fn(T) -> f32) {
+    const LANES: usize = 16;
+    let vector = |from: &[T; LANES], to: &mut [f32; LANES]| {
+        let from = *from;
+        for lane in 0..LANES {
+            to[lane] = widen(from[lane]);
+        }
+    };
+    if let (Some(from), Some(to)) = (from.last_chunk(), to.last_chunk_mut()) {
+        vector(from, to);
+    } else {
+        return to.iter_mut().zip(from).for_each(|(to, &from)| *to = widen(from));
+    }
+    for (from, to) in from[..from.len() - 1].as_chunks().0.iter().zip(to.as_chunks_mut().0) {
+        // Keeps the compiler from vectorising across these vectors, with gathers.
+        std::hint::black_box(());
+        vector(from, to);
+    }
+}
+
+/// A matrix within some [`Values`].
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix<'a> {
+    pub(super) values: Values<'a>,
+    pub(super) start: usize,
+    /// The distance between stored rows.
+    pub(super) stride: usize,
+    /// Whether the stored rows are the matrix's columns.
+    pub(super) transposed: bool,
+    /// Where each page of stored rows begins, counted from `start`, and how many rows a page has.
+    pub(super) pages: Option<(&'a [usize], usize)>,
+}
+
+impl<'a> Matrix<'a> {
+    /// The matrix whose rows are `stride` apart from position `start` on.
+    pub(crate) fn new(values: Values<'a>, start: usize, stride: usize) -> Self {
+        Self { values, start, stride, transposed: false, pages: None }
+    }
+
+    /// The same with its rows in pages of `rows`, which begin at `starts`.
+    pub(crate) fn paged(self, starts: &'a [usize], rows: usize) -> Self {
+        Self { pages: Some((starts, rows)), ..self }
+    }
+
+    pub(crate) fn transposed_if(self, transpose: bool) -> Self {
+        Self { transposed: self.transposed != transpose, ..self }
+    }
+
+    #[inline(always)]
+    fn stored_row(&self, row: usize) -> usize {
+        self.start
+            + match self.pages {
+                None => row * self.stride,
+                Some((starts, 1)) => starts[row],
+                Some((starts, rows)) => starts[row / rows] + row % rows * self.stride,
+            }
+    }
+}
+
+impl Source for Matrix<'_> {
+    fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize) {
+        if self.transposed {
+            let size = (columns.len(), rows.len());
+            return with_scratch(size.0 * size.1, |stored| {
+                self.transposed_if(true).read(columns, rows, stored, size.1);
+                transpose((stored, size.1), (out, stride), size);
+            });
+        }
+        vectorized(
+            #[inline(always)]
+            || {
+                for (i, row) in rows.enumerate() {
+                    self.values.read(self.stored_row(row) + columns.start, &mut out[i * stride..][..columns.len()]);
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,129 @@
+//! The matrix product that matmul, convolution and attention share.
+//!
+//! Sums are `f32`, and each is added up in an order that depends on its depth alone. So no blocking of rows or columns
+//! changes a bit, and neither does the number of threads.
+//!
+//! [`multiply`] computes one block on one thread. [`Product`] covers a whole result with blocks.
+
+mod kernel;
+mod matrix;
+mod packed;
+mod product;
+#[cfg(test)]
+mod tests;
+mod vector;
+
+use std::ops::Range;
+
+use self::kernel::{DEPTH, LEFT_STRIDE, PANEL, Panel, Step, Stored, WidePanel};
+pub(crate) use self::matrix::{Matrix, Source, Values};
+pub(crate) use self::packed::Packed;
+use self::packed::Panels;
+pub(crate) use self::product::{Block, Epilogue, Product};
+use crate::parallel::with_scratch;
+use crate::simd::Level;
+
+/// The most rows that [`multiply`] should be given, for its working set to fit the second-level cache.
+pub(crate) const BLOCK_ROWS: usize = 192;
+
+/// The right operand of a product.
+#[derive(Clone, Copy)]
+pub(crate) enum Right<'a> {
+    /// Read where it lies.
+    Matrix(Matrix<'a>),
+    /// One of some packed matrices. A block's first column has to start a panel, as those of a [`Product`] do.
+    Packed(&'a Packed, usize),
+}
+
+/// The distance between rows of the sums that [`multiply`] writes for this many columns.
+pub(crate) fn sums_stride(columns: usize) -> usize {
+    columns.next_multiple_of(PANEL)
+}
+
+/// Writes `left[rows, depth] * right[depth, columns]` to `sums`, whose rows are [`sums_stride`] apart.
+pub(crate) fn multiply(
+    left: &dyn Source,
+    right: Right<'_>,
+    [rows, depth, columns]: [Range<usize>; 3],
+    sums: &mut [f32],
+) {
+    multiply_at(Level::best(), left, right, [rows, depth, columns], sums);
+}
+
+fn multiply_at(
+    level: Level,
+    left: &dyn Source,
+    right: Right<'_>,
+    [rows, depth, columns]: [Range<usize>; 3],
+    sums: &mut [f32],
+) {
+    let sums_stride = sums_stride(columns.len());
+    if rows.is_empty() || depth.is_empty() {
+        return sums[..rows.len() * sums_stride].fill(0.0);
+    }
+    with_scratch(DEPTH * PANEL + rows.len() * LEFT_STRIDE, |scratch: &mut [f32]| {
+        let (wide, block) = scratch.split_first_chunk_mut().expect("the scratch space begins with a panel");
+        for terms in pieces(depth.clone(), DEPTH) {
+            left.read(rows.clone(), terms.clone(), block, LEFT_STRIDE);
+            for panel in pieces(columns.clone(), PANEL) {
+                let step = Step {
+                    left: block,
+                    rows: rows.len(),
+                    depth: terms.len(),
+                    columns: panel.len(),
+                    sums: &mut sums[panel.start - columns.start..],
+                    sums_stride,
+                    first: terms.start == depth.start,
+                };
+                let next = if panel.end < columns.end {
+                    (terms.start, panel.end)
+                } else if terms.end < depth.end {
+                    (terms.end, columns.start)
+                } else {
+                    (depth.start, columns.end)
+                };
+                right.apply(level, step, [(terms.start, panel.start), next], wide);
+            }
+        }
+    });
+}
+
+impl Right<'_> {
+    /// Runs `step` on the panel whose first element is at `here`, and fetches the one at `next`.
+    fn apply(self, level: Level, step: Step<'_>, [here, next]: [(usize, usize); 2], wide: &mut WidePanel) {
+        fn panel<T: Stored>(items: &[T], stride: usize, [here, next]: [usize; 2]) -> Panel<'_, T> {
+            Panel { items: &items[here..], stride, ahead: next as isize - here as isize }
+        }
+        match self {
+            Self::Packed(packed, index) => {
+                let rows = [here, next].map(|(row, column)| packed.panel_row(index, row, column));
+                let starts = rows.map(|row| row * PANEL);
+                match packed.panels() {
+                    Panels::F32(items) => step.run(level, panel(items, PANEL, starts), None),
+                    Panels::Bf16(items) => step.run(level, panel(items, PANEL, starts), Some(wide)),
+                    Panels::Bfp8(items) => step.run(level, panel(items, 1, rows), Some(wide)),
+                }
+            }
+            Self::Matrix(matrix) => {
+                let starts = [here, next].map(|(row, column)| matrix.start + row * matrix.stride + column);
+                let direct = step.columns == PANEL && !matrix.transposed && matrix.pages.is_none();
+                match matrix.values {
+                    Values::F32(items) if direct => step.run(level, panel(items, matrix.stride, starts), Some(wide)),
+                    Values::Bf16(items) if direct => step.run(level, panel(items, matrix.stride, starts), Some(wide)),
+                    _ => {
+                        if step.columns < PANEL {
+                            wide[..step.depth * PANEL].fill(0.0);
+                        }
+                        matrix.read(here.0..here.0 + step.depth, here.1..here.1 + step.columns, wide, PANEL);
+                        step.run(level, panel(wide, PANEL, [0, 0]), None);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// `range` cut into pieces of `size`, of which the last may be shorter.
+pub(crate) fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    range.clone().step_by(size).map(move |start| start..range.end.min(start + size))
+}

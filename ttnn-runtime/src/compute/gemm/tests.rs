@@ -1,0 +1,57 @@
+use super::*;
+use crate::compute::samples::{assert_close, random, values};
+use crate::tensor::{DType, Tensor};
+
+fn product(level: Level, a: &Tensor, right: Right<'_>, columns: usize) -> Vec<f32> {
+    let &[rows, depth] = a.shape() else { panic!("not a matrix") };
+    let mut sums = vec![f32::NAN; rows * sums_stride(columns)];
+    multiply_at(level, &Matrix::new(Values::of(a), 0, depth), right, [0..rows, 0..depth, 0..columns], &mut sums);
+    sums.chunks(sums_stride(columns)).flat_map(|row| &row[..columns]).copied().collect()
+}
+
+#[test]
+fn every_instruction_set_and_storage_gives_the_naive_product() {
+    for dtype in [DType::F32, DType::Bf16, DType::F16, DType::Bfp8, DType::Bfp4] {
+        for (rows, depth, columns) in [(1, 130, 70), (3, 5, 32), (4, 17, 9), (27, 260, 48), (21, 33, 89)] {
+            let (a, b) = (random(DType::Bf16, &[rows, depth], 1), random(dtype, &[depth, columns], 2));
+            let (x, y) = (values(&a), values(&b));
+            let naive: Vec<f32> = (0..rows * columns)
+                .map(|at| (0..depth).map(|k| x[at / columns * depth + k] * y[k * columns + at % columns]).sum())
+                .collect();
+
+            let matrix = Matrix::new(Values::of(&b), 0, columns);
+            let turned: Vec<f32> = (0..depth * columns).map(|at| y[at % depth * columns + at / depth]).collect();
+            let packed = Packed::new(dtype, [1, depth, columns], |_| matrix).unwrap();
+            let blocks = b.blocks().map(|blocks| Packed::of_blocks(blocks, depth).unwrap().unwrap());
+            let mut forms = vec![
+                Right::Matrix(Matrix::new(Values::F32(&turned), 0, depth).transposed_if(true)),
+                Right::Packed(&packed, 0),
+            ];
+            forms.extend(blocks.as_ref().map(|blocks| Right::Packed(blocks, 0)));
+
+            for level in Level::available() {
+                let found = product(level, &a, Right::Matrix(matrix), columns);
+                assert_close(&found, &naive, 1e-5);
+                for &form in &forms {
+                    assert_eq!(product(level, &a, form, columns), found, "{level:?}, {dtype}, {rows} rows");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_no_bit() {
+    let (rows, depth, columns) = (100, 140, 200);
+    let (a, b) = (random(DType::F32, &[rows, depth], 1), random(DType::F32, &[depth, columns], 2));
+    let (left, right) = (Matrix::new(Values::of(&a), 0, depth), Matrix::new(Values::of(&b), 0, columns));
+    let on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let product = Product { batches: 1, rows, depth, columns, groups: 1, epilogue: Epilogue::default() };
+        let sum = |block: &Block, sums: &mut [f32]| {
+            multiply(&left, Right::Matrix(right), [block.rows.clone(), 0..depth, block.columns.clone()], sums);
+        };
+        pool.install(|| product.compute(DType::F32, &[rows, columns], &sum).unwrap())
+    };
+    assert_eq!(on(1), on(5));
+}
