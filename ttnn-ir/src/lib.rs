@@ -11,12 +11,15 @@ mod context;
 mod def;
 mod id;
 mod intern;
+mod output;
 mod types;
 
 pub use attribute::{AttrHandle, Attribute, Plain};
 pub use builtin::location::Location;
 pub use context::Context;
 pub use def::DefInfo;
+#[doc(hidden)]
+pub use output::replace_file;
 pub use types::{Type, TypeHandle};
 
 /// What generated code uses. It may change in any release.

@@ -31,3 +31,6 @@ mod strided;
 pub(crate) mod ternary;
 pub(crate) mod unary;
 pub(crate) mod window;
+
+#[cfg(test)]
+mod against_loops;

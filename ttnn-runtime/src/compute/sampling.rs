@@ -10,7 +10,7 @@ use crate::tensor::{Dims, Tensor, rows_and_columns};
 pub(crate) struct Sampling<'a> {
     /// Only this many of the best candidates take part.
     pub top_k: &'a Tensor,
-    /// Of those, only the fewest whose probabilities add up to more than this. 0 keeps them all.
+    /// Of those, only the fewest whose probabilities add up to more than this.
     pub top_p: &'a Tensor,
     /// The factor on the logits, which is the reciprocal of the usual temperature.
     pub scale: &'a Tensor,
@@ -50,6 +50,6 @@ fn draw_rank(logits: &mut [f32], top_p: f32, scale: f32, draw: f32) -> usize {
         *logit = total;
     }
     let first_above = |mass: f32| logits.iter().position(|&sum| sum > mass);
-    let kept = first_above(top_p * total).filter(|_| top_p > 0.0).map_or(total, |last| logits[last]);
+    let kept = first_above(top_p * total).map_or(total, |last| logits[last]);
     first_above(draw * kept).unwrap_or(0)
 }

@@ -2,6 +2,7 @@
 
 mod block;
 mod encode;
+mod tile;
 
 pub(crate) use self::block::{BLOCK, BlockFormat, Blocks};
 pub(crate) use self::encode::{BlocksMut, Encoder};

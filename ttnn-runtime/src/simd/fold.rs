@@ -52,3 +52,31 @@ pub(crate) fn max(values: &[f32]) -> f32 {
         || fold_lanes(values, f32::NEG_INFINITY, math::max, math::max),
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Level;
+
+    #[test]
+    fn every_level_adds_in_the_same_order() {
+        let values: Vec<f32> = (1..1000).map(|i| 1.0 / i as f32).collect();
+        for level in Level::available() {
+            let total = level.run(
+                #[inline(always)]
+                || fold_lanes(&values, 0.0, |a, b| a + b, |a, b| a + b),
+            );
+            assert_eq!(total, sum(&values));
+        }
+        assert!((sum(&values) - 7.484_471).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_nan_anywhere_is_the_maximum() {
+        for position in 0..70 {
+            let mut values = [1.0; 70];
+            values[position] = f32::NAN;
+            assert!(max(&values).is_nan());
+        }
+    }
+}

@@ -123,3 +123,66 @@ pub(crate) const GELU_CUBIC: f32 = 0.044_715;
 pub(crate) fn gelu_tanh(x: f32) -> f32 {
     x * sigmoid(2.0 * GELU_SCALE * x * (x * x).mul_add(GELU_CUBIC, 1.0))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::Level;
+
+    /// The error function's complement, by Simpson's rule over the part of the tail that matters.
+    fn slow_erfc(x: f64) -> f64 {
+        if x < 0.0 {
+            return 2.0 - slow_erfc(-x);
+        }
+        let (steps, width) = (2000, 6.0 / (1.0 + x / 3.0) / 2000.0);
+        let weight = |i| if i == 0 || i == steps { 1.0 } else { f64::from(2 + i % 2 * 2) };
+        let sum: f64 = (0..=steps).map(|i| weight(i) * (-(x + f64::from(i) * width).powi(2)).exp()).sum();
+        sum * width / 3.0 * std::f64::consts::FRAC_2_SQRT_PI
+    }
+
+    /// Checks the relative error on a sweep of [-limit, limit], and that all instruction sets give the same bits.
+    fn check(f: impl Fn(f32) -> f32, exact: impl Fn(f64) -> f64, limit: f32, tolerance: f64) {
+        let inputs: Vec<f32> = (-300..=300).map(|i| (i as f32 / 300.0).powi(3) * limit).collect();
+        let plain: Vec<f32> = inputs.iter().map(|&x| f(x)).collect();
+        for (&x, &found) in inputs.iter().zip(&plain) {
+            let expected = exact(x.into());
+            let error = (f64::from(found) - expected).abs();
+            assert!(
+                error <= tolerance * expected.abs() + if x.abs() < 1.0 { 1e-10 } else { 0.0 },
+                "{x}: {found}, not {expected}"
+            );
+        }
+        for level in Level::available() {
+            let found: Vec<f32> = level.run(
+                #[inline(always)]
+                || inputs.iter().map(|&x| f(x)).collect(),
+            );
+            assert_eq!(found, plain, "{level:?}");
+        }
+        assert!(f(f32::NAN).is_nan());
+    }
+
+    #[test]
+    fn functions_are_accurate_on_every_instruction_set() {
+        check(exp, f64::exp, 87.0, 2e-7);
+        check(exp_m1, f64::exp_m1, 88.0, 3e-7);
+        check(tanh, f64::tanh, 30.0, 4e-7);
+        check(sigmoid, |x| 1.0 / (1.0 + (-x).exp()), 80.0, 3e-7);
+        check(erf, |x| 1.0 - slow_erfc(x), 6.0, 3e-7);
+        check(erfc, slow_erfc, 9.0, 5e-6);
+        check(gelu, |x| 0.5 * x * slow_erfc(-x / 2f64.sqrt()), 8.0, 1e-5);
+    }
+
+    #[test]
+    fn functions_reach_their_limits() {
+        let at_both_ends = |f: fn(f32) -> f32| [f(f32::NEG_INFINITY), f(f32::INFINITY)];
+        assert_eq!(at_both_ends(exp), [0.0, f32::INFINITY]);
+        assert_eq!(at_both_ends(exp_m1), [-1.0, f32::INFINITY]);
+        assert_eq!(at_both_ends(sigmoid), [0.0, 1.0]);
+        assert_eq!(at_both_ends(tanh), [-1.0, 1.0]);
+        assert_eq!(at_both_ends(erf), [-1.0, 1.0]);
+        assert_eq!(at_both_ends(erfc), [2.0, 0.0]);
+        assert_eq!([exp(0.0), exp(88.8)], [1.0, f32::INFINITY]);
+        assert!(exp(88.7).is_finite());
+    }
+}

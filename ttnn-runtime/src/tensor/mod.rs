@@ -155,6 +155,11 @@ impl Tensor {
         Buffer::make_mut(&mut self.buffer)
     }
 
+    /// The stored bytes, for [`Tensor::borrowing`].
+    pub(crate) fn into_owner(self) -> Arc<dyn AsRef<[u8]> + Send + Sync> {
+        self.buffer
+    }
+
     /// The data as words as wide as an element, whatever they mean.
     pub(crate) fn words<W: bytemuck::Pod>(&self) -> &[W] {
         values::cast(self.bytes())
