@@ -9,15 +9,33 @@ mod attribute;
 pub mod builtin;
 mod context;
 mod def;
+mod diagnostic;
+mod dialect;
 mod id;
 mod intern;
+mod ir;
+mod op;
 mod output;
+pub mod text;
 mod types;
+mod verify;
 
 pub use attribute::{AttrHandle, Attribute, Plain};
 pub use builtin::location::Location;
 pub use context::Context;
 pub use def::DefInfo;
+pub use diagnostic::{Diagnostic, Position, Severity};
+pub use dialect::{Dialect, DialectInfo};
+pub use ir::{
+    Block, Builder, IntoValue, IrMapping, Operation, OperationName, OperationState, Region, SymbolTables, TypedValue,
+    Use, Value,
+};
+pub use op::{
+    AdaptorBase, Arity, AttrInfo, Destinations, Effect, EffectOn, Field, Fold, FoldAdaptor, Folded, InferTypes,
+    MemoryEffects, Op, OpInfo, OpResult, OpSyntax, OpTrait, Operand, OperandsMut, OptionalOperandMut, PartInfo,
+    Properties, ResultNames, Successor, SuccessorOperands, TraitInfo, ValueInfo, Verify, VerifyRegions,
+    VerifySymbolUses, traits,
+};
 #[doc(hidden)]
 pub use output::replace_file;
 pub use types::{Type, TypeHandle};
@@ -26,4 +44,9 @@ pub use types::{Type, TypeHandle};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::attribute::Deferred;
+    pub use crate::ir::ValueSource;
+    pub use crate::op::{
+        Access, Assembly, AttrConstraint, Caster, Flags, Given, Layout, RawAdaptor, Set, TypeConstraint, TypeRule,
+        thunks,
+    };
 }

@@ -1,0 +1,151 @@
+//! Dialects, and the names that a context knows.
+
+use foldhash::HashMap;
+
+use crate::{Attribute, Builder, DefInfo, Diagnostic, OpInfo, Operation, Type};
+use crate::{Context, builtin::NamedAttribute};
+
+/// A set of ops, attributes and types under one prefix. [`dialect!`](crate::dialect!) implements it.
+pub trait Dialect {
+    /// Its static description.
+    const INFO: &'static DialectInfo;
+}
+
+/// The static description of a [`Dialect`].
+pub struct DialectInfo {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub doc: &'static str,
+    #[doc(hidden)]
+    pub ops: &'static [&'static OpInfo],
+    #[doc(hidden)]
+    pub attrs: &'static [&'static DefInfo],
+    #[doc(hidden)]
+    pub types: &'static [&'static DefInfo],
+    #[doc(hidden)]
+    pub depends: &'static [fn() -> &'static DialectInfo],
+    #[doc(hidden)]
+    pub materialize_constant: Option<MaterializeConstant>,
+    #[doc(hidden)]
+    pub verify_attribute: Option<VerifyAttribute>,
+}
+
+type MaterializeConstant = fn(&mut Builder<'_>, Attribute, Type) -> Option<Operation>;
+type VerifyAttribute = fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>;
+
+impl DialectInfo {
+    #[doc(hidden)]
+    pub const EMPTY: Self = Self {
+        name: "",
+        doc: "",
+        ops: &[],
+        attrs: &[],
+        types: &[],
+        depends: &[],
+        materialize_constant: None,
+        verify_attribute: None,
+    };
+
+    /// The prefix of its names, such as `ttnn`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn doc(&self) -> &'static str {
+        self.doc
+    }
+
+    /// Its ops.
+    pub fn ops(&self) -> &'static [&'static OpInfo] {
+        self.ops
+    }
+
+    /// Its attributes.
+    pub fn attrs(&self) -> &'static [&'static DefInfo] {
+        self.attrs
+    }
+
+    /// Its types.
+    pub fn types(&self) -> &'static [&'static DefInfo] {
+        self.types
+    }
+}
+
+/// Declares a [`Dialect`]. After `name`, every key is optional, but they keep this order.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `name` | The prefix. A second dialect with the same prefix is a revision: its definitions replace those of the same name |
+/// | `depends` | Dialects that are registered first |
+/// | `ops`, `attrs`, `types` | Their handles |
+/// | `materialize_constant` | `fn(&mut Builder, Attribute, Type) -> Option<Operation>`: the op for a constant that a fold gave |
+/// | `verify_attribute` | `fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>`: checks a discardable attribute with this prefix |
+#[macro_export]
+macro_rules! dialect {
+    (
+        $(#[doc = $doc:expr])*
+        $vis:vis $dialect:ident {
+            name: $name:literal
+            $(, depends: [$($depends:ty),* $(,)?])?
+            $(, ops: [$($op:ty),* $(,)?])?
+            $(, attrs: [$($attr:ty),* $(,)?])?
+            $(, types: [$($ty:ty),* $(,)?])?
+            $(, materialize_constant: $materialize:expr)?
+            $(, verify_attribute: $verify:expr)?
+            $(,)?
+        }
+    ) => {
+        $(#[doc = $doc])*
+        #[doc = ""]
+        #[doc = ::core::concat!("Its names start with `", $name, ".`.")]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        $vis struct $dialect;
+
+        impl $crate::Dialect for $dialect {
+            const INFO: &'static $crate::DialectInfo = {
+                static INFO: $crate::DialectInfo = $crate::DialectInfo {
+                    name: $name,
+                    doc: ::core::concat!($($doc, "\n"),*),
+                    $(depends: &[$(|| <$depends as $crate::Dialect>::INFO),*],)?
+                    $(ops: &[$(<$op as $crate::Op>::INFO),*],)?
+                    $(attrs: &[$(<$attr as $crate::__private::Defined>::INFO),*],)?
+                    $(types: &[$(<$ty as $crate::__private::Defined>::INFO),*],)?
+                    $(materialize_constant: ::core::option::Option::Some($materialize),)?
+                    $(verify_attribute: ::core::option::Option::Some($verify),)?
+                    ..$crate::DialectInfo::EMPTY
+                };
+                &INFO
+            };
+        }
+    };
+}
+
+/// Definitions by their full names, such as `ttnn.add`.
+#[derive(Default)]
+pub(crate) struct Registry {
+    pub(crate) dialects: Vec<&'static DialectInfo>,
+    pub(crate) ops: HashMap<&'static str, &'static OpInfo>,
+    pub(crate) attrs: HashMap<&'static str, &'static DefInfo>,
+    pub(crate) types: HashMap<&'static str, &'static DefInfo>,
+}
+
+impl Registry {
+    pub(crate) fn add(&mut self, dialect: &'static DialectInfo) {
+        if self.dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
+            return;
+        }
+        // Listed before its dependencies are, so that dialects may depend on each other.
+        self.dialects.push(dialect);
+        dialect.depends.iter().for_each(|dependency| self.add(dependency()));
+        self.ops.extend(dialect.ops.iter().map(|&op| (op.name, op)));
+        self.attrs.extend(dialect.attrs.iter().map(|&attr| (attr.name, attr)));
+        self.types.extend(dialect.types.iter().map(|&ty| (ty.name, ty)));
+    }
+
+    /// The dialect with this prefix, and its revisions.
+    pub(crate) fn named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'static DialectInfo> + 'a {
+        self.dialects.iter().copied().filter(move |dialect| dialect.name == name)
+    }
+}

@@ -1,0 +1,34 @@
+//! Operations, blocks, regions and values: arenas in the context, and `Copy` handles to them.
+//!
+//! Invariants:
+//! - An id is never reused, so a handle to something erased cannot come to mean something else.
+//! - Every operand is on the use list of its value, and a new use goes first, as in MLIR.
+//! - Within a block, `order` strictly increases from the first op to the last.
+
+mod block;
+mod builder;
+mod clone;
+mod layout;
+mod name;
+mod operation;
+mod region;
+mod state;
+mod storage;
+mod symbols;
+mod uses;
+mod value;
+mod walk;
+
+pub use block::Block;
+pub use builder::Builder;
+pub use clone::IrMapping;
+pub(crate) use name::NameData;
+pub use name::OperationName;
+pub use operation::Operation;
+pub use region::Region;
+pub(crate) use state::OpParts;
+pub use state::OperationState;
+pub(crate) use storage::Ir;
+pub use symbols::SymbolTables;
+pub use uses::Use;
+pub use value::{IntoValue, TypedValue, Value, ValueSource};

@@ -1,0 +1,53 @@
+//! Regions.
+
+use super::storage::RegionData;
+use super::{Block, Operation};
+use crate::Context;
+use crate::id::id;
+
+id! {
+    /// A list of blocks that belongs to an op.
+    Region
+}
+
+impl Region {
+    /// An empty region, to give to an op when that is made.
+    pub fn new(ctx: &mut Context) -> Self {
+        ctx.ir.regions.push(RegionData::default());
+        Self::from_index(ctx.ir.regions.len() - 1)
+    }
+
+    /// The op that it belongs to.
+    pub fn parent_op(self, ctx: &Context) -> Option<Operation> {
+        ctx.ir.regions[self.id()].parent
+    }
+
+    /// Its blocks, the entry first.
+    pub fn blocks(self, ctx: &Context) -> &[Block] {
+        &ctx.ir.regions[self.id()].blocks
+    }
+
+    /// Its first block.
+    pub fn entry_block(self, ctx: &Context) -> Option<Block> {
+        self.blocks(ctx).first().copied()
+    }
+
+    /// The ops of all its blocks, without those nested in them.
+    pub fn ops(self, ctx: &Context) -> impl Iterator<Item = Operation> + Clone + '_ {
+        self.blocks(ctx).iter().flat_map(|block| block.ops(ctx))
+    }
+
+    /// Moves `block` to the end of this region.
+    pub fn push_block(self, ctx: &mut Context, block: Block) {
+        block.detach(ctx);
+        ctx.ir.blocks[block.id()].region = Some(self);
+        ctx.ir.regions[self.id()].blocks.push(block);
+    }
+
+    /// Adds an empty block at the end.
+    pub fn add_block(self, ctx: &mut Context) -> Block {
+        let block = Block::new(ctx);
+        self.push_block(ctx, block);
+        block
+    }
+}

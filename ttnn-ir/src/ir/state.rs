@@ -1,0 +1,150 @@
+//! Making ops.
+
+use super::storage::{OpData, Owner, Span};
+use super::{Block, IrMapping, Operation, OperationName, Region, Value};
+use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
+use crate::{AttrHandle, Attribute, Context, Location, Type};
+
+/// All that an op is made of, borrowed, so that a reader can reuse its buffers.
+#[derive(Clone, Copy)]
+pub(crate) struct OpParts<'a> {
+    pub(crate) name: OperationName,
+    pub(crate) location: Location,
+    pub(crate) operands: &'a [Value],
+    pub(crate) result_types: &'a [Type],
+    /// As [`Operation::slots`] gives them. Those left out are empty.
+    pub(crate) slots: &'a [Option<Attribute>],
+    /// Discardable attributes only.
+    pub(crate) attributes: Option<DictionaryAttr>,
+    pub(crate) regions: &'a [Region],
+    pub(crate) successors: &'a [Block],
+}
+
+impl OpParts<'_> {
+    /// Makes the op, in no block, and fills in its defaults. A region that already has an owner is copied.
+    pub(crate) fn create(self, ctx: &mut Context) -> Operation {
+        let mut regions = smallvec::SmallVec::<[Region; 2]>::new();
+        for &region in self.regions {
+            let taken = region.parent_op(ctx).is_some() || (regions.len() < 8 && regions.contains(&region));
+            regions.push(if taken { region.duplicate(ctx, &mut IrMapping::new()) } else { region });
+        }
+        let info = self.name.info(ctx);
+        let attributes = self.attributes.filter(|dictionary| !dictionary.value(ctx).is_empty());
+        let mut slots = smallvec::SmallVec::<[Option<Attribute>; 24]>::from_slice(self.slots);
+        slots.resize(info.map_or(1, |info| info.attributes.len()), None);
+        if let Some(info) = info {
+            info.populate_defaults(ctx, &mut slots);
+        }
+
+        let ir = &mut ctx.ir;
+        let op = Operation::from_index(ir.ops.len());
+        let results = Span::new(ir.values.len(), self.result_types.len());
+        for (index, &ty) in self.result_types.iter().enumerate() {
+            ir.new_value(ty, Owner::Op(op), index);
+        }
+        regions.iter().for_each(|region| ir.regions[region.id()].parent = Some(op));
+        let operands = ir.new_operands(op, self.operands);
+        ir.ops.push(OpData {
+            info,
+            order: 0,
+            name: self.name,
+            location: self.location,
+            origin: None,
+            attributes,
+            block: None,
+            previous: None,
+            next: None,
+            operands,
+            operand_capacity: operands.len,
+            results,
+            regions: Span::append(&mut ir.op_regions, &regions),
+            successors: Span::append(&mut ir.successors, self.successors),
+            first_property: Span::append(&mut ir.properties, &slots).start,
+            erased: false,
+        });
+        op
+    }
+}
+
+/// The parts of an op that does not exist yet: for hand-written parsers, and for ops with no Rust definition.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OperationState {
+    /// What op it is.
+    pub name: OperationName,
+    /// Its location.
+    pub location: Location,
+    /// All its operands.
+    pub operands: Vec<Value>,
+    /// The types of all its results.
+    pub result_types: Vec<Type>,
+    /// Attributes of both kinds: those that the op's definition names become properties. Of two with one name, the
+    /// later wins.
+    pub attributes: Vec<NamedAttribute>,
+    /// Its regions.
+    pub regions: Vec<Region>,
+    /// The blocks that it may branch to.
+    pub successors: Vec<Block>,
+    /// Properties by slot, which `attributes` override.
+    pub(crate) slots: Vec<Option<Attribute>>,
+}
+
+impl OperationState {
+    /// A state with nothing but a name and a location.
+    pub fn new(name: OperationName, location: Location) -> Self {
+        Self {
+            name,
+            location,
+            operands: Vec::new(),
+            result_types: Vec::new(),
+            attributes: Vec::new(),
+            regions: Vec::new(),
+            successors: Vec::new(),
+            slots: Vec::new(),
+        }
+    }
+
+    /// Empties it for another op, and keeps its buffers.
+    pub(crate) fn reset(&mut self, name: OperationName, location: Location) {
+        (self.name, self.location) = (name, location);
+        self.operands.clear();
+        self.result_types.clear();
+        self.attributes.clear();
+        self.regions.clear();
+        self.successors.clear();
+        self.slots.clear();
+    }
+
+    /// Adds to [`attributes`](Self::attributes).
+    pub fn set_attr(&mut self, ctx: &Context, name: &str, value: impl Into<Attribute>) {
+        self.attributes.push(NamedAttribute { name: StringAttr::get(ctx, name), value: value.into() });
+    }
+
+    /// Makes the op, in no block, without verifying it.
+    pub fn create(&self, ctx: &mut Context) -> Operation {
+        let info = self.name.info(ctx);
+        let mut slots = smallvec::SmallVec::<[Option<Attribute>; 24]>::from_slice(&self.slots);
+        slots.resize(info.map_or(1, |info| info.attributes.len()), None);
+        let mut discardable = Vec::new();
+        for &entry in &self.attributes {
+            match info.and_then(|info| info.slot_of(entry.name.value(ctx))) {
+                Some(slot) => slots[slot] = Some(entry.value),
+                None => discardable.push(entry),
+            }
+        }
+        discardable.reverse();
+        discardable.sort_by_key(|entry| Attribute::from(entry.name).id());
+        discardable.dedup_by_key(|entry| entry.name);
+        OpParts {
+            name: self.name,
+            location: self.location,
+            operands: &self.operands,
+            result_types: &self.result_types,
+            slots: &slots,
+            attributes: (!discardable.is_empty()).then(|| DictionaryAttr::get(ctx, &discardable)),
+            regions: &self.regions,
+            successors: &self.successors,
+        }
+        .create(ctx)
+    }
+}

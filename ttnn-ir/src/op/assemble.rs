@@ -1,0 +1,203 @@
+//! The body of every builder.
+
+use smallvec::SmallVec;
+
+use super::groups::Groups;
+use super::{Arity, Layout, OpInfo, RawAdaptor};
+use crate::attribute::Deferred;
+use crate::builtin::{DenseI32ArrayAttr, NamedAttribute};
+use crate::ir::{OpParts, ValueSource};
+use crate::{
+    AttrHandle, Attribute, Block, Builder, Context, Diagnostic, IntoValue, Operation, OperationName, OperationState,
+    Plain, Region, Type, Value,
+};
+
+/// The state of a builder's required field once it is set. Before, the state is a type named after the field.
+pub enum Set {}
+
+#[diagnostic::on_unimplemented(
+    message = "the required field `{Self}` is not set",
+    label = "call the setter of that name before this"
+)]
+pub trait Given {}
+
+#[diagnostic::do_not_recommend]
+impl Given for Set {}
+
+/// Items by the index of their field, in whatever order the setters were called.
+struct Grouped<T>(Vec<(usize, T)>);
+
+impl<T> Grouped<T> {
+    fn set(&mut self, group: usize, items: impl IntoIterator<Item = T>) {
+        self.0.retain(|(other, _)| *other != group);
+        self.0.extend(items.into_iter().map(|item| (group, item)));
+    }
+
+    fn in_order(&mut self) -> impl Iterator<Item = T> + '_ {
+        self.0.sort_by_key(|(group, _)| *group);
+        self.0.drain(..).map(|(_, item)| item)
+    }
+
+    fn store_sizes(&self, ctx: &Context, groups: Groups, slots: &mut [Option<Attribute>]) {
+        if let Layout::Segments(slot) = groups.layout {
+            let mut sizes = vec![0; groups.fields.len()];
+            self.0.iter().for_each(|(group, _)| sizes[*group] += 1);
+            slots[slot] = Some(DenseI32ArrayAttr::get(ctx, &sizes).into());
+        }
+    }
+}
+
+/// The fields of an op that is being built.
+pub struct Assembly {
+    info: &'static OpInfo,
+    operands: Grouped<ValueSource>,
+    results: Grouped<Type>,
+    attributes: Vec<(usize, Option<Deferred>)>,
+    regions: Grouped<Region>,
+    successors: Grouped<Block>,
+}
+
+/// What is known of an op before its result types are.
+struct Inputs {
+    operands: SmallVec<[Value; 8]>,
+    slots: SmallVec<[Option<Attribute>; 16]>,
+    regions: Vec<Region>,
+}
+
+impl Assembly {
+    pub fn new(info: &'static OpInfo) -> Self {
+        Self {
+            info,
+            operands: Grouped(Vec::new()),
+            results: Grouped(Vec::new()),
+            attributes: Vec::new(),
+            regions: Grouped(Vec::new()),
+            successors: Grouped(Vec::new()),
+        }
+    }
+
+    pub fn operands(mut self, group: usize, values: impl IntoIterator<Item = impl IntoValue>) -> Self {
+        self.operands.set(group, values.into_iter().map(IntoValue::source));
+        self
+    }
+
+    pub fn results(mut self, group: usize, types: impl IntoIterator<Item = impl Into<Type>>) -> Self {
+        self.results.set(group, types.into_iter().map(Into::into));
+        self
+    }
+
+    /// For ops without result segments, where the groups need not be told apart.
+    pub fn all_results(mut self, types: impl IntoIterator<Item = impl Into<Type>>) -> Self {
+        self.results.0.clear();
+        self.results(0, types)
+    }
+
+    pub fn attr<A: AttrHandle>(mut self, slot: usize, attr: Option<A>) -> Self {
+        self.attributes.push((slot, attr.map(|attr| Deferred::Ready(attr.into()))));
+        self
+    }
+
+    pub fn plain<A: AttrHandle>(mut self, slot: usize, value: Option<Plain<'_, A>>) -> Self {
+        self.attributes.push((slot, value.map(A::defer)));
+        self
+    }
+
+    pub fn regions(mut self, index: usize, regions: impl IntoIterator<Item = Region>) -> Self {
+        self.regions.set(index, regions);
+        self
+    }
+
+    pub fn successors(mut self, index: usize, blocks: impl IntoIterator<Item = Block>) -> Self {
+        self.successors.set(index, blocks);
+        self
+    }
+
+    fn take_inputs(&mut self, ctx: &mut Context) -> Inputs {
+        let mut slots = SmallVec::from_elem(None, self.info.attributes.len());
+        for (slot, attr) in self.attributes.drain(..) {
+            slots[slot] = attr.map(|attr| attr.resolve(ctx));
+        }
+        self.info.populate_defaults(ctx, &mut slots);
+        self.operands.store_sizes(ctx, self.info.operand_groups(), &mut slots);
+        self.results.store_sizes(ctx, self.info.result_groups(), &mut slots);
+        for (index, region) in self.info.regions.iter().enumerate() {
+            if region.arity == Arity::Single && self.regions.0.iter().all(|(given, _)| *given != index) {
+                self.regions.0.push((index, Region::new(ctx)));
+            }
+        }
+        let operands = self.operands.in_order().map(|source| source.into_value(ctx)).collect();
+        Inputs { operands, slots, regions: self.regions.in_order().collect() }
+    }
+
+    fn create(mut self, b: &mut Builder<'_>, inputs: &Inputs, result_types: &[Type]) -> Operation {
+        let op = OpParts {
+            name: OperationName::of(b.ctx(), self.info),
+            location: b.location(),
+            operands: &inputs.operands,
+            result_types,
+            slots: &inputs.slots,
+            attributes: None,
+            regions: &inputs.regions,
+            successors: &self.successors.in_order().collect::<Vec<_>>(),
+        }
+        .create(b.ctx_mut());
+        b.insert(op)
+    }
+
+    pub fn build(mut self, b: &mut Builder<'_>) -> Operation {
+        let inputs = self.take_inputs(b.ctx_mut());
+        let result_types: SmallVec<[Type; 4]> = self.results.in_order().collect();
+        self.create(b, &inputs, &result_types)
+    }
+
+    pub fn infer(mut self, b: &mut Builder<'_>) -> Result<Operation, Diagnostic> {
+        let inputs = self.take_inputs(b.ctx_mut());
+        let (ctx, info) = (b.ctx(), self.info);
+        let types: Vec<Type> = inputs.operands.iter().map(|operand| operand.ty(ctx)).collect();
+        let raw = RawAdaptor { ctx, info, slots: &inputs.slots, attributes: &[], regions: &inputs.regions };
+        let result_types = raw.infer(&types).map_err(|error| error.for_op_named(info.name).at(ctx, b.location()))?;
+        Ok(self.create(b, &inputs, &result_types))
+    }
+}
+
+impl RawAdaptor<'_> {
+    /// Runs the op's inference hook, once the operands and attributes have what the hook may rely on.
+    pub(crate) fn infer(self, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
+        let hook = self.info.infer.ok_or_else(|| Diagnostic::error("cannot infer its result types"))?;
+        crate::verify::value_types(self.ctx, self.info.operand_groups(), self.slots, operands.len(), |i| operands[i])?;
+        self.info.verify_slots(self.ctx, self.slots)?;
+        hook(self, operands)
+    }
+}
+
+pub(super) fn build_generic(
+    b: &mut Builder<'_>,
+    info: &'static OpInfo,
+    result_types: &[Type],
+    operands: &[Value],
+    attributes: &[NamedAttribute],
+) -> Result<Operation, Diagnostic> {
+    let mut state = OperationState::new(OperationName::of(b.ctx(), info), b.location());
+    let ctx = b.ctx_mut();
+    let mut names = attributes.iter().map(|entry| entry.name.value(ctx));
+    if let Some(unknown) = names.find(|name| !name.contains('.') && info.slot_of(name).is_none()) {
+        return Err(Diagnostic::error(info.no_such_attribute(unknown)).for_op_named(info.name).at(ctx, state.location));
+    }
+    for (groups, total) in [(info.operand_groups(), operands.len()), (info.result_groups(), result_types.len())] {
+        if let (Layout::Segments(slot), Some(sizes)) = (groups.layout, groups.only_sizes(total)) {
+            state.set_attr(ctx, info.attributes[slot].name, DenseI32ArrayAttr::get(ctx, &sizes));
+        }
+    }
+    state.attributes.extend(attributes);
+    state.operands.extend(operands);
+    state.result_types.extend(result_types);
+    state.regions.extend(info.regions.iter().filter(|region| region.arity == Arity::Single).map(|_| Region::new(ctx)));
+    let op = state.create(ctx);
+    match crate::verify::structure(ctx, op, info).map_err(|error| error.for_op(ctx, op)) {
+        Ok(()) => Ok(b.insert(op)),
+        Err(error) => {
+            op.erase(ctx);
+            Err(error)
+        }
+    }
+}

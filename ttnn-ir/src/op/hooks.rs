@@ -1,0 +1,161 @@
+//! What an author writes in plain Rust beside a definition, and how it is reached from an untyped op.
+
+use std::any::Any;
+use std::borrow::Cow;
+
+use super::{FoldAdaptor, Op};
+use crate::text::{OpParser, OpPrinter};
+use crate::{Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, Value};
+
+/// The author's checks of an op, an attribute or a type that is declared with `verify`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is declared with `verify`, but does not implement `Verify`",
+    note = "write `impl Verify for {Self}`, or remove `verify`"
+)]
+pub trait Verify {
+    /// For an op it runs once the table and the traits hold, so accessors cannot fail.
+    ///
+    /// # Errors
+    /// What is wrong. The place and the op's name are added to an error that has none.
+    fn verify(self, ctx: &Context) -> Result<(), Diagnostic>;
+}
+
+/// The checks of an op that is declared with `verify_regions`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is declared with `verify_regions`, but does not implement `VerifyRegions`"
+)]
+pub trait VerifyRegions: Op {
+    /// Runs once every op inside has been verified.
+    ///
+    /// # Errors
+    /// What is wrong.
+    fn verify_regions(self, ctx: &Context) -> Result<(), Diagnostic>;
+}
+
+/// The checks of an op that is declared with `verify_symbol_uses`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is declared with `verify_symbol_uses`, but does not implement `VerifySymbolUses`"
+)]
+pub trait VerifySymbolUses: Op {
+    /// Runs once every op has been verified, so what a symbol names is well formed.
+    ///
+    /// # Errors
+    /// What is wrong.
+    fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Result<(), Diagnostic>;
+}
+
+/// What the results of an op fold to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Folded {
+    /// The only result equals this value, which exists already.
+    Value(Value),
+    /// The only result is this constant. The dialect's `materialize_constant` makes an op for it.
+    Constant(Attribute),
+    /// One of the above for each result.
+    Each(Vec<Folded>),
+}
+
+/// The simplification of an op that is declared with `fold`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is declared with `fold`, but does not implement `Fold`")]
+pub trait Fold: Op {
+    /// What the op's results can be replaced with, if anything. A constant-like op returns its value.
+    fn fold(self, ctx: &Context, constants: FoldAdaptor<'_, Self>) -> Option<Folded>;
+}
+
+/// The result types of an op that is declared with `infer`.
+#[diagnostic::on_unimplemented(message = "`{Self}` is declared with `infer`, but does not implement `InferTypes`")]
+pub trait InferTypes: Op {
+    /// Runs once the operand types and the attributes fit the table, with defaults filled in.
+    ///
+    /// # Errors
+    /// If they determine no result type.
+    fn infer_types(ctx: &Context, op: Self::Adaptor<'_, Type>) -> Result<Vec<Type>, Diagnostic>;
+}
+
+/// The hand-written text form of an op that is declared with `custom_format`. Both sides start after the op's name.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is declared with `custom_format`, but does not implement `OpSyntax`"
+)]
+pub trait OpSyntax: Op {
+    /// Reads the op's parts into `state`.
+    ///
+    /// # Errors
+    /// If the text is not in this form.
+    fn parse(parser: &mut OpParser<'_, '_>, state: &mut OperationState) -> Result<(), Diagnostic>;
+
+    /// Prints what `parse` reads.
+    fn print(self, printer: &mut OpPrinter<'_, '_>);
+}
+
+/// The names that the results of an op that is declared with `result_names` have in text.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is declared with `result_names`, but does not implement `ResultNames`"
+)]
+pub trait ResultNames: Op {
+    /// The name of result `index` without its `%`, or `None` for a number.
+    fn result_name(self, ctx: &Context, index: usize) -> Option<Cow<'static, str>>;
+}
+
+/// The interface of branches, whose operands are then checked against their targets: `interfaces(SuccessorOperands)`.
+#[doc(alias = "BranchOpInterface")]
+pub trait SuccessorOperands {
+    /// The values that become the arguments of successor `index`.
+    fn successor_operands<'c>(&self, ctx: &'c Context, index: usize) -> &'c [Value];
+}
+
+/// Turns an op into the interface `I`.
+#[doc(hidden)]
+pub struct Caster<I: ?Sized>(pub fn(Operation) -> Box<I>);
+
+impl Operation {
+    /// This op as the interface `I`, if its definition lists that under `interfaces(..)`. An interface is any trait
+    /// that can be made into an object: `op.interface::<dyn Cost>(&ctx)`.
+    pub fn interface<I: ?Sized + 'static>(self, ctx: &Context) -> Option<Box<I>> {
+        let mut casters = self.info(ctx)?.interfaces.iter().map(|&(_, caster)| caster as &dyn Any);
+        casters.find_map(|caster| caster.downcast_ref::<Caster<I>>()).map(|caster| caster.0(self))
+    }
+}
+
+/// The untyped forms of the hooks, for an op's table.
+#[doc(hidden)]
+pub mod thunks {
+    use super::*;
+    use crate::op::RawAdaptor;
+
+    pub fn verify<O: Op + Verify>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
+        O::wrap(op).verify(ctx)
+    }
+
+    pub fn verify_regions<O: VerifyRegions>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
+        O::wrap(op).verify_regions(ctx)
+    }
+
+    pub fn verify_symbol_uses<O: VerifySymbolUses>(
+        ctx: &Context,
+        op: Operation,
+        symbols: &mut SymbolTables,
+    ) -> Result<(), Diagnostic> {
+        O::wrap(op).verify_symbol_uses(ctx, symbols)
+    }
+
+    pub fn fold<O: Fold>(ctx: &Context, op: Operation, constants: &[Option<Attribute>]) -> Option<Folded> {
+        O::wrap(op).fold(ctx, O::wrap(op).adaptor_over(ctx, constants))
+    }
+
+    pub fn infer<O: InferTypes>(raw: RawAdaptor<'_>, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
+        O::infer_types(raw.ctx, O::adapt(raw, operands))
+    }
+
+    pub fn parse<O: OpSyntax>(parser: &mut OpParser<'_, '_>, state: &mut OperationState) -> Result<(), Diagnostic> {
+        O::parse(parser, state)
+    }
+
+    pub fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_, '_>) {
+        O::wrap(op).print(printer);
+    }
+
+    pub fn result_name<O: ResultNames>(op: Operation, ctx: &Context, index: usize) -> Option<Cow<'static, str>> {
+        O::wrap(op).result_name(ctx, index)
+    }
+}

@@ -1,0 +1,304 @@
+//! The static table of an op.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::fmt;
+
+use super::{Effect, Flags, Folded, RawAdaptor, TraitInfo};
+use crate::text::{OpParser, OpPrinter};
+use crate::{AttrHandle, Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, TypeHandle};
+
+type Check = fn(&Context, Operation) -> Result<(), Diagnostic>;
+type CheckSymbols = fn(&Context, Operation, &mut SymbolTables) -> Result<(), Diagnostic>;
+type FoldFn = fn(&Context, Operation, &[Option<Attribute>]) -> Option<Folded>;
+type InferFn = fn(RawAdaptor<'_>, &[Type]) -> Result<Vec<Type>, Diagnostic>;
+type ParseFn = fn(&mut OpParser<'_, '_>, &mut OperationState) -> Result<(), Diagnostic>;
+type NameFn = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
+
+/// Declares a table whose fields only generated code fills in. Those under `read` get a getter.
+macro_rules! table {
+    (
+        $(#[$meta:meta])*
+        $name:ident { $($(#[$doc:meta])* $read:ident: $read_type:ty,)* } hidden { $($(#[$why:meta])* $field:ident: $ty:ty,)* }
+    ) => {
+        $(#[$meta])*
+        pub struct $name {
+            $(#[doc(hidden)] pub $read: $read_type,)*
+            $($(#[$why])* #[doc(hidden)] pub $field: $ty,)*
+        }
+
+        impl $name {
+            $($(#[$doc])* pub fn $read(&self) -> $read_type { self.$read })*
+        }
+    };
+}
+
+table! {
+    /// The definition of an op. Two are equal only if they are the same definition.
+    OpInfo {
+        /// Its MLIR name, such as `ttnn.add`.
+        name: &'static str,
+        /// The name of its handle, such as `AddOp`.
+        class: &'static str,
+        /// Its doc comment.
+        doc: &'static str,
+        /// Every field, in the order of the struct.
+        fields: &'static [Field],
+        /// Its groups of operands.
+        operands: &'static [ValueInfo],
+        /// Its groups of results.
+        results: &'static [ValueInfo],
+        /// Its attributes, sorted by name, and then any segment sizes.
+        attributes: &'static [AttrInfo],
+        /// Its regions.
+        regions: &'static [PartInfo],
+        /// Its successors.
+        successors: &'static [PartInfo],
+        /// Its traits.
+        traits: &'static [TraitInfo],
+        /// The effects that it has on no value in particular.
+        effects: &'static [Effect],
+        /// Its declarative format, if it has one.
+        format: Option<&'static str>,
+    } hidden {
+        operand_layout: Layout,
+        result_layout: Layout,
+        /// Those of all its traits together.
+        flags: Flags,
+        type_rules: &'static [TypeRule],
+        /// Each is a `Caster<dyn Interface>`, with the interface's name.
+        interfaces: &'static [(&'static str, &'static (dyn Any + Sync))],
+        verify: Option<Check>,
+        verify_regions: Option<Check>,
+        verify_symbol_uses: Option<CheckSymbols>,
+        fold: Option<FoldFn>,
+        infer: Option<InferFn>,
+        /// Reads what follows the op's name.
+        parse: Option<ParseFn>,
+        /// Prints what follows the op's name.
+        print: Option<fn(Operation, &mut OpPrinter<'_, '_>)>,
+        /// The dialect whose prefix ops in its regions may leave out.
+        default_dialect: &'static str,
+        result_name: Option<NameFn>,
+    }
+}
+
+impl OpInfo {
+    #[doc(hidden)]
+    pub const EMPTY: Self = Self {
+        name: "",
+        class: "",
+        doc: "",
+        fields: &[],
+        operands: &[],
+        results: &[],
+        attributes: &[],
+        regions: &[],
+        successors: &[],
+        traits: &[],
+        effects: &[],
+        format: None,
+        operand_layout: Layout::Fixed,
+        result_layout: Layout::Fixed,
+        flags: Flags::NONE,
+        type_rules: &[],
+        interfaces: &[],
+        verify: None,
+        verify_regions: None,
+        verify_symbol_uses: None,
+        fold: None,
+        infer: None,
+        parse: None,
+        print: None,
+        default_dialect: "",
+        result_name: None,
+    };
+
+    /// What comes before the first dot of its name.
+    pub fn dialect(&self) -> &'static str {
+        self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
+    }
+
+    /// Whether its author wrote a verifier of any kind.
+    pub fn has_verifier(&self) -> bool {
+        self.verify.is_some() || self.verify_regions.is_some() || self.verify_symbol_uses.is_some()
+    }
+
+    /// Whether it implements [`Fold`](crate::Fold).
+    pub fn has_folder(&self) -> bool {
+        self.fold.is_some()
+    }
+
+    /// Whether it implements [`InferTypes`](crate::InferTypes).
+    pub fn infers_types(&self) -> bool {
+        self.infer.is_some()
+    }
+
+    /// The MLIR name of one of its fields.
+    pub fn field_name(&self, field: Field) -> &'static str {
+        match field {
+            Field::Operand(index) => self.operands[index].name,
+            Field::Result(index) => self.results[index].name,
+            Field::Attribute(index) => self.attributes[index].name,
+            Field::Region(index) => self.regions[index].name,
+            Field::Successor(index) => self.successors[index].name,
+        }
+    }
+}
+
+impl PartialEq for OpInfo {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for OpInfo {}
+
+impl fmt::Debug for OpInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "OpInfo({})", self.name)
+    }
+}
+
+/// A field of an op, as an index into one list of its [`OpInfo`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// Into [`OpInfo::operands`].
+    Operand(usize),
+    /// Into [`OpInfo::results`].
+    Result(usize),
+    /// Into [`OpInfo::attributes`].
+    Attribute(usize),
+    /// Into [`OpInfo::regions`].
+    Region(usize),
+    /// Into [`OpInfo::successors`].
+    Successor(usize),
+}
+
+/// How many values, regions or successors a field stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arity {
+    /// Exactly one.
+    Single,
+    /// None or one: `Option<..>`.
+    Optional,
+    /// Any number: `Vec<..>`.
+    Variadic,
+}
+
+/// How a flat list of values divides into groups.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// Every group is single.
+    Fixed,
+    /// The groups that are not single, of which there may be just one, share the rest equally.
+    Shared,
+    /// The attribute in this slot lists the sizes.
+    Segments(usize),
+}
+
+table! {
+    /// A group of operands or results.
+    ValueInfo {
+        /// Its name.
+        name: &'static str,
+        /// Its doc comment.
+        doc: &'static str,
+        /// How many values it has.
+        arity: Arity,
+        /// What the op does to the memory of these values.
+        effects: &'static [Effect],
+        /// Whether these operands are destinations, into which results are written.
+        is_destination: bool,
+    } hidden {
+        constraint: &'static TypeConstraint,
+    }
+}
+
+impl ValueInfo {
+    /// What the type of each value must be, such as `a ranked tensor`.
+    pub fn type_summary(&self) -> &'static str {
+        self.constraint.summary
+    }
+}
+
+table! {
+    /// An attribute of an op.
+    AttrInfo {
+        /// Its MLIR name.
+        name: &'static str,
+        /// Its doc comment.
+        doc: &'static str,
+        /// Whether it may be absent from a valid op.
+        is_optional: bool,
+    } hidden {
+        constraint: &'static AttrConstraint,
+        default: Option<fn(&Context) -> Attribute>,
+    }
+}
+
+impl AttrInfo {
+    /// What it must be, such as `a 32-bit signed integer`.
+    pub fn type_summary(&self) -> &'static str {
+        self.constraint.summary
+    }
+
+    /// Its default, if it has one.
+    pub fn default(&self, ctx: &Context) -> Option<Attribute> {
+        self.default.map(|make| make(ctx))
+    }
+}
+
+table! {
+    /// A region or a successor of an op.
+    PartInfo {
+        /// Its name.
+        name: &'static str,
+        /// Its doc comment.
+        doc: &'static str,
+        /// How many there are. Only the last can be variadic.
+        arity: Arity,
+    } hidden {}
+}
+
+/// A [`TypeHandle`] as data.
+#[doc(hidden)]
+pub struct TypeConstraint {
+    pub(crate) summary: &'static str,
+    pub(crate) ods_name: &'static str,
+    pub(crate) matches: fn(&Context, Type) -> bool,
+    pub(crate) build: Option<fn(&Context) -> Type>,
+}
+
+impl TypeConstraint {
+    pub const fn of<T: TypeHandle>() -> &'static Self {
+        const { &Self { summary: T::SUMMARY, ods_name: T::ODS_NAME, matches: T::matches, build: T::BUILD } }
+    }
+}
+
+/// An [`AttrHandle`] as data.
+#[doc(hidden)]
+pub struct AttrConstraint {
+    pub(crate) summary: &'static str,
+    pub(crate) ods_name: &'static str,
+    pub(crate) matches: fn(&Context, Attribute) -> bool,
+}
+
+impl AttrConstraint {
+    pub const fn of<A: AttrHandle>() -> &'static Self {
+        const { &Self { summary: A::SUMMARY, ods_name: A::ODS_NAME, matches: A::matches } }
+    }
+}
+
+/// A relation between the types of fields. An attribute takes part with the type of its value.
+#[doc(hidden)]
+pub enum TypeRule {
+    AllTypesMatch(&'static [Field]),
+    AllShapesMatch(&'static [Field]),
+    AllElementTypesMatch(&'static [Field]),
+    TypesMatchWith { from: Field, to: Field, derive: fn(&Context, Type) -> Type },
+}

@@ -1,0 +1,93 @@
+//! Typed snapshots of an op's attributes.
+
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use xxhash_rust::xxh64::Xxh64;
+
+use super::Op;
+use crate::builtin::{DictionaryAttr, NamedAttribute};
+use crate::{AttrHandle, Attribute, Context, Diagnostic};
+
+pub(super) fn snapshot<P: Properties>(slots: &[Option<Attribute>]) -> P {
+    let mut properties = P::default();
+    properties.slots_mut().copy_from_slice(slots);
+    properties
+}
+
+/// The attributes that an op's definition names, apart from any op. Each op has one such type, with a getter for each
+/// attribute. `Default` gives one with none set. `Eq` and `Hash` hold within one context; floats go by their bits.
+pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'static {
+    /// The op that they belong to.
+    type Op: Op<Properties = Self>;
+
+    #[doc(hidden)]
+    fn slots(&self) -> &[Option<Attribute>];
+
+    #[doc(hidden)]
+    fn slots_mut(&mut self) -> &mut [Option<Attribute>];
+
+    /// Reads a dictionary. Defaults are not filled in.
+    ///
+    /// # Errors
+    /// If `attr` is no dictionary, or has an entry that [`set`](Self::set) refuses.
+    #[doc(alias = "setPropertiesFromAttr")]
+    fn from_attr(ctx: &Context, attr: impl Into<Attribute>) -> Result<Self, Diagnostic> {
+        let mut properties = Self::default();
+        let read = Self::Op::INFO.slots_from_attr(ctx, attr.into(), properties.slots_mut());
+        read.map(|()| properties).map_err(|error| error.for_op_named(Self::Op::NAME))
+    }
+
+    /// A dictionary of those that are set.
+    #[doc(alias = "getPropertiesAsAttr")]
+    fn to_attr(&self, ctx: &Context) -> DictionaryAttr {
+        Self::Op::INFO.slots_to_attr(ctx, self.slots()).unwrap_or_else(|| DictionaryAttr::get(ctx, &[]))
+    }
+
+    /// The one with this MLIR name, if it is set.
+    #[doc(alias = "getInherentAttr")]
+    fn get(&self, name: &str) -> Option<Attribute> {
+        self.slots()[Self::Op::INFO.slot_of(name)?]
+    }
+
+    /// Sets the one with this MLIR name.
+    ///
+    /// # Errors
+    /// If the op has no such attribute, or `value` is not of its kind.
+    #[doc(alias = "setInherentAttr")]
+    fn set(&mut self, ctx: &Context, name: &str, value: impl Into<Attribute>) -> Result<(), Diagnostic> {
+        let set = Self::Op::INFO.set_slot(ctx, self.slots_mut(), name, value.into());
+        set.map_err(|error| error.for_op_named(Self::Op::NAME))
+    }
+
+    /// Those that are set, with their MLIR names, in the order of [`Op::ATTRIBUTE_NAMES`].
+    #[doc(alias = "populateInherentAttrs")]
+    fn iter(&self) -> impl Iterator<Item = (&'static str, Attribute)> {
+        Self::Op::ATTRIBUTE_NAMES.iter().zip(self.slots()).filter_map(|(&name, &value)| Some((name, value?)))
+    }
+
+    /// Checks those of `attributes` that the op's definition names, and passes over the rest.
+    ///
+    /// # Errors
+    /// If one is not of its kind.
+    #[doc(alias = "verifyInherentAttrs")]
+    fn verify_attrs(ctx: &Context, attributes: &[NamedAttribute]) -> Result<(), Diagnostic> {
+        let mut inherent = attributes.iter().filter(|entry| Self::Op::INFO.slot_of(entry.name.value(ctx)).is_some());
+        inherent.try_for_each(|entry| Self::default().set(ctx, entry.name.value(ctx), entry.value))
+    }
+
+    /// Sets each absent attribute that has a default, unless it is also optional.
+    #[doc(alias = "populateDefaultProperties")]
+    fn populate_defaults(&mut self, ctx: &Context) {
+        Self::Op::INFO.populate_defaults(ctx, self.slots_mut());
+    }
+
+    /// A hash that is the same in every context, process and release: XXH64, with seed 0, of a line `name=value` for
+    /// each attribute that is set, where the value is MLIR text without aliases.
+    #[doc(alias = "computePropertiesHash")]
+    fn fingerprint(&self, ctx: &Context) -> u64 {
+        let mut hasher = Xxh64::new(0);
+        self.iter().for_each(|(name, value)| hasher.update(format!("{name}={}\n", value.display(ctx)).as_bytes()));
+        hasher.digest()
+    }
+}

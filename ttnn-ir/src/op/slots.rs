@@ -1,0 +1,87 @@
+//! Property slots, read through an op's table.
+
+use super::{AttrInfo, Layout, OpInfo};
+use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
+use crate::diagnostic::suggestion;
+use crate::{AttrHandle, Attribute, Context, Diagnostic, bail, ensure};
+
+impl AttrInfo {
+    pub(crate) fn check(&self, ctx: &Context, value: Attribute) -> Result<(), Diagnostic> {
+        let (name, expected) = (self.name, self.constraint.summary);
+        ensure!(
+            (self.constraint.matches)(ctx, value),
+            "attribute '{name}' must be {expected}, but is {}",
+            crate::diagnostic::abridged(value.display(ctx))
+        );
+        Ok(())
+    }
+}
+
+impl OpInfo {
+    pub(crate) fn slot_of(&self, name: &str) -> Option<usize> {
+        self.attributes.iter().position(|attr| attr.name == name)
+    }
+
+    /// Whether the framework, and not the author, declared the attribute in `slot`.
+    pub(crate) fn is_segment_slot(&self, slot: usize) -> bool {
+        [self.operand_layout, self.result_layout].contains(&Layout::Segments(slot))
+    }
+
+    /// What to say about a property that the op does not have.
+    pub(crate) fn no_such_attribute(&self, name: &str) -> String {
+        format!("has no attribute '{name}'{}", suggestion(name, self.attributes.iter().map(|attr| attr.name)))
+    }
+
+    /// Stores `value` under `name`, once both are checked.
+    pub(crate) fn set_slot(
+        &self,
+        ctx: &Context,
+        slots: &mut [Option<Attribute>],
+        name: &str,
+        value: Attribute,
+    ) -> Result<(), Diagnostic> {
+        let Some(slot) = self.slot_of(name) else { bail!("{}", self.no_such_attribute(name)) };
+        self.attributes[slot].check(ctx, value)?;
+        slots[slot] = Some(value);
+        Ok(())
+    }
+
+    pub(crate) fn slots_from_attr(
+        &self,
+        ctx: &Context,
+        attr: Attribute,
+        slots: &mut [Option<Attribute>],
+    ) -> Result<(), Diagnostic> {
+        let Some(entries) = attr.cast::<DictionaryAttr>(ctx) else {
+            bail!("properties must be a dictionary, but are {}", crate::diagnostic::abridged(attr.display(ctx)))
+        };
+        entries.value(ctx).iter().try_for_each(|entry| self.set_slot(ctx, slots, entry.name.value(ctx), entry.value))
+    }
+
+    pub(crate) fn slots_to_attr(&self, ctx: &Context, slots: &[Option<Attribute>]) -> Option<DictionaryAttr> {
+        let named = |(attr, value): (&AttrInfo, &Option<Attribute>)| {
+            value.map(|value| NamedAttribute { name: StringAttr::get(ctx, attr.name), value })
+        };
+        let entries: Vec<_> = self.attributes.iter().zip(slots).filter_map(named).collect();
+        (!entries.is_empty()).then(|| DictionaryAttr::get(ctx, &entries))
+    }
+
+    /// An attribute that is optional as well as defaulted stays absent, as in MLIR.
+    pub(crate) fn populate_defaults(&self, ctx: &Context, slots: &mut [Option<Attribute>]) {
+        for (attr, slot) in self.attributes.iter().zip(slots) {
+            if slot.is_none() && !attr.is_optional {
+                *slot = attr.default(ctx);
+            }
+        }
+    }
+
+    pub(crate) fn verify_slots(&self, ctx: &Context, slots: &[Option<Attribute>]) -> Result<(), Diagnostic> {
+        for (attr, value) in self.attributes.iter().zip(slots) {
+            match *value {
+                Some(value) => attr.check(ctx, value)?,
+                None => ensure!(attr.is_optional, "requires attribute '{}', {}", attr.name, attr.constraint.summary),
+            }
+        }
+        Ok(())
+    }
+}

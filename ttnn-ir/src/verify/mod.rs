@@ -1,0 +1,151 @@
+//! The verifier. It takes ops in MLIR's order, so that a file with several faults is refused for the same one.
+
+mod dominance;
+mod table;
+mod type_rules;
+
+pub(crate) use dominance::Dominance;
+pub(crate) use table::{invariants, structure, value_types};
+pub(crate) use type_rules::{Aspect, type_list};
+
+use crate::op::Flags;
+use crate::{AttrHandle, Block, Context, Diagnostic, Operation, SuccessorOperands, SymbolTables, bail, ensure};
+
+type Checked = Result<(), Diagnostic>;
+
+enum Step {
+    Enter(Operation),
+    /// Takes the ops of a block from this one on.
+    Continue(Operation),
+    EnterBlock(Block),
+    LeaveBlock(Block),
+    /// Takes the isolated ops directly inside this one, which MLIR leaves until last.
+    Isolated(Operation),
+    Leave(Operation),
+}
+
+fn is_deferred(ctx: &Context, op: Operation) -> bool {
+    op.has_flag(ctx, Flags::ISOLATED) && !op.regions(ctx).is_empty()
+}
+
+impl Operation {
+    /// Checks this op and all that is inside it: each op's invariants, terminators, symbols, isolation and dominance.
+    ///
+    /// # Errors
+    /// The first thing that is wrong.
+    pub fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
+        let mut verifier = Verifier { ctx, steps: vec![Step::Enter(self)], symbol_users: Vec::new() };
+        while let Some(step) = verifier.steps.pop() {
+            verifier.take(step)?;
+        }
+        let mut symbols = SymbolTables::new();
+        for op in verifier.symbol_users {
+            if let Some(check) = op.info(ctx).and_then(|info| info.verify_symbol_uses) {
+                check(ctx, op, &mut symbols).map_err(|error| error.for_op(ctx, op))?;
+            }
+        }
+        dominance::verify_uses(ctx, self)
+    }
+}
+
+struct Verifier<'c> {
+    ctx: &'c Context,
+    steps: Vec<Step>,
+    symbol_users: Vec<Operation>,
+}
+
+impl Verifier<'_> {
+    fn take(&mut self, step: Step) -> Checked {
+        let ctx = self.ctx;
+        match step {
+            Step::Enter(op) => self.enter(op).map_err(|error| error.for_op(ctx, op))?,
+            Step::Continue(op) => {
+                self.steps.extend(op.next(ctx).map(Step::Continue));
+                self.steps.extend((!is_deferred(ctx, op)).then_some(Step::Enter(op)));
+            }
+            Step::EnterBlock(block) => {
+                self.steps.push(Step::LeaveBlock(block));
+                self.steps.extend(block.first_op(ctx).map(Step::Continue));
+            }
+            Step::LeaveBlock(block) => terminated(ctx, block)?,
+            Step::Isolated(op) => {
+                let (first, inside) = (self.steps.len(), op.regions(ctx).iter().flat_map(|region| region.ops(ctx)));
+                self.steps.extend(inside.filter(|&op| is_deferred(ctx, op)).map(Step::Enter));
+                self.steps[first..].reverse();
+            }
+            Step::Leave(op) => region_invariants(ctx, op).map_err(|error| error.for_op(ctx, op))?,
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, op: Operation) -> Checked {
+        let ctx = self.ctx;
+        for &attribute in op.discardable_attrs(ctx) {
+            let Some((prefix, _)) = attribute.name.value(ctx).split_once('.') else { continue };
+            let mut checks = ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute);
+            checks.try_for_each(|check| check(ctx, op, attribute))?;
+        }
+        registered(ctx, op)?;
+        if let Some(info) = op.info(ctx) {
+            invariants(ctx, op, info)?;
+            self.symbol_users.extend(info.verify_symbol_uses.map(|_| op));
+        }
+        successors(ctx, op)?;
+        if op.regions(ctx).is_empty() {
+            return region_invariants(ctx, op);
+        }
+        self.steps.extend([Step::Leave(op), Step::Isolated(op)]);
+        let blocks = op.regions(ctx).iter().flat_map(|region| region.blocks(ctx));
+        self.steps.extend(blocks.rev().map(|&block| Step::EnterBlock(block)));
+        Ok(())
+    }
+}
+
+fn registered(ctx: &Context, op: Operation) -> Checked {
+    let dialect = op.info(ctx).map_or_else(|| op.operation_name(ctx).dialect(ctx), |info| info.dialect());
+    match (op.info(ctx).is_some(), ctx.has_dialect(dialect)) {
+        (true, true) => Ok(()),
+        (false, false) if ctx.allows_unregistered_dialects() => Ok(()),
+        (false, true) => bail!("{}", ctx.no_such_op(op.name(ctx))),
+        (_, false) => bail!("belongs to the dialect '{dialect}', which is not registered in this context"),
+    }
+}
+
+fn region_invariants(ctx: &Context, op: Operation) -> Checked {
+    let Some(info) = op.info(ctx) else { return Ok(()) };
+    info.traits.iter().try_for_each(|listed| (listed.verify_regions)(ctx, op))?;
+    info.verify_regions.map_or(Ok(()), |check| check(ctx, op))
+}
+
+fn successors(ctx: &Context, op: Operation) -> Checked {
+    if op.successors(ctx).is_empty() {
+        return Ok(());
+    }
+    ensure!(op.next(ctx).is_none(), "has successors, so it must be the last op of its block");
+    let region = op.block(ctx).and_then(|block| block.region(ctx));
+    let branch = op.interface::<dyn SuccessorOperands>(ctx);
+    for (index, &target) in op.successors(ctx).iter().enumerate() {
+        ensure!(region.is_some() && target.region(ctx) == region, "has successor #{index} outside its own region");
+        let entry = region.and_then(|region| region.entry_block(ctx));
+        ensure!(Some(target) != entry, "cannot branch to the entry block of a region");
+        if let Some(branch) = &branch {
+            let passed: Vec<_> = branch.successor_operands(ctx, index).iter().map(|value| value.ty(ctx)).collect();
+            let taken: Vec<_> = target.arguments(ctx).iter().map(|value| value.ty(ctx)).collect();
+            let list = |types| type_list(ctx, types);
+            ensure!(passed == taken, "passes {} to successor #{index}, which takes {}", list(&passed), list(&taken));
+        }
+    }
+    Ok(())
+}
+
+fn terminated(ctx: &Context, block: Block) -> Checked {
+    let Some((region, parent)) = block.region(ctx).zip(block.parent_op(ctx)) else { return Ok(()) };
+    // Nothing is known of an unregistered op, so it gets the benefit of the doubt.
+    let may_have = |op: Operation, flag| op.info(ctx).is_none_or(|info| info.flags.has(flag));
+    match block.last_op(ctx) {
+        _ if region.blocks(ctx).len() == 1 && may_have(parent, Flags::NO_TERMINATOR) => Ok(()),
+        Some(last) if may_have(last, Flags::TERMINATOR) => Ok(()),
+        Some(last) => Err(last.error(ctx, "ends its block, but is not a terminator")),
+        None => Err(parent.error(ctx, "has an empty block, which needs at least a terminator")),
+    }
+}

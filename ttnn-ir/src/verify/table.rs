@@ -1,0 +1,54 @@
+//! Checking one op against its table.
+
+use super::{Checked, type_rules};
+use crate::diagnostic::counted;
+use crate::op::Groups;
+use crate::{Arity, Attribute, Context, OpInfo, Operation, PartInfo, Type, ensure};
+
+/// The table, then the traits, then the author's verifier. Each may rely on those before it.
+pub(crate) fn invariants(ctx: &Context, op: Operation, info: &'static OpInfo) -> Checked {
+    structure(ctx, op, info)?;
+    info.traits.iter().try_for_each(|listed| (listed.verify)(ctx, op))?;
+    info.verify.map_or(Ok(()), |check| check(ctx, op))
+}
+
+pub(crate) fn structure(ctx: &Context, op: Operation, info: &'static OpInfo) -> Checked {
+    let (slots, operands, results) = (op.slots(ctx), op.operands(ctx), op.results(ctx));
+    parts(info.regions, op.regions(ctx).len(), "region")?;
+    parts(info.successors, op.successors(ctx).len(), "successor")?;
+    value_types(ctx, info.operand_groups(), slots, operands.len(), |index| operands[index].ty(ctx))?;
+    value_types(ctx, info.result_groups(), slots, results.len(), |index| results[index].ty(ctx))?;
+    info.verify_slots(ctx, slots)?;
+    info.type_rules.iter().try_for_each(|rule| type_rules::check(ctx, op, info, rule))
+}
+
+fn parts(fields: &[PartInfo], count: usize, noun: &str) -> Checked {
+    let fixed = fields.iter().filter(|field| field.arity == Arity::Single).count();
+    let (fits, bound) = if fixed == fields.len() { (count == fixed, "") } else { (count >= fixed, "at least ") };
+    ensure!(fits, "takes {bound}{}, but has {count}", counted(fixed, noun));
+    Ok(())
+}
+
+/// Checks the number of `total` operands or results, and the type of each.
+pub(crate) fn value_types(
+    ctx: &Context,
+    groups: Groups,
+    slots: &[Option<Attribute>],
+    total: usize,
+    type_at: impl Fn(usize) -> Type,
+) -> Checked {
+    groups.check(ctx, slots, total)?;
+    for (group, field) in groups.fields.iter().enumerate() {
+        for index in groups.span(ctx, slots, group, total) {
+            ensure!(
+                (field.constraint.matches)(ctx, type_at(index)),
+                "{} #{index} ('{}') must be {}, but is {}",
+                groups.noun,
+                field.name,
+                field.constraint.summary,
+                type_at(index).display(ctx)
+            );
+        }
+    }
+    Ok(())
+}
