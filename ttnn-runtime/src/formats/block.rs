@@ -140,10 +140,12 @@ impl<'a> Blocks<'a> {
             values[lane] = f32::from(mantissas[lane]) * scale;
         }
         if exponent == u8::MAX {
-            // With the top exponent, a leading 1 alone spells infinity, and any further bit a NaN.
-            let infinity = 1 << (self.format.magnitude_bits() - 1);
+            // With the top exponent, a leading 1 is infinity, and the bits after it are the payload of a NaN.
+            let point = self.format.magnitude_bits() - 1;
             for lane in 0..BLOCK {
-                values[lane] = if mantissas[lane].unsigned_abs() > infinity { f32::NAN } else { values[lane] };
+                let magnitude = u32::from(mantissas[lane].unsigned_abs());
+                let special = f32::from_bits(magnitude << (23 - point) | f32::INFINITY.to_bits());
+                values[lane] = if magnitude >> point == 0 { values[lane] } else { special.copysign(values[lane]) };
             }
         }
         values

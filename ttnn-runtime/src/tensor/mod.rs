@@ -3,6 +3,7 @@
 mod buffer;
 mod dtype;
 mod memory;
+mod pages;
 mod shape;
 mod values;
 
@@ -58,6 +59,8 @@ impl Tensor {
 
     /// A copy of `values`, given in row-major order.
     pub fn from_slice<T: Element>(shape: &[usize], values: &[T]) -> Result<Self> {
+        let count = element_count(shape)?;
+        ensure!(values.len() == count, "shape {} needs {count} values, but there are {}", Dims(shape), values.len());
         Self::from_bytes(T::DTYPE, shape, bytemuck::cast_slice(values))
     }
 

@@ -7,7 +7,7 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 
-use super::{DType, Dims, Tensor, element_count, rows_and_columns};
+use super::{DType, Tensor, rows_and_columns};
 use crate::error::{Result, ensure};
 use crate::formats::{BlockFormat, BlocksMut, Encoder, bf16_to_f32, f32_to_bf16};
 use crate::parallel::{self, RUN, with_scratch};
@@ -24,8 +24,6 @@ pub(super) fn cast_mut<W: Pod>(bytes: &mut [u8]) -> &mut [W] {
 impl Tensor {
     /// `values`, given in row-major order, converted to `dtype` as [`Tensor::cast`] does.
     pub fn from_f32(dtype: DType, shape: &[usize], values: &[f32]) -> Result<Self> {
-        let count = element_count(shape)?;
-        ensure!(values.len() == count, "shape {} needs {count} values, but there are {}", Dims(shape), values.len());
         Self::from_slice(shape, values)?.cast(dtype)
     }
 

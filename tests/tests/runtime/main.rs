@@ -1,0 +1,5 @@
+//! The runtime, through its public API.
+
+mod formats;
+mod tensor_files;
+mod tensors;
