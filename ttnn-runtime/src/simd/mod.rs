@@ -91,6 +91,34 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     Level::Avx512.run(work)
 }
 
+/// The elements that a streaming loop handles between two prefetches.
+const STRETCH: usize = 128;
+
+/// Asks for the memory that a loop will reach a little after `stretch`. The processor's own prefetcher runs only a few
+/// lines ahead and stops at every page.
+#[inline(always)]
+fn prefetch_after<T>(stretch: &[T]) {
+    const AHEAD: usize = 2048;
+    if stretch.len() < STRETCH {
+        return;
+    }
+    for offset in (0..STRETCH * size_of::<T>()).step_by(64) {
+        prefetch(stretch.as_ptr().wrapping_byte_add(AHEAD + offset));
+    }
+}
+
+/// Starts loading the cache line at `address`, which need not be valid.
+#[inline(always)]
+#[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "a prefetch instruction"))]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: every x86-64 processor has SSE, and a prefetch never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+}
+
 /// Sets `out[i] = f(input[i])` with vector code.
 #[inline]
 pub(crate) fn map_into<A: Copy, B>(input: &[A], out: &mut [B], f: impl Fn(A) -> B) {
@@ -98,8 +126,12 @@ pub(crate) fn map_into<A: Copy, B>(input: &[A], out: &mut [B], f: impl Fn(A) -> 
     vectorized(
         #[inline(always)]
         move || {
-            for (out, &x) in out.iter_mut().zip(input) {
-                *out = f(x);
+            for (out, input) in out.chunks_mut(STRETCH).zip(input.chunks(STRETCH)) {
+                prefetch_after(input);
+                prefetch_after(out);
+                for (out, &x) in out.iter_mut().zip(input) {
+                    *out = f(x);
+                }
             }
         },
     );
@@ -145,8 +177,13 @@ pub(crate) fn zip_into<A: Copy, B>([a, b]: [&[A]; 2], out: &mut [B], f: impl Fn(
     vectorized(
         #[inline(always)]
         move || {
-            for (out, (&a, &b)) in out.iter_mut().zip(a.iter().zip(b)) {
-                *out = f(a, b);
+            for (out, (a, b)) in out.chunks_mut(STRETCH).zip(a.chunks(STRETCH).zip(b.chunks(STRETCH))) {
+                prefetch_after(a);
+                prefetch_after(b);
+                prefetch_after(out);
+                for (out, (&a, &b)) in out.iter_mut().zip(a.iter().zip(b)) {
+                    *out = f(a, b);
+                }
             }
         },
     );

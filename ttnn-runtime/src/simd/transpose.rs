@@ -39,6 +39,8 @@ mod avx2 {
 
     use bytemuck::Pod;
 
+    use crate::simd::prefetch;
+
     /// Works in tiles of `2 * side` rows by `side` columns, where `side` words make 16 bytes. Those at the edges
     /// overlap their neighbours, so the matrix has to be at least one tile large.
     #[target_feature(enable = "avx2")]
@@ -54,6 +56,12 @@ mod avx2 {
         // Two tiles, one above the other, write whole cache lines.
         for band in (0..rows).step_by(4 * side) {
             for column in (0..columns).step_by(side).map(|column| column.min(columns - side)) {
+                // Rows that lie far apart defeat the processor's prefetcher, so ask for the next band's share here.
+                for index in 0..side {
+                    let (row, offset) = (band + 4 * side + column % (4 * side) + index, column - column % (4 * side));
+                    prefetch(from.as_ptr().wrapping_add(row * from_stride + offset));
+                    prefetch(to.as_ptr().wrapping_add((column + index) * to_stride + band + 4 * side));
+                }
                 for row in (band..rows.min(band + 4 * side)).step_by(2 * side).map(|row| row.min(rows - 2 * side)) {
                     // SAFETY: the tile lies inside the matrix, which lies inside both slices as asserted above.
                     unsafe {
