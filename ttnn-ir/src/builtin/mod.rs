@@ -14,6 +14,7 @@ pub(crate) mod storage;
 mod strings;
 mod types;
 pub(crate) mod validate;
+pub(crate) mod verbatim;
 
 pub use affine::{AffineBinary, AffineConstraint, AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attributes::{

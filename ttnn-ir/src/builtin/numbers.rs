@@ -143,6 +143,12 @@ attr_handle! {
 }
 
 impl FloatAttr {
+    /// The number of type `ty` that is nearest to `value`. `None` for a negative value of a type that has no sign,
+    /// and for a NaN of a type that has none.
+    pub fn new(ctx: &Context, ty: FloatType, value: f64) -> Option<Self> {
+        Some(Self::from_bits(ctx, ty, crate::text::float::encode(ty.kind(ctx), value)?))
+    }
+
     /// The number that the low bits of `bits` encode in `ty`.
     pub fn from_bits(ctx: &Context, ty: FloatType, bits: u128) -> Self {
         let bits = bits & (u128::MAX >> (128 - ty.width(ctx)));

@@ -82,10 +82,10 @@ pub trait OpSyntax: Op {
     ///
     /// # Errors
     /// If the text is not in this form.
-    fn parse(parser: &mut OpParser<'_, '_>, state: &mut OperationState) -> Result<(), Diagnostic>;
+    fn parse(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic>;
 
     /// Prints what `parse` reads.
-    fn print(self, printer: &mut OpPrinter<'_, '_>);
+    fn print(self, printer: &mut OpPrinter<'_>);
 }
 
 /// The names that the results of an op that is declared with `result_names` have in text.
@@ -147,11 +147,11 @@ pub mod thunks {
         O::infer_types(raw.ctx, O::adapt(raw, operands))
     }
 
-    pub fn parse<O: OpSyntax>(parser: &mut OpParser<'_, '_>, state: &mut OperationState) -> Result<(), Diagnostic> {
+    pub fn parse<O: OpSyntax>(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
         O::parse(parser, state)
     }
 
-    pub fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_, '_>) {
+    pub fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_>) {
         O::wrap(op).print(printer);
     }
 

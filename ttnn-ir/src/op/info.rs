@@ -12,7 +12,7 @@ type Check = fn(&Context, Operation) -> Result<(), Diagnostic>;
 type CheckSymbols = fn(&Context, Operation, &mut SymbolTables) -> Result<(), Diagnostic>;
 type FoldFn = fn(&Context, Operation, &[Option<Attribute>]) -> Option<Folded>;
 type InferFn = fn(RawAdaptor<'_>, &[Type]) -> Result<Vec<Type>, Diagnostic>;
-type ParseFn = fn(&mut OpParser<'_, '_>, &mut OperationState) -> Result<(), Diagnostic>;
+type ParseFn = fn(&mut OpParser<'_>, &mut OperationState) -> Result<(), Diagnostic>;
 type NameFn = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
 
 /// Declares a table whose fields only generated code fills in. Those under `read` get a getter.
@@ -76,7 +76,7 @@ table! {
         /// Reads what follows the op's name.
         parse: Option<ParseFn>,
         /// Prints what follows the op's name.
-        print: Option<fn(Operation, &mut OpPrinter<'_, '_>)>,
+        print: Option<fn(Operation, &mut OpPrinter<'_>)>,
         /// The dialect whose prefix ops in its regions may leave out.
         default_dialect: &'static str,
         result_name: Option<NameFn>,

@@ -1,26 +1,26 @@
-//! MLIR text.
+//! MLIR's text format: reading it, printing it, and the tools for a dialect's own syntax.
+//!
+//! ```
+//! use ttnn_ir::{Context, text};
+//!
+//! let mut ctx = Context::new();
+//! let parsed = text::parse(&mut ctx, "func.func private @f(i32)", &text::ParseOptions::new("f.mlir"))?;
+//! assert_eq!(parsed.module.display(&ctx).to_string(), "module {\n  func.func private @f(i32)\n}");
+//! # Ok::<(), ttnn_ir::Diagnostic>(())
+//! ```
 
-use std::fmt::Display;
-use std::marker::PhantomData;
+mod cursor;
+pub(crate) mod float;
+mod parse;
+mod print;
 
-use crate::{Attribute, Context, Type};
+pub use parse::{
+    Argument, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, parse, parse_attribute, parse_type,
+};
+pub use print::{OpPrinter, PrintOptions, Printer, print};
 
-/// Reads an op.
-pub struct OpParser<'p, 'a>(PhantomData<(&'p (), &'a ())>);
+/// How deep regions, attributes, types, locations and affine expressions may nest in a file, all counted together.
+pub const MAX_NESTING: usize = 200;
 
-/// Prints an op.
-pub struct OpPrinter<'p, 'a>(PhantomData<(&'p (), &'a ())>);
-
-impl Attribute {
-    /// Its text.
-    pub fn display(self, ctx: &Context) -> impl Display + '_ {
-        format!("{:?}", self.data(ctx))
-    }
-}
-
-impl Type {
-    /// Its text.
-    pub fn display(self, ctx: &Context) -> impl Display + '_ {
-        format!("{:?}", self.data(ctx))
-    }
-}
+/// Longer integers are written in hexadecimal, since converting them takes quadratic time.
+const MAX_DECIMAL_DIGITS: usize = 20_000;

@@ -1,0 +1,39 @@
+//! Ops that are kept as their text.
+
+use super::{ArrayAttr, StringAttr, TypeAttr};
+use crate::{AttrHandle, Attribute, Context, Location, Type};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Piece {
+    /// Lines after the first are indented relative to the op.
+    Text(StringAttr),
+    Attribute(Attribute),
+    Type(Type),
+    /// `loc(#alias)`, as after an op.
+    Location(Location),
+    /// `loc("name")`, as after an argument.
+    InlineLocation(Location),
+}
+
+impl Piece {
+    /// What could be mistaken for another kind of piece is put in an array of one.
+    pub(crate) fn store(self, ctx: &Context) -> Attribute {
+        match self {
+            Self::Text(text) => text.into(),
+            Self::Type(ty) => TypeAttr::get(ctx, ty).into(),
+            Self::Location(location) => location.into(),
+            Self::Attribute(attr) => ArrayAttr::get(ctx, &[attr]).into(),
+            Self::InlineLocation(location) => ArrayAttr::get(ctx, &[location.into()]).into(),
+        }
+    }
+
+    pub(crate) fn load(ctx: &Context, stored: Attribute) -> Self {
+        if let Some(&[inner]) = stored.cast::<ArrayAttr>(ctx).map(|array| array.value(ctx)) {
+            return inner.cast(ctx).map_or(Self::Attribute(inner), Self::InlineLocation);
+        }
+        (stored.cast(ctx).map(Self::Text))
+            .or_else(|| stored.cast(ctx).map(Self::Location))
+            .or_else(|| stored.cast::<TypeAttr>(ctx).map(|ty| Self::Type(ty.value(ctx))))
+            .unwrap_or(Self::Attribute(stored))
+    }
+}

@@ -1,0 +1,106 @@
+//! Reading text.
+
+mod affine;
+mod attributes;
+mod dialects;
+mod elements;
+mod locations;
+mod memo;
+mod numbers;
+mod ops;
+mod parser;
+mod regions;
+mod resources;
+mod types;
+mod values;
+mod verbatim;
+
+pub use ops::OpParser;
+pub use parser::{Offset, Parser};
+pub use regions::Argument;
+pub use values::OperandName;
+
+use crate::{Attribute, Context, Diagnostic, Operation, Type};
+use parser::{Access, Result};
+
+/// How [`parse`] reads.
+#[derive(Clone, Debug)]
+pub struct ParseOptions {
+    file: String,
+    first_line: u32,
+    verify: bool,
+    expand_aliases: bool,
+}
+
+impl ParseOptions {
+    /// The defaults, for text that locations and diagnostics are to call `file`.
+    pub fn new(file: impl Into<String>) -> Self {
+        Self { file: file.into(), first_line: 1, verify: true, expand_aliases: false }
+    }
+
+    /// The number of the text's first line, where it is a part of a longer file.
+    #[must_use]
+    pub fn first_line(self, first_line: u32) -> Self {
+        Self { first_line, ..self }
+    }
+
+    /// Whether to verify what was read. The default is to.
+    #[must_use]
+    pub fn verify(self, verify: bool) -> Self {
+        Self { verify, ..self }
+    }
+
+    /// Whether to spell out the aliases inside the attributes and types of unregistered dialects. By default their
+    /// text is kept as it is, as in MLIR, although the aliases that it names are not printed again.
+    #[must_use]
+    pub fn expand_aliases(self, expand_aliases: bool) -> Self {
+        Self { expand_aliases, ..self }
+    }
+}
+
+/// What [`parse`] read.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// A `builtin.module`: the file's only op if that is one, and else a new one around all its ops.
+    pub module: Operation,
+    /// One for each unknown property that was dropped, at its first use.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Reads and verifies a whole file.
+///
+/// # Errors
+/// The first fault in it.
+pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<Parsed> {
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    let mut parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
+    parser.expand_aliases = options.expand_aliases;
+    let parsed = OpParser::new(parser).file()?;
+    if options.verify {
+        parsed.module.verify(ctx)?;
+    }
+    Ok(parsed)
+}
+
+/// Reads one attribute.
+///
+/// # Errors
+/// If `source` is anything else. The error is placed in a file called `<text>`.
+pub fn parse_attribute(ctx: &Context, source: &str) -> Result<Attribute> {
+    parse_whole(ctx, source, Parser::attribute)
+}
+
+/// Reads one type.
+///
+/// # Errors
+/// If `source` is anything else. The error is placed in a file called `<text>`.
+pub fn parse_type(ctx: &Context, source: &str) -> Result<Type> {
+    parse_whole(ctx, source, Parser::ty)
+}
+
+fn parse_whole<'a, T>(ctx: &'a Context, source: &'a str, parse: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
+    let mut parser = Parser::new(Access::Shared(ctx), source, "<text>", 1);
+    let value = parse(&mut parser)?;
+    if parser.peek().is_some() { Err(parser.expected("nothing more")) } else { Ok(value) }
+}

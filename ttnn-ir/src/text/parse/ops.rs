@@ -1,0 +1,388 @@
+//! Files and ops.
+
+use std::ops::{Deref, DerefMut};
+
+use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::Parsed;
+use super::locations::Trailing;
+use super::memo::{through_angles, through_brace, through_signature};
+use super::parser::{Access, Offset, Parser, Result};
+use super::regions::Scope;
+use super::values::{OperandName, Values};
+use super::verbatim::PendingVerbatim;
+use crate::builtin::{DictionaryAttr, FunctionType, NamedAttribute, StringAttr};
+use crate::diagnostic::{counted, suggestion};
+use crate::op::Flags;
+use crate::text::cursor::string_len;
+use crate::{
+    AttrHandle, Block, Context, Diagnostic, Location, OpInfo, Operation, OperationName, OperationState, Region,
+    TypeHandle, Value,
+};
+
+/// Reads operands, regions and successors, besides all that a [`Parser`] does. An op's hand-written syntax gets one.
+pub struct OpParser<'a> {
+    parser: Parser<'a>,
+    file: StringAttr,
+    pub(super) values: Values<'a>,
+    /// One for each region that is open.
+    pub(super) scopes: Vec<Scope<'a>>,
+    pub(super) enclosing: Enclosing,
+    /// By default dialect and spelling. The spelling of a generic op has its quotes.
+    names: HashMap<(&'static str, &'a str), OperationName>,
+    /// Kept so that their buffers serve the next op.
+    spare_states: Vec<OperationState>,
+    op_locations: Vec<(Operation, Trailing)>,
+    pub(super) argument_locations: Vec<(Value, Trailing)>,
+    pub(super) verbatim: Vec<PendingVerbatim<'a>>,
+    dropped: HashSet<(OperationName, StringAttr)>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What the ops around the one being read mean for it.
+#[derive(Clone, Copy)]
+pub(super) struct Enclosing {
+    default_dialect: &'static str,
+    /// The op whose syntax is being read.
+    pub(super) op: Option<&'static OpInfo>,
+    /// Whether an op further out has a foreign body.
+    pub(super) foreign: bool,
+}
+
+/// The names before the `=` of an op, each with the number of results that it stands for.
+type ResultNames = SmallVec<[(OperandName, u32); 1]>;
+
+impl<'a> Deref for OpParser<'a> {
+    type Target = Parser<'a>;
+
+    fn deref(&self) -> &Parser<'a> {
+        &self.parser
+    }
+}
+
+impl DerefMut for OpParser<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.parser
+    }
+}
+
+impl<'a> OpParser<'a> {
+    pub(super) fn new(parser: Parser<'a>) -> Self {
+        Self {
+            file: StringAttr::get(parser.ctx(), parser.file),
+            parser,
+            values: Values::default(),
+            scopes: Vec::new(),
+            enclosing: Enclosing { default_dialect: "builtin", op: None, foreign: false },
+            names: HashMap::default(),
+            spare_states: Vec::new(),
+            op_locations: Vec::new(),
+            argument_locations: Vec::new(),
+            verbatim: Vec::new(),
+            dropped: HashSet::default(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The context, to make regions and blocks in.
+    #[inline]
+    pub fn ctx_mut(&mut self) -> &mut Context {
+        match &mut self.parser.access {
+            Access::Exclusive(ctx) => ctx,
+            Access::Shared(_) => unreachable!("ops are read with exclusive access"),
+        }
+    }
+
+    /// One or more of `item`, with commas between them.
+    pub fn separated<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        super::parser::separated(self, |p| p, item)
+    }
+
+    /// Any number of `item` between `open` and `close`, with commas between them.
+    pub fn delimited<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        super::parser::delimited(self, |p| p, open, close, item)
+    }
+
+    /// The entries of `{a = 1, b}`, if that is next.
+    pub fn attr_dict(&mut self) -> Result<Vec<NamedAttribute>> {
+        let dictionary = self.optional_dictionary()?;
+        Ok(dictionary.map_or_else(Vec::new, |dictionary| dictionary.value(self.ctx()).to_vec()))
+    }
+
+    /// The entries of `attributes {a = 1, b}`, if that is next.
+    pub fn attr_dict_with_keyword(&mut self) -> Result<Vec<NamedAttribute>> {
+        match self.eat("attributes") {
+            true if !self.at("{") => Err(self.expected("'{'")),
+            true => self.attr_dict(),
+            false => Ok(Vec::new()),
+        }
+    }
+
+    pub(super) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
+        let dictionary = self.at("{").then(|| self.memoized(|p| &mut p.attributes, through_brace, Parser::attribute));
+        Ok(dictionary.transpose()?.map(DictionaryAttr::wrap))
+    }
+
+    pub(super) fn location_of(&mut self, position: Offset) -> Location {
+        let (line, column) = self.parser.lines.locate(self.parser.cursor.source, position.0);
+        Location::file_line_column(self.ctx(), self.file, line, column)
+    }
+
+    pub(super) fn file(mut self) -> Result<Parsed> {
+        let region = Region::new(self.ctx_mut());
+        let block = region.add_block(self.ctx_mut());
+        self.open_scope();
+        while let Some(first) = self.peek() {
+            match first {
+                b'#' | b'!' => self.alias_definition(first.into())?,
+                _ if self.at("{-#") => self.file_metadata()?,
+                _ => self.operation(block)?,
+            }
+        }
+        self.check_values_defined()?;
+        self.close_scope()?;
+        self.resolve_locations()?;
+        self.fill_verbatim()?;
+
+        let file = self.file;
+        let ctx = self.ctx_mut();
+        let module = match block.first_op(ctx) {
+            Some(only) if only.name(ctx) == "builtin.module" && only.next(ctx).is_none() => {
+                only.detach(ctx);
+                only
+            }
+            _ => {
+                let location = Location::file_line_column(ctx, file, 0, 0);
+                let mut state = OperationState::new(OperationName::get(ctx, "builtin.module"), location);
+                state.regions.push(region);
+                state.create(ctx)
+            }
+        };
+        Ok(Parsed { module, warnings: self.warnings })
+    }
+
+    fn resolve_locations(&mut self) -> Result<()> {
+        for (argument, location) in std::mem::take(&mut self.argument_locations) {
+            let (location, ctx) = (self.resolve_location(location)?, self.ctx_mut());
+            if let Some(block) = argument.block(ctx) {
+                block.set_argument_location(ctx, argument.index(ctx), location);
+            }
+        }
+        for (op, location) in std::mem::take(&mut self.op_locations) {
+            let (location, ctx) = (self.resolve_location(location)?, self.ctx_mut());
+            op.set_origin(ctx, op.location(ctx));
+            op.set_location(ctx, location);
+        }
+        Ok(())
+    }
+
+    /// Reads one op, and puts it at the end of `block`.
+    pub(super) fn operation(&mut self, block: Block) -> Result<()> {
+        let results = self.result_names()?;
+        let (start, generic, outer) = (self.position(), self.at("\""), self.enclosing);
+        let mut state = self.start_operation()?;
+        let info = state.name.info(self.ctx());
+        self.enclosing.foreign |= outer.op.is_some_and(|op| op.flags.has(Flags::FOREIGN_BODY));
+        self.enclosing.op = info;
+        let parsed = if generic { self.generic_form(&mut state) } else { self.custom_form(start, &mut state) };
+        parsed.map_err(|error| self.place(start, error))?;
+        self.enclosing = outer;
+
+        let op = state.create(self.ctx_mut());
+        self.spare_states.push(state);
+        op.move_to_end(self.ctx_mut(), block);
+        if let Some(location) = self.trailing_location()? {
+            self.op_locations.push((op, location));
+        }
+        self.name_results(op, &results)
+    }
+
+    fn result_names(&mut self) -> Result<ResultNames> {
+        let mut names = ResultNames::new();
+        if !self.at("%") {
+            return Ok(names);
+        }
+        loop {
+            let name = self.value_name()?;
+            let count = if self.eat(":") { self.integer()? } else { 1 };
+            if count == 0 {
+                return Err(self.error_at(name.position(), "expected named operation to have at least 1 result"));
+            }
+            names.push((name, count));
+            if !self.eat(",") {
+                return self.expect("=").map(|()| names);
+            }
+        }
+    }
+
+    fn name_results(&mut self, op: Operation, names: &ResultNames) -> Result<()> {
+        let Some((first, _)) = names.first() else { return Ok(()) };
+        let named: u64 = names.iter().map(|&(_, count)| u64::from(count)).sum();
+        let results = op.results(self.ctx()).len();
+        if named != results as u64 {
+            let message = format!("operation defines {} but was provided {named} to bind", counted(results, "result"));
+            return Err(self.error_at(first.position(), message));
+        }
+        let members = names.iter().flat_map(|&(name, count)| (0..count).map(move |member| name.member(member)));
+        members.enumerate().try_for_each(|(index, name)| self.define(name, op.results(self.ctx())[index]))
+    }
+
+    /// Reads the op's name, and returns an empty state for it.
+    fn start_operation(&mut self) -> Result<OperationState> {
+        let location = self.location_of(self.position());
+        let name = self.operation_name()?;
+        let mut state = self.spare_states.pop().unwrap_or_else(|| OperationState::new(name, location));
+        state.reset(name, location);
+        Ok(state)
+    }
+
+    fn operation_name(&mut self) -> Result<OperationName> {
+        let (start, generic) = (self.position(), self.at("\""));
+        let len = if generic { string_len(self.cursor.rest()) } else { self.peek_keyword().map(str::len) };
+        let len = self.required(len, "operation name in quotes, or the name of an op with its own syntax")?;
+        let key = (self.enclosing.default_dialect, &self.cursor.source[start.0..][..len]);
+        if let Some(&name) = self.names.get(&key) {
+            self.cursor.skip(len);
+            return Ok(name);
+        }
+        let mut text = self.keyword_or_string()?;
+        if !generic && !text.contains('.') && !key.0.is_empty() {
+            text = format!("{}.{text}", key.0).into();
+        }
+        let name = OperationName::get(self.ctx(), &text);
+        if name.info(self.ctx()).is_none() {
+            self.check_unregistered(start, name, generic)?;
+        }
+        self.names.insert(key, name);
+        Ok(name)
+    }
+
+    fn check_unregistered(&self, start: Offset, name: OperationName, generic: bool) -> Result<()> {
+        let ctx = self.ctx();
+        let (text, dialect) = (name.as_str(ctx), name.dialect(ctx));
+        let near = || suggestion(text, ctx.registry.ops.keys().copied());
+        let message = if text.is_empty() || text.contains('\0') {
+            "an operation name cannot be empty or hold a null character".to_owned()
+        } else if !generic && ctx.has_dialect(dialect) {
+            format!("custom op '{}' is unknown{}", self.cursor.since(start.0), near())
+        } else if !generic {
+            format!(
+                "custom op '{text}' is unknown: the dialect '{dialect}' is not registered, so only its generic form can be read"
+            )
+        } else if ctx.has_dialect(dialect) {
+            format!("unregistered operation '{text}' found in dialect '{dialect}'{}", near())
+        } else if ctx.allows_unregistered_dialects() {
+            return Ok(());
+        } else {
+            return Err(self.unregistered_dialect(start, text, dialect));
+        };
+        Err(self.error_at(start, message))
+    }
+
+    fn custom_form(&mut self, start: Offset, state: &mut OperationState) -> Result<()> {
+        let Some((info, parse)) = self.enclosing.op.and_then(|info| Some((info, info.parse?))) else {
+            let name = state.name.as_str(self.ctx());
+            return Err(
+                self.error_at(start, format!("'{name}' has no custom assembly form; write it as \"{name}\"(...)"))
+            );
+        };
+        self.enclosing.default_dialect = info.default_dialect;
+        parse(self, state)
+    }
+
+    /// `(operands) [successors] <properties> (regions) {attributes} : type`
+    fn generic_form(&mut self, state: &mut OperationState) -> Result<()> {
+        let mut operands = SmallVec::<[OperandName; 6]>::new();
+        let mut more = self.open_list("(", ")")?;
+        while more {
+            operands.push(self.operand()?);
+            more = self.continue_list(")")?;
+        }
+        if self.at("[") {
+            state.successors = self.delimited("[", "]", Self::successor)?;
+        }
+        if self.at("<") {
+            self.properties(state)?;
+        }
+        let mut more = self.eat("(");
+        while more {
+            state.regions.push(self.region(&[])?);
+            more = self.continue_list(")")?;
+        }
+        self.generic_attributes(state)?;
+        self.generic_signature(&operands, state)
+    }
+
+    fn properties(&mut self, state: &mut OperationState) -> Result<()> {
+        let start = self.position();
+        let properties = self.memoized(
+            |p| &mut p.attributes,
+            through_angles,
+            |p| p.expect("<").and_then(|()| p.attribute()).and_then(|attr| p.expect(">").map(|()| attr)),
+        )?;
+        let Some(info) = self.enclosing.op else {
+            state.slots.push(Some(properties));
+            return Ok(());
+        };
+        let ctx = self.parser.ctx();
+        let Some(properties) = properties.cast::<DictionaryAttr>(ctx) else {
+            return Err(self.error_at(start, format!("the properties of '{}' must be a dictionary", info.name)));
+        };
+        state.slots.resize(info.attributes.len(), None);
+        for entry in properties.value(ctx) {
+            let name = entry.name.value(ctx);
+            if let Some(slot) = info.slot_of(current_spelling(name)) {
+                state.slots[slot] = Some(entry.value);
+            } else if self.dropped.insert((state.name, entry.name)) {
+                let near = suggestion(name, info.attributes.iter().map(|attribute| attribute.name));
+                let message = format!("'{}' op has no property '{name}', so it is dropped{near}", info.name);
+                self.warnings.push(self.parser.place(start, Diagnostic::warning(message)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Where `<{...}>` and `{...}` both give a property, the first wins.
+    fn generic_attributes(&mut self, state: &mut OperationState) -> Result<()> {
+        let Some(dictionary) = self.optional_dictionary()? else { return Ok(()) };
+        let (ctx, info) = (self.ctx(), self.enclosing.op);
+        for &entry in dictionary.value(ctx) {
+            match info.and_then(|info| Some((info, info.slot_of(current_spelling(entry.name.value(ctx)))?))) {
+                Some((info, slot)) => {
+                    state.slots.resize(info.attributes.len(), None);
+                    state.slots[slot].get_or_insert(entry.value);
+                }
+                None => state.attributes.push(entry),
+            }
+        }
+        Ok(())
+    }
+
+    fn generic_signature(&mut self, operands: &[OperandName], state: &mut OperationState) -> Result<()> {
+        self.expect(":")?;
+        let start = self.position();
+        let ty = if self.at("(") {
+            FunctionType::wrap(self.memoized(|p| &mut p.types, through_signature, Parser::ty)?)
+        } else {
+            self.function_type()?
+        };
+        state.result_types.extend(ty.results(self.ctx()));
+        let inputs = SmallVec::<[_; 8]>::from_slice(ty.inputs(self.ctx()));
+        self.resolve_into(operands, &inputs, start, &mut state.operands)
+    }
+}
+
+/// MLIR still reads the names that segment sizes had before they became properties.
+fn current_spelling(name: &str) -> &str {
+    match name {
+        "operand_segment_sizes" => "operandSegmentSizes",
+        "result_segment_sizes" => "resultSegmentSizes",
+        _ => name,
+    }
+}

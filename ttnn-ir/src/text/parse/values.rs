@@ -1,0 +1,157 @@
+//! The names of values, which may be used before they are defined.
+
+use foldhash::HashMap;
+
+use super::OpParser;
+use super::parser::{Offset, Result};
+use crate::diagnostic::counted;
+use crate::{Diagnostic, Type, Value};
+
+/// `%name` or `%name#1`, before its type is known. [`OpParser::resolve`] gives the value.
+#[derive(Clone, Copy, Debug)]
+pub struct OperandName {
+    start: usize,
+    len: u32,
+    member: u32,
+}
+
+impl OperandName {
+    /// Where it stands.
+    pub fn position(self) -> Offset {
+        Offset(self.start)
+    }
+
+    pub(super) fn member(self, member: u32) -> Self {
+        Self { member, ..self }
+    }
+}
+
+type Key<'a> = (&'a str, u32);
+
+#[derive(Default)]
+pub(super) struct Values<'a> {
+    /// With where each was defined.
+    defined: HashMap<Key<'a>, (Value, Offset)>,
+    /// The keys of `defined` in order, so that the end of a region can forget its own.
+    order: Vec<Key<'a>>,
+    /// Placeholders, with where each was first used.
+    awaited: HashMap<Key<'a>, (Value, Offset)>,
+}
+
+impl Values<'_> {
+    pub(super) fn count(&self) -> usize {
+        self.order.len()
+    }
+
+    pub(super) fn forget_from(&mut self, count: usize) {
+        for key in self.order.drain(count..) {
+            self.defined.remove(&key);
+        }
+    }
+}
+
+impl<'a> OpParser<'a> {
+    /// `%name`, without a result number.
+    pub(super) fn value_name(&mut self) -> Result<OperandName> {
+        let (start, name) = (self.cursor.offset, self.cursor.prefixed(b'%'));
+        let len = self.required(name.and_then(|name| u32::try_from(name.len() + 1).ok()), "SSA operand")?;
+        Ok(OperandName { start, len, member: 0 })
+    }
+
+    /// The use of a value.
+    pub fn operand(&mut self) -> Result<OperandName> {
+        let name = self.value_name()?;
+        let start = self.position();
+        let Some(number) = self.cursor.prefixed(b'#') else { return Ok(name) };
+        number
+            .parse()
+            .map(|member| name.member(member))
+            .map_err(|_| self.error_at(start, "invalid SSA value result number"))
+    }
+
+    /// The use of a value, if one is next.
+    pub fn optional_operand(&mut self) -> Result<Option<OperandName>> {
+        self.at("%").then(|| self.operand()).transpose()
+    }
+
+    /// Any number of uses, with commas between them.
+    pub fn operands(&mut self) -> Result<Vec<OperandName>> {
+        if self.at("%") { self.separated(Self::operand) } else { Ok(Vec::new()) }
+    }
+
+    fn key(&self, name: OperandName) -> Key<'a> {
+        (&self.cursor.source[name.start..][..name.len as usize], name.member)
+    }
+
+    /// The value called `name`, which must have the type `ty`. It may be defined further down.
+    pub fn resolve(&mut self, name: OperandName, ty: impl Into<Type>) -> Result<Value> {
+        let (key, ty) = (self.key(name), ty.into());
+        if let Some(&(value, earlier)) = self.values.defined.get(&key).or_else(|| self.values.awaited.get(&key)) {
+            return self.check_type(name, ty, value, earlier).map(|()| value);
+        }
+        if self.values.defined.contains_key(&(key.0, 0)) {
+            return Err(
+                self.error_at(name.position(), format!("reference to invalid result number {} of '{}'", key.1, key.0))
+            );
+        }
+        let placeholder = Value::placeholder(self.ctx_mut(), ty);
+        self.values.awaited.insert(key, (placeholder, name.position()));
+        Ok(placeholder)
+    }
+
+    /// [`resolve`](Self::resolve)s each name with its type. Unequal counts are an error at `position`.
+    pub fn resolve_all(&mut self, names: &[OperandName], types: &[Type], position: Offset) -> Result<Vec<Value>> {
+        let mut values = Vec::with_capacity(names.len());
+        self.resolve_into(names, types, position, &mut values).map(|()| values)
+    }
+
+    pub(super) fn resolve_into(
+        &mut self,
+        names: &[OperandName],
+        types: &[Type],
+        position: Offset,
+        values: &mut Vec<Value>,
+    ) -> Result<()> {
+        if names.len() != types.len() {
+            let message = format!("expected {} but had {}", counted(names.len(), "operand type"), types.len());
+            return Err(self.error_at(position, message));
+        }
+        names.iter().zip(types).try_for_each(|(&name, &ty)| self.resolve(name, ty).map(|value| values.push(value)))
+    }
+
+    pub(super) fn define(&mut self, name: OperandName, value: Value) -> Result<()> {
+        let key = self.key(name);
+        if let Some((_, earlier)) = self.values.defined.insert(key, (value, name.position())) {
+            let error = self.error_at(name.position(), format!("redefinition of SSA value '{}'", key.0));
+            return Err(error.with_note(self.place(earlier, Diagnostic::note("previously defined here"))));
+        }
+        self.values.order.push(key);
+        if !self.values.awaited.is_empty()
+            && let Some((placeholder, earlier)) = self.values.awaited.remove(&key)
+        {
+            self.check_type(name, value.ty(self.ctx()), placeholder, earlier)?;
+            placeholder.replace_all_uses_with(self.ctx_mut(), value);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_type(&self, name: OperandName, ty: Type, value: Value, earlier: Offset) -> Result<()> {
+        let (ctx, before) = (self.ctx(), value.ty(self.ctx()));
+        if before == ty {
+            return Ok(());
+        }
+        let (text, ty, before) = (self.key(name).0, ty.display(ctx), before.display(ctx));
+        let message = format!("use of value '{text}' expects different type than prior uses: '{ty}' vs '{before}'");
+        Err(self.error_at(name.position(), message).with_note(self.place(earlier, Diagnostic::note("prior use here"))))
+    }
+
+    pub(super) fn check_values_defined(&self) -> Result<()> {
+        match self.values.awaited.iter().min_by_key(|(_, (_, position))| position) {
+            Some(((name, _), &(_, position))) => {
+                Err(self.error_at(position, format!("use of undeclared SSA value name '{name}'")))
+            }
+            None => Ok(()),
+        }
+    }
+}

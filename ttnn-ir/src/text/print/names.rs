@@ -1,0 +1,187 @@
+//! Gives values and blocks the names that MLIR gives them.
+
+use foldhash::{HashMap, HashSet};
+
+use super::aliases::sanitize;
+use super::printer::Printer;
+use crate::{Block, Context, Operation, Region, Value};
+
+#[derive(Clone, Copy, Default)]
+enum Stem {
+    #[default]
+    Unknown,
+    Number(u32),
+    Argument(u32),
+    /// An index into `Names::words`.
+    Word(u32),
+}
+
+/// Consecutive results that share a name print as `%name#0`, `%name#1` and so on.
+#[derive(Clone, Copy, Default)]
+struct Name {
+    stem: Stem,
+    member: u32,
+    group_len: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counters {
+    value: u32,
+    argument: u32,
+    conflict: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Names {
+    /// By the id of the value.
+    values: Vec<Name>,
+    words: Vec<String>,
+    blocks: HashMap<Block, usize>,
+}
+
+struct Namer<'a> {
+    ctx: &'a Context,
+    generic: bool,
+    names: Names,
+    next: Counters,
+    /// The words that are in scope, as a set and in the order in which they came.
+    taken: HashSet<String>,
+    taken_in_order: Vec<String>,
+}
+
+impl Names {
+    /// A region's values are named before those of the regions in it, and of sibling regions the last comes first. Each
+    /// counts on from the end of its parent, except in the generic form, where no name is used twice.
+    pub(super) fn new(ctx: &Context, root: Operation, generic: bool) -> Self {
+        let (taken, taken_in_order) = Default::default();
+        let mut namer =
+            Namer { ctx, generic, names: Self::default(), next: Counters::default(), taken, taken_in_order };
+        namer.results(root);
+        let mut pending = Vec::new();
+        let entry = |namer: &Namer<'_>, region: Region| (region, namer.next, namer.taken_in_order.len());
+        pending.extend(root.regions(ctx).iter().map(|&region| entry(&namer, region)));
+        while let Some((region, counters, in_scope)) = pending.pop() {
+            if !generic {
+                namer.next = counters;
+            }
+            for word in namer.taken_in_order.drain(in_scope..) {
+                namer.taken.remove(&word);
+            }
+            namer.region(region);
+            pending.extend(region.ops(ctx).flat_map(|op| op.regions(ctx)).map(|&region| entry(&namer, region)));
+        }
+        namer.names
+    }
+
+    fn name(&self, value: Value) -> Name {
+        self.values.get(value.id()).copied().unwrap_or_default()
+    }
+
+    fn print_stem(&self, p: &mut Printer<'_>, stem: Stem) {
+        match stem {
+            Stem::Unknown => p.write("<<UNKNOWN SSA VALUE>>"),
+            Stem::Number(number) | Stem::Argument(number) => {
+                p.write(if matches!(stem, Stem::Argument(_)) { "%arg" } else { "%" });
+                p.integer(number);
+            }
+            Stem::Word(index) => p.out.extend(["%", &self.words[index as usize]]),
+        }
+    }
+
+    pub(super) fn print_use(&self, p: &mut Printer<'_>, value: Value) {
+        let name = self.name(value);
+        self.print_stem(p, name.stem);
+        if name.group_len > 1 {
+            write!(p, "#{}", name.member);
+        }
+    }
+
+    /// Prints `%a, %b:2`.
+    pub(super) fn print_results(&self, p: &mut Printer<'_>, results: &[Value]) {
+        p.separated(results.iter().map(|&result| self.name(result)).filter(|name| name.member == 0), |p, name| {
+            self.print_stem(p, name.stem);
+            if name.group_len > 1 {
+                write!(p, ":{}", name.group_len);
+            }
+        });
+    }
+
+    pub(super) fn print_block(&self, p: &mut Printer<'_>, block: Block) {
+        match self.blocks.get(&block) {
+            Some(number) => write!(p, "^bb{number}"),
+            None => p.write("^INVALIDBLOCK"),
+        }
+    }
+}
+
+fn advance(counter: &mut u32) -> u32 {
+    std::mem::replace(counter, *counter + 1)
+}
+
+impl Namer<'_> {
+    fn region(&mut self, region: Region) {
+        let ctx = self.ctx;
+        for (number, &block) in region.blocks(ctx).iter().enumerate() {
+            self.names.blocks.insert(block, number);
+            for &argument in block.arguments(ctx) {
+                let stem =
+                    if number == 0 { self.entry_argument() } else { Stem::Number(advance(&mut self.next.value)) };
+                self.group(&[argument], stem);
+            }
+            block.ops(ctx).for_each(|op| self.results(op));
+        }
+    }
+
+    fn entry_argument(&mut self) -> Stem {
+        let number = advance(&mut self.next.argument);
+        match (!self.taken.is_empty()).then(|| format!("arg{number}")) {
+            Some(word) if self.taken.contains(&word) => self.word(&word),
+            _ => Stem::Argument(number),
+        }
+    }
+
+    /// Each result that the op names starts a group.
+    fn results(&mut self, op: Operation) {
+        let (ctx, results) = (self.ctx, op.results(self.ctx));
+        let hook =
+            op.info(ctx).and_then(|info| info.result_name).filter(|_| !self.generic && super::ops::is_sound(ctx, op));
+        let (mut start, mut stem) = (0, None);
+        for index in 0..results.len() {
+            let name = hook.and_then(|hook| hook(op, ctx, index)).filter(|name| !name.is_empty());
+            if let Some(name) = name {
+                self.finish_group(&results[start..index], stem);
+                (start, stem) = (index, Some(self.word(&name)));
+            }
+        }
+        self.finish_group(&results[start..], stem);
+    }
+
+    fn finish_group(&mut self, values: &[Value], stem: Option<Stem>) {
+        if !values.is_empty() {
+            let stem = stem.unwrap_or_else(|| Stem::Number(advance(&mut self.next.value)));
+            self.group(values, stem);
+        }
+    }
+
+    fn group(&mut self, values: &[Value], stem: Stem) {
+        for (member, value) in (0..).zip(values) {
+            if self.names.values.len() <= value.id() {
+                self.names.values.resize(value.id() + 1, Name::default());
+            }
+            self.names.values[value.id()] = Name { stem, member, group_len: values.len() as u32 };
+        }
+    }
+
+    fn word(&mut self, wanted: &str) -> Stem {
+        let wanted = sanitize(wanted, "$._-");
+        let argument = wanted.strip_prefix("arg").and_then(|number| number.parse::<u32>().ok());
+        let mut clashes = argument.is_some_and(|number| number < self.next.argument);
+        let mut word = wanted.clone();
+        while std::mem::take(&mut clashes) || !self.taken.insert(word.clone()) {
+            word = format!("{wanted}_{}", advance(&mut self.next.conflict));
+        }
+        self.taken_in_order.push(word.clone());
+        self.names.words.push(word);
+        Stem::Word(self.names.words.len() as u32 - 1)
+    }
+}

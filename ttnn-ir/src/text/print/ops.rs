@@ -1,0 +1,266 @@
+//! Files and ops.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+
+use super::aliases::{Alias, Survey};
+use super::names::Names;
+use super::{PrintOptions, Printer};
+use crate::builtin::verbatim::Piece;
+use crate::{AttrHandle, Attribute, Context, Location, Operation, Value};
+
+/// How much text is gathered before it is written.
+const CHUNK: usize = 1 << 16;
+
+/// Prints operands, regions and successors, besides all that a [`Printer`] does. An op's hand-written syntax gets one.
+pub struct OpPrinter<'a> {
+    pub(super) printer: Printer<'a>,
+    pub(super) names: Names,
+    pub(super) options: PrintOptions,
+    pub(super) indent: usize,
+    pub(super) default_dialect: &'static str,
+    sink: &'a mut dyn FnMut(&str) -> fmt::Result,
+    pub(super) outcome: fmt::Result,
+}
+
+impl<'a> Deref for OpPrinter<'a> {
+    type Target = Printer<'a>;
+
+    fn deref(&self) -> &Printer<'a> {
+        &self.printer
+    }
+}
+
+impl DerefMut for OpPrinter<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.printer
+    }
+}
+
+/// Whether an op's hooks can use its accessors. One that is broken prints in the generic form.
+pub(super) fn is_sound(ctx: &Context, op: Operation) -> bool {
+    op.info(ctx).is_some_and(|info| crate::verify::structure(ctx, op, info).is_ok())
+}
+
+impl<'a> OpPrinter<'a> {
+    pub(super) fn new(ctx: &'a Context, options: PrintOptions, sink: &'a mut dyn FnMut(&str) -> fmt::Result) -> Self {
+        let (printer, names) = (Printer::new(ctx), Names::default());
+        Self { printer, names, options, indent: 0, default_dialect: "builtin", sink, outcome: Ok(()) }
+    }
+
+    /// Prints `op`, with the names that its values have within `scope`.
+    pub(super) fn file(mut self, op: Operation, scope: Operation) -> fmt::Result {
+        self.names = Names::new(self.ctx, scope, self.options.generic);
+        if self.options.local_scope {
+            self.operation(op);
+        } else {
+            self.survey = Some(Survey::default());
+            self.operation(op);
+            let aliases = self.name_aliases();
+            self.alias_definitions(&aliases, false);
+            self.operation(op);
+            self.write("\n");
+            self.alias_definitions(&aliases, true);
+            self.file_metadata();
+        }
+        self.flush(0);
+        self.outcome
+    }
+
+    fn alias_definitions(&mut self, aliases: &[Alias<'_>], deferred: bool) {
+        for alias in aliases.iter().filter(|alias| alias.deferred == deferred) {
+            self.alias_definition(alias.item);
+            self.flush(CHUNK);
+        }
+    }
+
+    fn flush(&mut self, at_least: usize) {
+        if self.out.len() >= at_least {
+            if self.survey.is_none() {
+                self.outcome = self.outcome.and_then(|()| (self.sink)(&self.printer.out));
+            }
+            self.out.clear();
+        }
+    }
+
+    /// Starts a new line at the op's indentation.
+    pub fn newline(&mut self) {
+        self.write("\n");
+        self.printer.out.extend(std::iter::repeat_n("  ", self.indent));
+    }
+
+    /// Prints the name of a value.
+    pub fn operand(&mut self, value: impl Into<Value>) {
+        self.names.print_use(&mut self.printer, value.into());
+    }
+
+    /// Prints the names of values, with commas between them.
+    pub fn operands(&mut self, values: impl IntoIterator<Item = Value>) {
+        self.printer.separated(values, |p, value| self.names.print_use(p, value));
+    }
+
+    /// Calls `print` for each item, with commas between them.
+    pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+        for (index, item) in items.into_iter().enumerate() {
+            self.write(if index > 0 { ", " } else { "" });
+            print(self, item);
+        }
+    }
+
+    /// Prints ` {a = 1}` with the properties and other attributes of `op` that are not in `elided`, if there are any.
+    pub fn attr_dict(&mut self, op: Operation, elided: &[&str]) {
+        self.remaining_attributes(" ", op, elided);
+    }
+
+    /// As [`attr_dict`](Self::attr_dict), but prints ` attributes {a = 1}`.
+    pub fn attr_dict_with_keyword(&mut self, op: Operation, elided: &[&str]) {
+        self.remaining_attributes(" attributes ", op, elided);
+    }
+
+    fn remaining_attributes(&mut self, prefix: &str, op: Operation, elided: &[&str]) {
+        let mut entries = all_attributes(self.ctx, op);
+        entries.retain(|(name, _)| !elided.iter().any(|elided| elided.as_bytes() == *name));
+        if !entries.is_empty() {
+            self.write(prefix);
+            self.entries(entries.into_iter());
+        }
+    }
+
+    pub(super) fn operation(&mut self, op: Operation) {
+        let (ctx, surveying) = (self.ctx, self.survey.is_some());
+        if op.name(ctx) == "builtin.verbatim" {
+            return self.verbatim(op);
+        }
+        if surveying {
+            self.op_location(op.location(ctx));
+        } else if let results @ [_, ..] = op.results(ctx) {
+            self.names.print_results(&mut self.printer, results);
+            self.write(" = ");
+        }
+        match op.info(ctx).and_then(|info| info.print).filter(|_| !self.options.generic && is_sound(ctx, op)) {
+            Some(print) => {
+                let name = op.name(ctx);
+                let short = name
+                    .split_once('.')
+                    .filter(|(dialect, rest)| *dialect == self.default_dialect && !rest.contains('.'));
+                self.write(short.map_or(name, |(_, rest)| rest));
+                print(op, self);
+            }
+            None if surveying => self.survey_generic(op),
+            None => self.generic(op),
+        }
+        if !surveying {
+            self.op_location(op.location(ctx));
+        }
+        self.flush(CHUNK);
+    }
+
+    fn op_location(&mut self, location: Location) {
+        if !self.options.debug_info {
+        } else if self.survey.is_some() {
+            self.visit_op_location(location);
+        } else {
+            self.write(" loc(");
+            self.inner_location(location);
+            self.write(")");
+        }
+    }
+
+    /// MLIR looks for the aliases of a generic op in another order than it prints, and not at all in the properties of
+    /// an unregistered one.
+    fn survey_generic(&mut self, op: Operation) {
+        let ctx = self.ctx;
+        op.regions(ctx).iter().for_each(|&region| self.generic_region(region));
+        op.operands(ctx).iter().chain(op.results(ctx)).for_each(|value| self.ty(value.ty(ctx)));
+        all_attributes(ctx, op).iter().for_each(|&(_, value)| self.attribute(value));
+    }
+
+    fn generic(&mut self, op: Operation) {
+        let ctx = self.ctx;
+        self.string(op.name(ctx));
+        self.write("(");
+        self.operands(op.operands(ctx).iter().copied());
+        self.write(")");
+        if let successors @ [_, ..] = op.successors(ctx) {
+            self.write("[");
+            self.separated(successors.iter().copied(), Self::successor);
+            self.write("]");
+        }
+        self.properties(op);
+        if let regions @ [_, ..] = op.regions(ctx) {
+            self.write(" (");
+            self.separated(regions.iter().copied(), Self::generic_region);
+            self.write(")");
+        }
+        if let Some(dictionary) = op.discardable_dictionary(ctx) {
+            self.write(" ");
+            self.attribute(dictionary);
+        }
+        self.write(" : ");
+        let types = |values: &'a [Value]| values.iter().map(|value| value.ty(ctx));
+        self.function_type(types(op.operands(ctx)), types(op.results(ctx)));
+    }
+
+    fn properties(&mut self, op: Operation) {
+        let ctx = self.ctx;
+        match (op.info(ctx), op.slots(ctx)) {
+            (None, &[Some(attr)]) => self.angled(" ", |p| p.attribute(attr)),
+            (Some(_), slots) if slots.iter().any(Option::is_some) => {
+                self.angled(" ", |p| p.entries(sorted(properties(ctx, op)).into_iter()));
+            }
+            _ => {}
+        }
+    }
+
+    fn verbatim(&mut self, op: Operation) {
+        let ctx = self.ctx;
+        for &stored in op
+            .attr(ctx, "pieces")
+            .and_then(|a| a.cast::<crate::builtin::ArrayAttr>(ctx))
+            .map_or(&[][..], |a| a.value(ctx))
+        {
+            match Piece::load(ctx, stored) {
+                Piece::Text(text) => self.indented_text(text.value(ctx)),
+                Piece::Attribute(attr) => self.attribute(attr),
+                Piece::Type(ty) => self.ty(ty),
+                Piece::Location(location) => self.op_location(location),
+                Piece::InlineLocation(location) => self.argument_location(location),
+            }
+        }
+    }
+
+    fn indented_text(&mut self, text: &str) {
+        let mut lines = text.split('\n').peekable();
+        while let Some(line) = lines.next() {
+            self.write(line);
+            match lines.peek() {
+                Some(&"") => self.write("\n"),
+                Some(_) => self.newline(),
+                None => {}
+            }
+            self.flush(CHUNK);
+        }
+    }
+}
+
+type Entries<'a> = SmallVec<[(&'a [u8], Attribute); 12]>;
+
+/// The properties of a registered op that are set.
+fn properties(ctx: &Context, op: Operation) -> impl Iterator<Item = (&[u8], Attribute)> {
+    let names = op.info(ctx).map_or(&[][..], |info| info.attributes);
+    names.iter().zip(op.slots(ctx)).filter_map(|(attribute, &slot)| Some((attribute.name.as_bytes(), slot?)))
+}
+
+fn all_attributes(ctx: &Context, op: Operation) -> Entries<'_> {
+    sorted(
+        properties(ctx, op).chain(op.discardable_attrs(ctx).iter().map(|entry| (entry.name.bytes(ctx), entry.value))),
+    )
+}
+
+fn sorted<'a>(entries: impl Iterator<Item = (&'a [u8], Attribute)>) -> Entries<'a> {
+    let mut entries: Entries<'a> = entries.collect();
+    entries.sort_unstable_by_key(|&(name, _)| name);
+    entries
+}

@@ -1,0 +1,61 @@
+//! The section `{-# ... #-}`, which holds data apart from the IR.
+
+use foldhash::HashSet;
+
+use super::printer::Printer;
+use crate::builtin::resource::{Blob, ExternalValue};
+
+impl Printer<'_> {
+    /// Prints the resources that were mentioned, and all that belong to tools.
+    pub(super) fn file_metadata(&mut self) {
+        let (ctx, mut seen) = (self.ctx, HashSet::default());
+        let mentioned = self.resources.iter().filter(|&&resource| seen.insert(resource));
+        let blobs: Vec<_> = mentioned.filter_map(|resource| Some((resource.name(ctx), resource.blob(ctx)?))).collect();
+        let external = ctx.resources.external();
+        if blobs.is_empty() && external.is_empty() {
+            return;
+        }
+        self.write("\n{-#");
+        if !blobs.is_empty() {
+            self.braced(1, "dialect_resources", ["builtin"], |p, dialect| {
+                p.braced(2, dialect, &blobs, |p, (name, blob)| {
+                    p.key(3, name);
+                    p.blob(blob);
+                });
+            });
+        }
+        if !external.is_empty() {
+            self.write(if blobs.is_empty() { "" } else { "," });
+            self.braced(1, "external_resources", external.chunk_by(|a, b| a.group == b.group), |p, group| {
+                p.braced(2, &group[0].group, group, |p, entry| {
+                    p.key(3, &entry.key);
+                    match &entry.value {
+                        ExternalValue::Blob(blob) => p.blob(blob),
+                        ExternalValue::Bool(value) => write!(p, "{value}"),
+                        ExternalValue::String(text) => p.string(text),
+                    }
+                });
+            });
+        }
+        self.write("\n#-}\n");
+    }
+
+    fn key(&mut self, level: usize, key: &str) {
+        write!(self, "\n{:indent$}", "", indent = 2 * level);
+        self.keyword_or_string(key);
+        self.write(": ");
+    }
+
+    fn braced<T>(&mut self, level: usize, key: &str, items: impl IntoIterator<Item = T>, print: impl Fn(&mut Self, T)) {
+        self.key(level, key);
+        for (index, item) in items.into_iter().enumerate() {
+            self.write(if index == 0 { "{" } else { "," });
+            print(self, item);
+        }
+        write!(self, "\n{:indent$}}}", "", indent = 2 * level);
+    }
+
+    fn blob(&mut self, blob: &Blob) {
+        self.hex_string(&[&blob.alignment.to_le_bytes(), &blob.data]);
+    }
+}

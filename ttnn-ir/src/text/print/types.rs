@@ -1,0 +1,111 @@
+//! Types.
+
+use super::printer::{Item, Printer};
+use crate::builtin::storage::TypeData;
+use crate::builtin::{FunctionType, Signedness};
+use crate::{AttrHandle, Type};
+
+impl Printer<'_> {
+    /// Prints a type, by its alias if it has one.
+    pub fn ty(&mut self, ty: impl Into<Type>) {
+        let ty = ty.into();
+        self.item(Item::Type(ty), |p| p.spell_out_type(ty));
+    }
+
+    /// Prints the alias of `ty` and returns `true`, or else prints nothing. It is for syntax that shortens the type.
+    pub fn type_alias(&mut self, ty: impl Into<Type>) -> bool {
+        self.alias(Item::Type(ty.into()))
+    }
+
+    /// Prints types with commas between them.
+    pub fn types(&mut self, types: impl IntoIterator<Item = Type>) {
+        self.separated(types, Self::ty);
+    }
+
+    /// Prints `(inputs) -> results`.
+    pub fn function_type(&mut self, inputs: impl IntoIterator<Item = Type>, results: impl IntoIterator<Item = Type>) {
+        self.write("(");
+        self.types(inputs);
+        self.write(") -> ");
+        let mut results = results.into_iter().peekable();
+        match results.next() {
+            Some(only) if results.peek().is_none() && !only.is::<FunctionType>(self.ctx) => self.ty(only),
+            first => {
+                self.write("(");
+                self.types(first.into_iter().chain(results));
+                self.write(")");
+            }
+        }
+    }
+
+    pub(super) fn spell_out_type(&mut self, ty: Type) {
+        let ctx = self.ctx;
+        match *ty.data(ctx) {
+            TypeData::Integer { width, signedness } => {
+                self.write(match signedness {
+                    Signedness::Signless => "i",
+                    Signedness::Signed => "si",
+                    Signedness::Unsigned => "ui",
+                });
+                self.integer(width);
+            }
+            TypeData::Index => self.write("index"),
+            TypeData::Float(kind) => self.write(kind.name()),
+            TypeData::None => self.write("none"),
+            TypeData::Complex(part) => self.angled("complex", |p| p.ty(part)),
+            TypeData::Tuple(ref members) => self.angled("tuple", |p| p.types(members.iter().copied())),
+            TypeData::Function { ref inputs, ref results } => {
+                self.function_type(inputs.iter().copied(), results.iter().copied());
+            }
+            TypeData::RankedTensor { ref shape, element, encoding } => self.angled("tensor", |p| {
+                p.shape_and_element(Some(shape), element);
+                if let Some(encoding) = encoding {
+                    p.write(", ");
+                    p.attribute(encoding);
+                }
+            }),
+            TypeData::UnrankedTensor { element } => self.angled("tensor", |p| p.shape_and_element(None, element)),
+            TypeData::MemRef { ref shape, element, layout, memory_space } => {
+                self.memref(Some(shape), element, [layout, memory_space]);
+            }
+            TypeData::UnrankedMemRef { element, memory_space } => self.memref(None, element, [None, memory_space]),
+            TypeData::Vector { ref shape, element, ref scalable } => self.angled("vector", |p| {
+                for (size, &scalable) in shape.iter().zip(scalable) {
+                    if scalable { write!(p, "[{size}]x") } else { write!(p, "{size}x") }
+                }
+                p.ty(element);
+            }),
+            TypeData::Opaque { dialect, ref body } => self.dialect_symbol("!", dialect.value(ctx), |p| p.write(body)),
+            TypeData::Dialect(ref value) => self.defined("!", value),
+        }
+    }
+
+    /// Prints `keyword<body>`.
+    pub(super) fn angled(&mut self, keyword: &str, body: impl FnOnce(&mut Self)) {
+        self.out.extend([keyword, "<"]);
+        body(self);
+        self.write(">");
+    }
+
+    fn shape_and_element(&mut self, shape: Option<&[i64]>, element: Type) {
+        match shape {
+            None => self.write("*x"),
+            Some([]) => {}
+            Some(shape) => {
+                self.dimension_list(shape);
+                self.write("x");
+            }
+        }
+        self.ty(element);
+    }
+
+    fn memref(&mut self, shape: Option<&[i64]>, element: Type, attributes: [Option<crate::Attribute>; 2]) {
+        self.angled("memref", |p| {
+            p.shape_and_element(shape, element);
+            for attr in attributes.into_iter().flatten() {
+                p.write(", ");
+                p.element_attribute(attr);
+            }
+        });
+    }
+}
