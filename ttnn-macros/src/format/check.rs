@@ -25,7 +25,8 @@ pub(crate) enum Whitespace {
 pub(super) struct Place {
     /// Inside an optional group or an `oilist`, so that the text may leave it out.
     pub(super) optional: bool,
-    pub(super) in_oilist: bool,
+    /// All that a clause of an `oilist` has after its keyword.
+    pub(super) alone_in_clause: bool,
     /// First in an optional group: finding it is how a parser knows that the group is there.
     pub(super) guard: bool,
     /// Marked `^`: its presence is how a printer knows.
@@ -78,7 +79,7 @@ fn element<V: Vocabulary>(node: &Node<'_>, vocabulary: &mut V, place: Place) -> 
             if then.iter().all(|node| matches!(node.kind, NodeKind::Literal(text) if whitespace(text).is_some())) {
                 refuse!("an optional group needs something to parse");
             }
-            let place = Place { optional: true, ..place };
+            let place = Place { optional: true, ..Place::default() };
             let then = sequence(then, vocabulary, Place { guard: true, ..place })?;
             Ok(Element::Group { then, otherwise: sequence(otherwise, vocabulary, place)? })
         }
@@ -103,8 +104,8 @@ fn oilist<V: Vocabulary>(clauses: &[Vec<Node<'_>>], vocabulary: &mut V) -> Resul
             _ => refuse!("each clause of an `oilist` begins with a literal"),
         }
     }
-    let place = Place { optional: true, in_oilist: true, ..Place::default() };
-    clauses.iter().map(|clause| sequence(clause, vocabulary, place)).collect::<Result<_>>().map(Element::Oilist)
+    let place = |clause: &[Node<'_>]| Place { optional: true, alone_in_clause: clause.len() == 2, ..Place::default() };
+    clauses.iter().map(|clause| sequence(clause, vocabulary, place(clause))).collect::<Result<_>>().map(Element::Oilist)
 }
 
 fn whitespace(text: &str) -> Option<Whitespace> {

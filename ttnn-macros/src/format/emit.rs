@@ -11,10 +11,8 @@ pub(super) enum Spacing {
     /// Like a keyword, it is set apart from its neighbours.
     Word,
     /// It writes its own leading space, if it writes anything.
-    #[expect(dead_code)]
     Own,
     /// It never writes anything.
-    #[expect(dead_code)]
     Silent,
 }
 

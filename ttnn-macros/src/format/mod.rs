@@ -4,6 +4,7 @@
 mod check;
 pub(crate) mod def;
 mod emit;
+pub(crate) mod op;
 mod parse;
 
 use proc_macro2::Span;

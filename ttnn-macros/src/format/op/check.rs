@@ -1,0 +1,257 @@
+//! Every operand, region and successor is shown exactly once, and the text can be read back in only one way.
+
+use proc_macro2::Span;
+use syn::LitStr;
+
+use super::implied::{Implied, implied_types};
+use super::{Argument, Arity, Custom, Field, Kind, Part, Signature};
+use crate::common::did_you_mean;
+use crate::format::check::{Element, Place, Vocabulary, check, for_each_neighbour};
+use crate::format::parse::{Node, NodeKind};
+use crate::format::{Mistake, Result, quoted_expression, refuse};
+
+pub(super) struct OpFormat {
+    pub(super) elements: Vec<Element<Field>>,
+    /// Every part that the format shows.
+    pub(super) bound: Vec<Part>,
+    pub(super) has_prop_dict: bool,
+    pub(super) implied: Vec<Implied>,
+}
+
+pub(super) fn check_op(source: &LitStr, signature: &Signature<'_>) -> Result<OpFormat> {
+    let mut binder = Binder { signature, span: source.span(), bound: Vec::new(), attr_dict: false, prop_dict: false };
+    let elements = check(&source.value(), &mut binder)?;
+    for (position, member) in signature.fields.iter().enumerate() {
+        let part = Part { kind: member.kind, types: false, member: Some(position) };
+        if !matches!(member.kind, Kind::Attribute | Kind::Result) && !binder.is_bound(part) {
+            refuse!("the format leaves out `${}`", member.name);
+        }
+    }
+    if !binder.attr_dict {
+        refuse!("the format needs `attr-dict` or `attr-dict-with-keyword`, where any other attributes go");
+    }
+    binder.refuse_ambiguity(&elements)?;
+    let implied = implied_types(signature, &|part| binder.is_bound(part))?;
+    Ok(OpFormat { elements, bound: binder.bound, has_prop_dict: binder.prop_dict, implied })
+}
+
+struct Binder<'a> {
+    signature: &'a Signature<'a>,
+    span: Span,
+    bound: Vec<Part>,
+    attr_dict: bool,
+    prop_dict: bool,
+}
+
+const ALL_OF_A_KIND: [(&str, Kind); 4] = [
+    ("operands", Kind::Operand),
+    ("results", Kind::Result),
+    ("regions", Kind::Region),
+    ("successors", Kind::Successor),
+];
+
+fn overlap(a: Part, b: Part) -> bool {
+    a.kind == b.kind && a.types == b.types && a.member.zip(b.member).is_none_or(|(a, b)| a == b)
+}
+
+impl Binder<'_> {
+    fn is_bound(&self, part: Part) -> bool {
+        self.bound.iter().any(|&bound| overlap(bound, part))
+    }
+
+    /// How a format writes `part`.
+    fn spell(&self, part: Part) -> String {
+        let all = || ALL_OF_A_KIND.iter().find(|(_, kind)| *kind == part.kind).map_or("", |(word, _)| word).to_owned();
+        let name = part.member.map_or_else(all, |member| format!("${}", self.signature.fields[member].name));
+        if part.types { format!("`type({name})`") } else { format!("`{name}`") }
+    }
+
+    fn may_be_absent(&self, part: Part) -> bool {
+        let has_default = part.member.is_some_and(|member| self.signature.fields[member].has_default);
+        self.signature.arity(part) != Arity::Single || has_default || part.kind == Kind::Region
+    }
+
+    fn bind(&mut self, part: Part, place: Place) -> Result<Part> {
+        if let Some(&earlier) = self.bound.iter().find(|&&bound| overlap(bound, part)) {
+            refuse!("{} is already in the format", self.spell(earlier));
+        }
+        if place.optional && !self.may_be_absent(part) {
+            let remedy = if part.kind == Kind::Attribute { "have a `default`" } else { "a `Vec`" };
+            refuse!("{} is in an optional group, so its field must be an `Option` or {remedy}", self.spell(part));
+        }
+        self.bound.push(part);
+        Ok(part)
+    }
+
+    /// A field, or all of one kind.
+    fn members(&self, node: &Node<'_>) -> Result<Part> {
+        const DIRECTIVES: &str = "attr-dict attr-dict-with-keyword custom functional-type oilist operands prop-dict \
+                                  qualified ref regions results successors type";
+        let fields = &self.signature.fields;
+        let find = |name: &str| {
+            let by_mlir_name = || fields.iter().position(|field| field.mlir_name == name);
+            fields.iter().position(|field| field.name == name).or_else(by_mlir_name)
+        };
+        if let Some(&(_, kind)) = ALL_OF_A_KIND.iter().find(|(word, _)| node.is_word(word)) {
+            return Ok(Part { kind, types: false, member: None });
+        }
+        match node.kind {
+            NodeKind::Variable(name) => match find(name) {
+                Some(member) => Ok(Part { kind: fields[member].kind, types: false, member: Some(member) }),
+                None => {
+                    refuse!("there is no field `{name}`{}", did_you_mean(name, fields.iter().map(|field| &*field.name)))
+                }
+            },
+            NodeKind::Directive(name, None) if find(name).is_some() => refuse!("a field is written `${name}`"),
+            NodeKind::Directive("ref", _) => refuse!("`ref` can only be an argument of a custom directive"),
+            NodeKind::Directive(name, _) if DIRECTIVES.split(' ').any(|known| known == name) => {
+                refuse!("`{name}` cannot be used in this way")
+            }
+            NodeKind::Directive(name, _) => {
+                refuse!("ops have no directive `{name}`{}", did_you_mean(name, DIRECTIVES.split(' ')))
+            }
+            _ => refuse!("expected a `$field` or a directive"),
+        }
+    }
+
+    fn types(&self, node: &Node<'_>) -> Result<Part> {
+        match self.members(node)? {
+            part @ Part { kind: Kind::Operand | Kind::Result, .. } => Ok(Part { types: true, ..part }),
+            part => refuse!("{} has no type: it is neither an operand nor a result", self.spell(part)),
+        }
+    }
+
+    fn part(&self, node: &Node<'_>) -> Result<Part> {
+        if let Some(inner) = node.inside("type")? {
+            return self.types(inner);
+        }
+        match self.members(node)? {
+            part @ Part { kind: Kind::Result, .. } => {
+                refuse!("a format shows only the type of a result: write {}", self.spell(Part { types: true, ..part }))
+            }
+            part => Ok(part),
+        }
+    }
+
+    fn dictionary(seen: &mut bool, name: &str, place: Place) -> Result<()> {
+        if place.optional {
+            refuse!("`{name}` cannot be in an optional group");
+        }
+        if std::mem::replace(seen, true) {
+            refuse!("`{name}` is already in the format");
+        }
+        Ok(())
+    }
+
+    fn argument(&mut self, node: &Node<'_>, place: Place) -> Result<Argument> {
+        if let Some(inner) = node.inside("ref")? {
+            return match self.part(inner)? {
+                Part { kind: Kind::Region, .. } => refuse!("`ref` cannot lend a region"),
+                part if self.bound.contains(&part) => Ok(Argument::Borrowed(part)),
+                part => refuse!("`ref` comes before {} has been read", self.spell(part)),
+            };
+        }
+        match node.kind {
+            NodeKind::Quoted(text) => Ok(Argument::Expression(quoted_expression(text, self.span)?.into())),
+            NodeKind::Directive("attr-dict", None) => {
+                Self::dictionary(&mut self.attr_dict, "attr-dict", place).map(|()| Argument::AttrDict)
+            }
+            _ => self.bind(self.part(node)?, place).map(Argument::Bound),
+        }
+    }
+
+    fn refuse_ambiguity(&self, elements: &[Element<Field>]) -> Result<()> {
+        let is_open_ended = |part: Part| part.kind != Kind::Attribute && self.signature.arity(part) != Arity::Single;
+        let look_alike = |a: Part, b: Part| if a.types { b.types } else { !b.types && a.kind == b.kind };
+        let can_vanish = |field: &Field| match field {
+            Field::Part { part, .. } => self.signature.arity(*part) != Arity::Single,
+            Field::Flag(_) | Field::AttrDict { .. } | Field::PropDict => true,
+            Field::FunctionalType(..) | Field::Custom(_) => false,
+        };
+        let unclear = |a, b| {
+            Mistake::new(format!("a reader cannot tell where {} ends and {} begins", self.spell(a), self.spell(b)))
+        };
+        for window in elements.windows(3) {
+            if let (Some(a), Element::Literal(comma), Some(b)) = (shown(&window[0]), &window[1], shown(&window[2]))
+                && comma == ","
+                && self.signature.arity(a) == Arity::Variadic
+                && look_alike(a, b)
+            {
+                return Err(unclear(a, b));
+            }
+        }
+        for_each_neighbour(elements, &[], &can_vanish, &mut |field, next| {
+            let is_next =
+                |literal: &str| next.iter().any(|next| matches!(next, Element::Literal(text) if text == literal));
+            let mut parts = next.iter().filter_map(|next| shown(next));
+            match *field {
+                Field::AttrDict { keyword: false } if parts.any(|part| part.kind == Kind::Region) || is_next("{") => {
+                    refuse!("a `{{` after `attr-dict` would be read as attributes: use `attr-dict-with-keyword`")
+                }
+                Field::Part { part, qualified }
+                    if part.kind == Kind::Attribute
+                        && is_next(":")
+                        && (qualified || self.signature.is_attribute(part, "Attribute")) =>
+                {
+                    refuse!("a `:` after {} would be read as the start of that attribute's type", self.spell(part))
+                }
+                Field::Part { part, .. } if is_open_ended(part) => parts
+                    .find(|&next| next != part && look_alike(part, next))
+                    .map_or(Ok(()), |next| Err(unclear(part, next))),
+                _ => Ok(()),
+            }
+        })
+    }
+}
+
+fn shown(element: &Element<Field>) -> Option<Part> {
+    match element {
+        Element::Field { field: Field::Part { part, .. }, .. } => Some(*part),
+        _ => None,
+    }
+}
+
+impl Vocabulary for Binder<'_> {
+    type Field = Field;
+    const HAS_OILIST: bool = true;
+
+    fn field(&mut self, node: &Node<'_>, place: Place) -> Result<Field> {
+        if let Some(inner) = node.inside("qualified")? {
+            return match self.part(inner)? {
+                part if part.types || part.kind == Kind::Attribute => {
+                    Ok(Field::Part { part: self.bind(part, place)?, qualified: true })
+                }
+                _ => refuse!("`qualified` takes an attribute or a `type(..)`"),
+            };
+        }
+        match &node.kind {
+            NodeKind::Directive(name @ ("attr-dict" | "attr-dict-with-keyword"), None) => {
+                Self::dictionary(&mut self.attr_dict, "attr-dict", place)?;
+                Ok(Field::AttrDict { keyword: *name != "attr-dict" })
+            }
+            NodeKind::Directive("prop-dict", None) => {
+                Self::dictionary(&mut self.prop_dict, "prop-dict", place).map(|()| Field::PropDict)
+            }
+            NodeKind::Directive("functional-type", arguments) => {
+                let Some([inputs, outputs]) = arguments.as_deref() else {
+                    refuse!("`functional-type` takes two arguments, such as `operands, results`")
+                };
+                let inputs = self.bind(self.types(inputs)?, place)?;
+                Ok(Field::FunctionalType(inputs, self.bind(self.types(outputs)?, place)?))
+            }
+            NodeKind::Custom(name, nodes) => {
+                let arguments = nodes.iter().map(|node| self.argument(node, place)).collect::<Result<_>>()?;
+                let custom = Custom { name: (*name).to_owned(), arguments, guard: place.guard };
+                if place.anchor && custom.bound().next().is_none() {
+                    refuse!("an anchor must show a field");
+                }
+                Ok(Field::Custom(custom))
+            }
+            _ => {
+                let part = self.bind(self.part(node)?, place)?;
+                let is_flag = self.signature.is_attribute(part, "UnitAttr") && (place.anchor || place.alone_in_clause);
+                Ok(if is_flag && !place.guard { Field::Flag(part) } else { Field::Part { part, qualified: false } })
+            }
+        }
+    }
+}

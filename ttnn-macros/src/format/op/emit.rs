@@ -1,0 +1,188 @@
+//! The table of an op's format, with a pair of closures for each custom directive.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::LitStr;
+
+use super::check::OpFormat;
+use super::implied::Implied;
+use super::{Argument, Arity, Custom, Field, Kind, Part, Signature};
+use crate::format::custom_functions;
+use crate::format::emit::{Rules, Spacing, emit};
+
+pub(super) fn emit_op(source: &LitStr, signature: &Signature<'_>, format: &OpFormat) -> TokenStream {
+    let ir = signature.ir;
+    let module = quote!(#ir::__private::format);
+    let emitter = Emitter { signature, module: &module, span: source.span() };
+    let elements = emit(&format.elements, ir, Rules::Op, &|field| emitter.field(field));
+    let implied = format.implied.iter().map(|implied| {
+        let kind = signature.fields[implied.member].kind;
+        emitter.part(Part { kind, types: true, member: Some(implied.member) })
+    });
+    let ungrouped = format.bound.iter().filter(|part| part.member.is_none()).map(|&part| emitter.part(part));
+    let assertions = format.implied.iter().filter_map(|implied| emitter.assert_buildable(implied));
+    let has_prop_dict = format.has_prop_dict;
+    quote! {
+        format: ::core::option::Option::Some({
+            #(#assertions)*
+            &#module::OpFormat {
+                source: #source,
+                elements: #elements,
+                implied: &[#(#implied),*],
+                ungrouped: &[#(#ungrouped),*],
+                has_prop_dict: #has_prop_dict,
+            }
+        }),
+        parse: ::core::option::Option::Some(#module::parse_op),
+        print: ::core::option::Option::Some(#module::print_op),
+    }
+}
+
+struct Emitter<'a> {
+    signature: &'a Signature<'a>,
+    module: &'a TokenStream,
+    span: Span,
+}
+
+impl Emitter<'_> {
+    fn assert_buildable(&self, implied: &Implied) -> Option<TokenStream> {
+        let Signature { ir, fields, .. } = self.signature;
+        let types = implied.buildable_from.iter().filter_map(|&member| fields[member].ty.as_ref());
+        let message = format!(
+            "the format does not give the type of `{0}`, and nothing implies it: add `type(${0})`",
+            fields[implied.member].name
+        );
+        (!implied.buildable_from.is_empty()).then(|| {
+            quote_spanned! {self.span=>
+                const _: () = ::core::assert!(#(<#types as #ir::TypeHandle>::BUILD.is_some())||*, #message);
+            }
+        })
+    }
+
+    fn part(&self, part: Part) -> TokenStream {
+        let module = self.module;
+        let sort = match (part.kind, part.types) {
+            (Kind::Operand, false) => quote!(Operands),
+            (Kind::Operand, true) => quote!(OperandTypes),
+            (Kind::Result, _) => quote!(ResultTypes),
+            (Kind::Attribute, _) => quote!(Attribute),
+            (Kind::Region, _) => quote!(Regions),
+            (Kind::Successor, _) => quote!(Successors),
+        };
+        match part.member.map(|member| self.signature.fields[member].index) {
+            Some(index) => quote!(#module::Part { sort: #module::Sort::#sort, index: #index }),
+            None => quote!(#module::Part { sort: #module::Sort::#sort, index: #module::Part::ALL }),
+        }
+    }
+
+    fn field(&self, field: &Field) -> (TokenStream, Spacing) {
+        let (variant, spacing) = match field {
+            Field::Part { part, qualified } => {
+                let part = self.part(*part);
+                (quote!(Part { part: #part, qualified: #qualified }), Spacing::Word)
+            }
+            Field::Flag(part) => {
+                let part = self.part(*part);
+                (quote!(Flag(#part)), Spacing::Silent)
+            }
+            Field::FunctionalType(inputs, outputs) => {
+                let (inputs, outputs) = (self.part(*inputs), self.part(*outputs));
+                (quote!(FunctionalType([#inputs, #outputs])), Spacing::Word)
+            }
+            Field::AttrDict { keyword } => (quote!(AttrDict { keyword: #keyword }), Spacing::Own),
+            Field::PropDict => (quote!(PropDict), Spacing::Own),
+            Field::Custom(custom) => (self.custom(custom), Spacing::Word),
+        };
+        let module = self.module;
+        (quote!(#module::OpField::#variant), spacing)
+    }
+
+    /// Errors in the calls of a custom directive point at the format, and its locals are hidden from the author.
+    fn local_span(&self) -> Span {
+        self.span.resolved_at(Span::mixed_site())
+    }
+
+    fn handle(&self, part: Part) -> Option<&syn::Type> {
+        self.signature.fields[part.member?].ty.as_ref().filter(|_| part.kind == Kind::Attribute)
+    }
+
+    /// The value of `part`, from the `parts` that are being parsed or printed.
+    fn load(&self, part: Part) -> TokenStream {
+        let (span, selector, module) = (self.local_span(), self.part(part), self.module);
+        let list = match (self.handle(part), part.types, part.kind) {
+            (Some(handle), ..) => quote_spanned!(span=> parts.attrs::<#handle>(#selector)),
+            (None, true, _) => quote_spanned!(span=> parts.types(#selector)),
+            (None, _, Kind::Region) => quote_spanned!(span=> parts.regions(#selector)),
+            (None, _, Kind::Successor) => quote_spanned!(span=> parts.successors(#selector)),
+            (None, ..) => quote_spanned!(span=> parts.operands(#selector)),
+        };
+        match self.signature.arity(part) {
+            Arity::Single => quote_spanned!(span=> #module::single(&#list)),
+            Arity::Optional => quote_spanned!(span=> #list.first().copied()),
+            Arity::Variadic => quote_spanned!(span=> #list.as_slice()),
+        }
+    }
+
+    fn store(&self, part: Part, local: &syn::Ident) -> TokenStream {
+        let (span, selector) = (self.local_span(), self.part(part));
+        let items = if self.signature.arity(part) == Arity::Single { quote!([#local]) } else { quote!(#local) };
+        let method = match (self.handle(part), part.types, part.kind) {
+            (Some(handle), ..) => quote_spanned!(span=> add_attrs::<#handle>),
+            (None, true, _) => quote_spanned!(span=> add_types),
+            (None, _, Kind::Region) => quote_spanned!(span=> add_regions),
+            (None, _, Kind::Successor) => quote_spanned!(span=> add_successors),
+            (None, ..) => quote_spanned!(span=> add_operands),
+        };
+        quote_spanned!(span=> parts.#method(#selector, #items);)
+    }
+
+    fn custom(&self, custom: &Custom) -> TokenStream {
+        let (span, module) = (self.local_span(), self.module);
+        let (parse, print) = custom_functions(&custom.name, self.span);
+        let prefix = (custom.name == "DimensionList").then(|| quote!(#module::));
+
+        let (mut locals, mut stores, mut lent, mut shown) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (position, argument) in custom.arguments.iter().enumerate() {
+            let local = format_ident!("value{position}", span = span);
+            match argument {
+                Argument::Bound(part) => {
+                    stores.push(self.store(*part, &local));
+                    locals.push(local);
+                    shown.push(self.load(*part));
+                }
+                Argument::AttrDict => {
+                    stores.push(quote_spanned!(span=> parts.add_dictionary(#local);));
+                    locals.push(local);
+                    shown.push(quote_spanned!(span=> parts.dictionary(printer.ctx()).as_slice()));
+                }
+                Argument::Borrowed(part) => {
+                    lent.push(self.load(*part));
+                    shown.push(self.load(*part));
+                }
+                Argument::Expression(expression) => {
+                    lent.push(quote!(#expression));
+                    shown.push(quote!(#expression));
+                }
+            }
+        }
+        let pattern = if let [only] = locals.as_slice() { quote!(#only) } else { quote!((#(#locals),*)) };
+        let call = quote_spanned!(span=> #prefix #parse(parser #(, #lent)*)?);
+        let read = if custom.guard {
+            quote!(let ::core::option::Option::Some(#pattern) = #call else { return ::core::result::Result::Ok(false) };)
+        } else {
+            quote!(let #pattern = #call;)
+        };
+        let bound = custom.bound().map(|part| self.part(part));
+        quote_spanned! {span=>
+            Custom {
+                bound: &[#(#bound),*],
+                parse: |parser, parts| {
+                    #read
+                    #(#stores)*
+                    ::core::result::Result::Ok(true)
+                },
+                print: |printer, parts| #prefix #print(printer #(, #shown)*),
+            }
+        }
+    }
+}

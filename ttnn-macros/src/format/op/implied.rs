@@ -1,0 +1,43 @@
+//! The types that a format leaves out must follow from something.
+
+use super::{Arity, Kind, Part, Signature};
+use crate::format::{Result, refuse};
+
+/// An operand or a result whose type is not in the text.
+pub(super) struct Implied {
+    pub(super) member: usize,
+    /// Where neither traits nor the `infer` hook give the type: the fields of which one must have a single possible
+    /// type. Only the compiler can tell whether one does.
+    pub(super) buildable_from: Vec<usize>,
+}
+
+pub(super) fn implied_types(signature: &Signature<'_>, is_bound: &dyn Fn(Part) -> bool) -> Result<Vec<Implied>> {
+    let fields = &signature.fields;
+    let is_value = |member: usize| matches!(fields[member].kind, Kind::Operand | Kind::Result);
+    let is_shown = |member: usize| is_bound(Part { kind: fields[member].kind, types: true, member: Some(member) });
+    let is_known = |&member: &usize| is_shown(member) || fields[member].kind == Kind::Attribute;
+    let infers = signature.infers && !is_bound(Part { kind: Kind::Result, types: true, member: None });
+
+    let mut implied = Vec::new();
+    for member in (0..fields.len()).filter(|&member| is_value(member) && !is_shown(member)) {
+        let field = &fields[member];
+        let is_result = field.kind == Kind::Result;
+        if is_result && field.arity != Arity::Single && !infers {
+            refuse!("nothing says how many `{0}` there are: add `type(${0})`, or the `infer` hook", field.name);
+        }
+        let sources = sources(signature, member);
+        let is_settled = (is_result && infers) || sources.iter().any(is_known);
+        implied.push(Implied { member, buildable_from: if is_settled { Vec::new() } else { sources } });
+    }
+    Ok(implied)
+}
+
+/// `member`, and every field from whose type its own follows.
+fn sources(signature: &Signature<'_>, member: usize) -> Vec<usize> {
+    let mut found = vec![member];
+    while let Some(&(from, _)) = signature.implies.iter().find(|(from, to)| found.contains(to) && !found.contains(from))
+    {
+        found.push(from);
+    }
+    found
+}
