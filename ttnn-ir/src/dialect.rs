@@ -29,6 +29,8 @@ pub struct DialectInfo {
     pub materialize_constant: Option<MaterializeConstant>,
     #[doc(hidden)]
     pub verify_attribute: Option<VerifyAttribute>,
+    #[doc(hidden)]
+    pub bytecode: Option<&'static dyn crate::bytecode::Encoding>,
 }
 
 type MaterializeConstant = fn(&mut Builder<'_>, Attribute, Type) -> Option<Operation>;
@@ -45,6 +47,7 @@ impl DialectInfo {
         depends: &[],
         materialize_constant: None,
         verify_attribute: None,
+        bytecode: None,
     };
 
     /// The prefix of its names, such as `ttnn`.
@@ -82,6 +85,7 @@ impl DialectInfo {
 /// | `ops`, `attrs`, `types` | Their handles |
 /// | `materialize_constant` | `fn(&mut Builder, Attribute, Type) -> Option<Operation>`: the op for a constant that a fold gave |
 /// | `verify_attribute` | `fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>`: checks a discardable attribute with this prefix |
+/// | `bytecode` | A value of [`Encoding`](crate::bytecode::Encoding), to store attributes and types other than as text |
 #[macro_export]
 macro_rules! dialect {
     (
@@ -94,6 +98,7 @@ macro_rules! dialect {
             $(, types: [$($ty:ty),* $(,)?])?
             $(, materialize_constant: $materialize:expr)?
             $(, verify_attribute: $verify:expr)?
+            $(, bytecode: $bytecode:expr)?
             $(,)?
         }
     ) => {
@@ -114,6 +119,7 @@ macro_rules! dialect {
                     $(types: &[$(<$ty as $crate::__private::Defined>::INFO),*],)?
                     $(materialize_constant: ::core::option::Option::Some($materialize),)?
                     $(verify_attribute: ::core::option::Option::Some($verify),)?
+                    $(bytecode: ::core::option::Option::Some(&$bytecode),)?
                     ..$crate::DialectInfo::EMPTY
                 };
                 &INFO

@@ -7,6 +7,7 @@ extern crate self as ttnn_ir;
 
 mod attribute;
 pub mod builtin;
+pub mod bytecode;
 mod context;
 mod def;
 mod diagnostic;

@@ -1,9 +1,12 @@
 //! Regions.
 
 use super::storage::RegionData;
-use super::{Block, Operation};
-use crate::Context;
+use super::{Block, Operation, OperationName, OperationState};
+use crate::builtin::StringAttr;
 use crate::id::id;
+use crate::{Context, Location};
+
+const MODULE: &str = "builtin.module";
 
 id! {
     /// A list of blocks that belongs to an op.
@@ -49,5 +52,22 @@ impl Region {
         let block = Block::new(ctx);
         self.push_block(ctx, block);
         block
+    }
+
+    /// The module for the ops at the top of `file`, which this region holds: the only op if that is one, or a new one.
+    pub(crate) fn into_module(self, ctx: &mut Context, file: StringAttr) -> Operation {
+        let first = self.ops(ctx).next();
+        match first {
+            Some(only) if only.name(ctx) == MODULE && only.next(ctx).is_none() => {
+                only.detach(ctx);
+                only
+            }
+            _ => {
+                let location = Location::file_line_column(ctx, file, 0, 0);
+                let mut state = OperationState::new(OperationName::get(ctx, MODULE), location);
+                state.regions.push(self);
+                state.create(ctx)
+            }
+        }
     }
 }

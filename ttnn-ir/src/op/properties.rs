@@ -7,6 +7,7 @@ use xxhash_rust::xxh64::Xxh64;
 
 use super::Op;
 use crate::builtin::{DictionaryAttr, NamedAttribute};
+use crate::bytecode::{Reader, Writer};
 use crate::{AttrHandle, Attribute, Context, Diagnostic};
 
 pub(super) fn snapshot<P: Properties>(slots: &[Option<Attribute>]) -> P {
@@ -80,6 +81,24 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
     #[doc(alias = "populateDefaultProperties")]
     fn populate_defaults(&mut self, ctx: &Context) {
         Self::Op::INFO.populate_defaults(ctx, self.slots_mut());
+    }
+
+    /// Reads what [`write`](Self::write) wrote. Defaults are not filled in.
+    ///
+    /// # Errors
+    /// If the bytes do not fit the op's definition.
+    #[doc(alias = "readProperties")]
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Diagnostic> {
+        let mut properties = Self::default();
+        reader.slots(Self::Op::INFO, properties.slots_mut()).map_err(|error| error.for_op_named(Self::Op::NAME))?;
+        Ok(properties)
+    }
+
+    /// Writes the bytes that TableGen's code writes. A required attribute that is not set makes the whole write fail.
+    /// [`Fragment`](crate::bytecode::Fragment) gives a writer and a reader outside a file.
+    #[doc(alias = "writeProperties")]
+    fn write(&self, writer: &mut Writer<'_>) {
+        writer.slots(Self::Op::INFO, self.slots());
     }
 
     /// A hash that is the same in every context, process and release: XXH64, with seed 0, of a line `name=value` for

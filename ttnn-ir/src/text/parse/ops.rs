@@ -151,19 +151,7 @@ impl<'a> OpParser<'a> {
         self.fill_verbatim()?;
 
         let file = self.file;
-        let ctx = self.ctx_mut();
-        let module = match block.first_op(ctx) {
-            Some(only) if only.name(ctx) == "builtin.module" && only.next(ctx).is_none() => {
-                only.detach(ctx);
-                only
-            }
-            _ => {
-                let location = Location::file_line_column(ctx, file, 0, 0);
-                let mut state = OperationState::new(OperationName::get(ctx, "builtin.module"), location);
-                state.regions.push(region);
-                state.create(ctx)
-            }
-        };
+        let module = region.into_module(self.ctx_mut(), file);
         Ok(Parsed { module, warnings: self.warnings })
     }
 
