@@ -3,14 +3,13 @@
 use super::elementwise::map;
 use crate::error::{Result, ensure};
 use crate::simd::vectorized;
-use crate::tensor::{DType, Dims, Shape, Tensor};
+use crate::tensor::{DType, Dims, Shape, Tensor, resolve_axis};
 
 /// A scale and a zero point: one for the whole tensor, or one for each entry of `axis`.
 pub(crate) struct Quantization<'a> {
     pub scale: &'a Tensor,
     pub zero_point: &'a Tensor,
-    /// Less than the rank.
-    pub axis: Option<usize>,
+    pub axis: Option<i32>,
 }
 
 impl Quantization<'_> {
@@ -41,6 +40,7 @@ impl Quantization<'_> {
     fn lined_up(&self, name: &str, values: &Tensor, x: &Tensor) -> Result<Tensor> {
         let mut shape = Shape::from_elem(1, x.rank());
         if let Some(axis) = self.axis.filter(|_| values.len() != 1) {
+            let axis = resolve_axis(axis, x.rank())?;
             shape[axis] = x.shape()[axis];
         }
         let needed: usize = shape.iter().product();

@@ -4,7 +4,8 @@ use std::io::{self, Read};
 
 use serde::Deserialize;
 
-use super::array::{Array, Locate, Stored};
+use super::array::{Array, Locate};
+use crate::formats::Stored;
 use crate::tensor::{DType, Shape};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";

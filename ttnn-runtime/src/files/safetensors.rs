@@ -8,8 +8,9 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use safetensors::{Dtype, SafeTensors};
 
 use super::Shared;
-use super::array::{Array, Stored};
+use super::array::Array;
 use crate::error::{Error, Result};
+use crate::formats::Stored;
 use crate::tensor::{DType, Shape, Tensor};
 
 const LENGTH_BYTES: usize = size_of::<u64>();

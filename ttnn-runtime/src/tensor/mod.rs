@@ -198,7 +198,7 @@ impl Tensor {
 
 fn check_byte_count(dtype: DType, shape: &[usize], found: usize) -> Result<()> {
     let expected = byte_count(dtype, shape)?;
-    ensure!(found == expected, "a {} {dtype} tensor takes {expected} bytes, but there are {found}", Dims(shape));
+    ensure!(found == expected, "shape {} takes {expected} bytes, but there are {found}", Dims(shape));
     Ok(())
 }
 
