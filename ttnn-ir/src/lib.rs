@@ -8,6 +8,7 @@ extern crate self as ttnn_ir;
 mod attribute;
 pub mod builtin;
 pub mod bytecode;
+mod constraint;
 mod context;
 mod def;
 mod diagnostic;
@@ -39,15 +40,27 @@ pub use op::{
 };
 #[doc(hidden)]
 pub use output::replace_file;
+pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};
+
+/// What the author of a dialect, or a user of its ops, needs in scope.
+pub mod prelude {
+    pub use crate::{
+        AdaptorBase, AttrDef, AttrHandle, Attribute, Block, Builder, Context, Diagnostic, Fold, FoldAdaptor, Folded,
+        InferTypes, IntoValue, Location, Op, OpDef, OpResult, OpTrait, Operand, Operation, Properties, Region,
+        Successor, Type, TypeDef, TypeHandle, TypedValue, Value, Verify, attr_constraint, attr_one_of, bail, dialect,
+        ensure, type_constraint,
+    };
+}
 
 /// What generated code uses. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::attribute::Deferred;
+    pub use crate::constraint::Alternatives;
     pub use crate::ir::ValueSource;
     pub use crate::op::{
-        Access, Assembly, AttrConstraint, Caster, Flags, Given, Layout, RawAdaptor, Set, TypeConstraint, TypeRule,
+        Access, Assembly, AttrConstraint, Caster, Given, IsOperand, Layout, RawAdaptor, Set, TypeConstraint, TypeRule,
         thunks,
     };
 }

@@ -3,9 +3,45 @@
 mod common;
 mod def;
 mod format;
+mod op;
 
 use proc_macro::TokenStream;
 use syn::{DeriveInput, parse_macro_input};
+
+/// Defines an op from a struct with a field for each operand, attribute, result, region and successor.
+///
+/// `AllReduce` gives the `Copy` handle `AllReduceOp`, with `AllReduceOpBuilder`, `AllReduceOpProperties`,
+/// `AllReduceOpAdaptor` and `AllReduceOpAdaptorBase`.
+///
+/// A field is an `Operand<T>`, an `OpResult<T>`, a `Region`, a `Successor`, or else an attribute. `Option<..>` makes an
+/// operand, a result or an attribute optional; `Option<UnitAttr>` is a flag. `Vec<..>` makes anything but an attribute
+/// variadic. No field may be called `operation`, `build`, `builder`, `to_def`, `infer` or `result_types`.
+///
+/// | In `#[ttnn_op(..)]` | Meaning |
+/// |---|---|
+/// | `name = "ttnn.add"` | The dialect and the op's name |
+/// | `class = Name` | The handle's name |
+/// | `traits(Pure, Mine)` | Those of `ttnn_ir::traits`, and types that implement `OpTrait` |
+/// | `interfaces(Cost)` | Traits that the handle implements, for `Operation::interface` |
+/// | `effects(Read, Write)` | Effects on no value in particular. Also `Allocate` and `Free` |
+/// | `verify`, `verify_regions`, `verify_symbol_uses` | The handle implements `Verify`, `VerifyRegions`, `VerifySymbolUses` |
+/// | `fold`, `infer`, `result_names` | The handle implements `Fold`, `InferTypes`, `ResultNames` |
+/// | `format = ".."` | The text after the name, in MLIR's declarative syntax |
+/// | `custom_format` | Instead of a format, the handle implements `OpSyntax` |
+/// | `default_dialect = "func"` | The prefix that ops in its regions may leave out |
+/// | `crate = path` | Where `ttnn_ir` is |
+///
+/// | On a field | Meaning |
+/// |---|---|
+/// | `name = "numericStable"` | Its MLIR name |
+/// | `default = value` | An attribute's plain value when none is given. It is stored, unless the field is an `Option` |
+/// | `dps_init` | The operand is a destination, into which a result is written |
+/// | `effect = Write` | What the op does to the memory of this operand or result. It may be repeated |
+/// | `operand`, `result` | What the field is, where a type alias hides that |
+#[proc_macro_derive(OpDef, attributes(ttnn_op))]
+pub fn derive_op(input: TokenStream) -> TokenStream {
+    op::derive(&parse_macro_input!(input as DeriveInput)).into()
+}
 
 /// Defines an attribute from a struct or an enum: `Shape` gives the `Copy` handle `ShapeAttr`.
 ///

@@ -21,7 +21,10 @@ impl DefInfo {
         self.name.split_once('.').unwrap_or_default().1
     }
 
-    pub(crate) fn parse_attr(&'static self, p: &mut crate::text::Parser<'_>) -> Result<crate::Attribute, crate::Diagnostic> {
+    pub(crate) fn parse_attr(
+        &'static self,
+        p: &mut crate::text::Parser<'_>,
+    ) -> Result<crate::Attribute, crate::Diagnostic> {
         Err(p.error("this attribute has no syntax"))
     }
 

@@ -11,6 +11,16 @@ use crate::{Block, Builder, Context, Diagnostic, Operation, Type, TypedValue, Va
 /// An operand field of an op's struct: a value whose type must be a `T`.
 pub type Operand<T = Type> = TypedValue<T>;
 
+/// Sees through an alias of [`Operand`].
+#[diagnostic::on_unimplemented(message = "`{Self}` is marked `operand`, but is not an `Operand<T>`")]
+pub trait IsOperand {
+    type Type;
+}
+
+impl<T> IsOperand for Operand<T> {
+    type Type = T;
+}
+
 /// A result field of an op's struct. It holds the result's type, since the value does not exist yet.
 pub type OpResult<T = Type> = T;
 

@@ -114,6 +114,12 @@ impl OpInfo {
         result_name: None,
     };
 
+    /// Fills in what follows from the rest.
+    #[doc(hidden)]
+    pub const fn finish(self) -> Self {
+        Self { flags: Flags::of(self.traits), ..self }
+    }
+
     /// What comes before the first dot of its name.
     pub fn dialect(&self) -> &'static str {
         self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
@@ -242,6 +248,12 @@ table! {
 }
 
 impl AttrInfo {
+    #[doc(hidden)]
+    pub const fn segment_sizes(name: &'static str) -> Self {
+        let constraint = AttrConstraint::of::<crate::builtin::DenseI32ArrayAttr>();
+        Self { name, doc: "", is_optional: false, constraint, default: None }
+    }
+
     /// What it must be, such as `a 32-bit signed integer`.
     pub fn type_summary(&self) -> &'static str {
         self.constraint.summary

@@ -19,7 +19,7 @@ pub use adaptor::{AdaptorBase, FoldAdaptor, RawAdaptor};
 pub use assemble::{Assembly, Given, Set};
 pub use effects::{Effect, EffectOn, MemoryEffects};
 pub(crate) use groups::Groups;
-pub use handle::{Op, OpResult, Operand, Successor};
+pub use handle::{IsOperand, Op, OpResult, Operand, Successor};
 pub use hooks::{
     Caster, Fold, Folded, InferTypes, OpSyntax, ResultNames, SuccessorOperands, Verify, VerifyRegions,
     VerifySymbolUses, thunks,

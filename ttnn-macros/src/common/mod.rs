@@ -1,5 +1,7 @@
 //! Helpers that every derive uses.
 
+pub(crate) mod options;
+
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Attribute, Expr, ExprLit, GenericArgument, Lit, Meta, PathArguments, Type};

@@ -1,22 +1,13 @@
 //! The options that an author wrote, with no check beyond their form.
 
 use darling::FromMeta;
-use darling::ast::NestedMeta;
 use darling::error::Accumulator;
 use darling::util::{Flag, Override, SpannedValue};
-use syn::{Attribute, Data, DeriveInput, Expr, Ident, LitStr, Meta, Path};
+use syn::{Data, DeriveInput, Ident, LitStr, Path};
 
 use super::Derive;
-
-/// An expression as written. Darling's own `Expr` would read a string as code.
-#[derive(Clone)]
-pub(super) struct Verbatim(pub(super) Expr);
-
-impl FromMeta for Verbatim {
-    fn from_expr(expr: &Expr) -> darling::Result<Self> {
-        Ok(Self(expr.clone()))
-    }
-}
+pub(super) use crate::common::options::Verbatim;
+use crate::common::options::{Reader, options};
 
 #[derive(Default, FromMeta)]
 pub(super) struct Options {
@@ -75,26 +66,4 @@ pub(super) fn parse(input: &DeriveInput, derive: Derive, errors: &mut Accumulato
         Data::Union(_) => {}
     }
     Parsed { incomplete: reader.failed, ..parsed }
-}
-
-struct Reader<'a> {
-    key: &'static str,
-    errors: &'a mut Accumulator,
-    failed: bool,
-}
-
-impl Reader<'_> {
-    fn read<T: FromMeta + Default>(&mut self, attrs: &[Attribute]) -> T {
-        let read = self.errors.handle(options(attrs, self.key));
-        self.failed |= read.is_none();
-        read.unwrap_or_default()
-    }
-}
-
-fn options<T: FromMeta>(attrs: &[Attribute], key: &str) -> darling::Result<T> {
-    let mut items = Vec::new();
-    for meta in attrs.iter().map(|attr| &attr.meta).filter(|meta| Meta::path(meta).is_ident(key)) {
-        items.extend(NestedMeta::parse_meta_list(meta.require_list()?.tokens.clone())?);
-    }
-    T::from_list(&items)
 }

@@ -56,7 +56,7 @@ impl Flags {
         Self(self.0 | other.0)
     }
 
-    pub const fn of(mut traits: &[TraitInfo]) -> Self {
+    pub(crate) const fn of(mut traits: &[TraitInfo]) -> Self {
         let mut all = Self::NONE;
         while let [first, rest @ ..] = traits {
             (all, traits) = (all.and(first.flags), rest);

@@ -1,0 +1,194 @@
+//! The builder, and the positional `build`.
+//!
+//! The builder has a type parameter for each required field. It starts as a type named after that field and becomes
+//! `Set`, so the compiler's message about a missing field can name it.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Ident;
+
+use super::{allow_lints, docs, local, option_of, plain_type, some_plain};
+use crate::op::model::{Arity, Field, Kind, Layout, Op};
+
+/// Past this many arguments, named setters read better.
+const MAX_POSITIONAL: usize = 7;
+
+struct Emitter<'a> {
+    op: &'a Op<'a>,
+    builder: Ident,
+    /// The required fields, each with its type parameter.
+    states: Vec<(&'a Field<'a>, Ident)>,
+}
+
+pub(super) fn emit(op: &Op<'_>) -> TokenStream {
+    let Op { ir, class, vis, .. } = op;
+    let required = op.fields.iter().filter(|field| field.is_required());
+    let states = required.enumerate().map(|(position, field)| (field, format_ident!("__S{position}"))).collect();
+    let emitter = Emitter { op, builder: op.companion("Builder"), states };
+    let (builder, allow) = (&emitter.builder, allow_lints());
+    let module = format_ident!("{}_fields", heck::AsSnakeCase(class.to_string()).to_string());
+    let (names, states): (Vec<_>, Vec<_>) = emitter.states.iter().map(|(field, state)| (field.ident, state)).unzip();
+    let setters = op.fields.iter().map(|field| emitter.setters(field));
+    let (result_types, finishers, positional) = (emitter.result_types(), emitter.finishers(), emitter.positional());
+    let doc = format!("Builds [`{class}`] from fields that are set by name, in any order.");
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_camel_case_types, unreachable_pub)]
+        #allow
+        #vis mod #module {
+            #(pub enum #names {})*
+        }
+
+        #[doc = #doc]
+        #[must_use = "call `build` to make the op"]
+        #allow
+        #vis struct #builder<#(#states = #module::#names),*>(
+            #ir::__private::Assembly,
+            ::core::marker::PhantomData<(#(#states,)*)>,
+        );
+
+        #allow
+        impl<#(#states),*> #builder<#(#states),*> {
+            #(#setters)*
+            #result_types
+            #finishers
+        }
+
+        #allow
+        impl #class {
+            /// Starts an op whose fields are set by name. Leaving out a required one does not compile.
+            #[inline]
+            pub fn builder() -> #builder {
+                #builder(#ir::__private::Assembly::new(<Self as #ir::Op>::INFO), ::core::marker::PhantomData)
+            }
+
+            #positional
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// A method that passes `value` on to the assembly, and marks the fields for which `sets` holds.
+    fn setter(
+        &self,
+        name: &Ident,
+        input: &TokenStream,
+        call: &TokenStream,
+        sets: impl Fn(&Field<'_>) -> bool,
+    ) -> TokenStream {
+        let (ir, builder, value) = (&self.op.ir, &self.builder, local("value"));
+        let states = self
+            .states
+            .iter()
+            .map(|(field, state)| if sets(field) { quote!(#ir::__private::Set) } else { quote!(#state) });
+        quote! {
+            #[inline]
+            pub fn #name(self, #value: #input) -> #builder<#(#states),*> {
+                #builder(self.0.#call, ::core::marker::PhantomData)
+            }
+        }
+    }
+
+    /// What a setter takes for one value of the field.
+    fn item_type(&self, field: &Field<'_>) -> TokenStream {
+        let (ir, ty) = (&self.op.ir, &field.ty);
+        match field.kind {
+            Kind::Operand => quote!(impl #ir::IntoValue),
+            Kind::Result => quote!(impl ::core::convert::Into<#ir::Type>),
+            Kind::Attribute => plain_type(self.op, field, &quote!('_)),
+            Kind::Region | Kind::Successor => quote!(#ty),
+        }
+    }
+
+    fn input_type(&self, field: &Field<'_>) -> TokenStream {
+        let item = self.item_type(field);
+        if field.arity == Arity::Variadic { quote!(impl ::core::iter::IntoIterator<Item = #item>) } else { item }
+    }
+
+    fn setters(&self, field: &Field<'_>) -> TokenStream {
+        let (ty, index, value) = (&field.ty, field.index, local("value"));
+        let setter = |name: &Ident, input: &TokenStream, method: &TokenStream, argument: TokenStream| {
+            self.setter(name, input, &quote!(#method(#index, #argument)), |other| other.ident == field.ident)
+        };
+        let list = format_ident!("{}s", field.kind.noun());
+        let (method, argument) = match (field.kind, field.arity) {
+            (Kind::Attribute, _) => (quote!(plain::<#ty>), some_plain(field, &value)),
+            (_, Arity::Variadic) => (quote!(#list), quote!(#value)),
+            _ => (quote!(#list), quote!([#value])),
+        };
+        let input = self.input_type(field);
+        let mut code = docs(field, if field.kind == Kind::Result { "Sets the type of {}." } else { "Sets {}." });
+        code.extend(setter(field.ident, &input, &method, argument));
+        if (field.arity == Arity::Optional || field.default.is_some()) && !field.is_flag {
+            let doc = format!("Sets `{}`, or leaves it out.", field.name);
+            code.extend(quote!(#[doc = #doc]));
+            code.extend(setter(&field.method("maybe_", ""), &option_of(&input), &method, quote!(#value)));
+        }
+        if field.kind == Kind::Attribute && !field.is_flag {
+            let (doc, some) =
+                (format!("Sets `{}` to an attribute.", field.name), quote!(::core::option::Option::Some(#value)));
+            code.extend(quote!(#[doc = #doc]));
+            code.extend(setter(&field.method("", "_attr"), &quote!(#ty), &quote!(attr), some));
+        }
+        code
+    }
+
+    /// One flat list cannot say which field each type belongs to when there are segments.
+    fn result_types(&self) -> Option<TokenStream> {
+        let (ir, value) = (&self.op.ir, local("value"));
+        let input = quote!(impl ::core::iter::IntoIterator<Item = impl ::core::convert::Into<#ir::Type>>);
+        let name = format_ident!("result_types");
+        let setter = self.setter(&name, &input, &quote!(all_results(#value)), |field| field.kind == Kind::Result);
+        let is_flat = !matches!(self.op.result_layout, Layout::Segments(_));
+        is_flat.then(|| quote!(#[doc = "Sets the types of all results at once."] #setter))
+    }
+
+    fn finishers(&self) -> TokenStream {
+        let (ir, class, b) = (&self.op.ir, &self.op.class, local("builder"));
+        let bounds = |with_results: bool| {
+            let needed = self.states.iter().filter(|(field, _)| with_results || field.kind != Kind::Result);
+            needed.map(|(_, state)| quote!(#state: #ir::__private::Given,)).collect::<TokenStream>()
+        };
+        let (all, inputs) = (bounds(true), bounds(false));
+        let infer = self.op.hooks.infer.map(|_| {
+            quote! {
+                /// Makes the op at the insertion point, with the result types that follow from its other fields.
+                ///
+                /// # Errors
+                /// If none follow.
+                #[inline]
+                pub fn infer(self, #b: &mut #ir::Builder<'_>) -> ::core::result::Result<#class, #ir::Diagnostic>
+                where #inputs {
+                    self.0.infer(#b).map(<#class as #ir::Op>::wrap)
+                }
+            }
+        });
+        quote! {
+            /// Makes the op at the insertion point, without verifying it.
+            #[inline]
+            pub fn build(self, #b: &mut #ir::Builder<'_>) -> #class where #all {
+                <#class as #ir::Op>::wrap(self.0.build(#b))
+            }
+            #infer
+        }
+    }
+
+    fn positional(&self) -> Option<TokenStream> {
+        let (ir, b) = (&self.op.ir, local("builder"));
+        let is_given =
+            |field: &&Field<'_>| field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region);
+        let mut fields: Vec<_> = self.op.fields.iter().filter(is_given).collect();
+        fields.sort_by_key(|field| field.kind != Kind::Result);
+        let names: Vec<_> = fields.iter().map(|field| field.ident).collect();
+        let types = fields.iter().map(|field| self.input_type(field));
+        (fields.len() < MAX_POSITIONAL).then(|| {
+            quote! {
+                /// Makes the op at the insertion point from its result types and required fields, without verifying it.
+                #[inline]
+                pub fn build(#b: &mut #ir::Builder<'_>, #(#names: #types),*) -> Self {
+                    Self::builder() #(.#names(#names))* .build(#b)
+                }
+            }
+        })
+    }
+}

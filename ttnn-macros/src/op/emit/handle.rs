@@ -1,0 +1,157 @@
+//! The `Copy` handle and its accessors.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+use super::{allow_lints, attribute_getters, cpp_alias, getter_docs, local, option_of, plain_type, some_plain};
+use crate::common::doc_attributes;
+use crate::op::model::{Arity, Field, Kind, Op};
+
+pub(super) fn emit(op: &Op<'_>) -> TokenStream {
+    let Op { ir, class, vis, def, name, .. } = op;
+    let own_docs = doc_attributes(op.attrs);
+    let origin = format!("The handle of a `{name}` op, which [`{def}`] defines.");
+    let accessors = op.fields.iter().map(|field| match field.kind {
+        Kind::Operand => [value_getter(op, field), operand_setters(op, field)].into_iter().collect(),
+        Kind::Result => value_getter(op, field),
+        Kind::Attribute => attribute(op, field),
+        Kind::Region | Kind::Successor => part_getter(op, field),
+    });
+    let attributes = op.fields_of(Kind::Attribute);
+    let declared = attributes.iter().map(|field| (field.ident.unraw().to_string(), field.name.as_str()));
+    let names = declared.chain(op.segments().map(|(name, _)| (heck::AsSnakeCase(name).to_string(), name)));
+    let names = names.map(|(rust_name, name)| name_constant(&rust_name, name));
+    let (allow, handle, as_operand) = (allow_lints(), local("handle"), as_operand(op));
+    quote! {
+        #(#own_docs)*
+        #[doc = ""]
+        #[doc = #origin]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
+        #[derive(::core::hash::Hash, ::core::fmt::Debug)]
+        #vis struct #class(#ir::__private::Access);
+
+        #allow
+        impl #class {
+            #(#names)*
+
+            /// The untyped op.
+            #[doc(alias = "getOperation")]
+            #[inline]
+            pub fn operation(self) -> #ir::Operation { (self.0).0 }
+
+            #(#accessors)*
+        }
+
+        impl ::core::convert::From<#class> for #ir::Operation {
+            #[inline]
+            fn from(#handle: #class) -> Self { (#handle.0).0 }
+        }
+
+        #as_operand
+    }
+}
+
+fn name_constant(rust_name: &str, name: &str) -> TokenStream {
+    let constant = format_ident!("{}_ATTR_NAME", rust_name.to_uppercase());
+    let (doc, alias) = (format!("The MLIR name of `{rust_name}`."), format!("get{}AttrName", heck::AsPascalCase(name)));
+    quote! {
+        #[doc = #doc] #[doc(alias = #alias)]
+        pub const #constant: &'static ::core::primitive::str = #name;
+    }
+}
+
+/// An op with exactly one result can stand for it.
+fn as_operand(op: &Op<'_>) -> Option<TokenStream> {
+    let Op { ir, class, .. } = op;
+    matches!(op.fields_of(Kind::Result)[..], [only] if only.arity == Arity::Single).then(|| {
+        quote! {
+            impl #ir::IntoValue for #class {
+                #[inline]
+                fn source(self) -> #ir::__private::ValueSource { #ir::__private::ValueSource::ResultOf((self.0).0) }
+            }
+        }
+    })
+}
+
+fn getter(op: &Op<'_>, field: &Field<'_>, output: &TokenStream, call: &TokenStream) -> TokenStream {
+    let (ir, name, ctx) = (&op.ir, field.ident, local("ctx"));
+    let (docs, alias) = (getter_docs(field), cpp_alias(field, "get", ""));
+    quote! {
+        #docs #alias #[inline] #[track_caller]
+        pub fn #name(self, #ctx: &#ir::Context) -> #output { self.0.#call }
+    }
+}
+
+fn value_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let (ir, ty, reference, ctx) = (&op.ir, &field.ty, field.reference(&op.ir), local("ctx"));
+    let typed = quote!(#ir::TypedValue<#ty>);
+    let (output, method) = match field.arity {
+        Arity::Single => (typed, quote!(value::<#ty>)),
+        Arity::Optional => (option_of(&typed), quote!(optional_value::<#ty>)),
+        Arity::Variadic => (quote!(&[#ir::Value]), quote!(values)),
+    };
+    getter(op, field, &output, &quote!(#method(#ctx, #reference)))
+}
+
+fn part_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let (ty, index, ctx) = (&field.ty, field.index, local("ctx"));
+    let (output, plural) = if field.arity == Arity::Variadic { (quote!(&[#ty]), "s") } else { (quote!(#ty), "") };
+    let method = format_ident!("{}{plural}", field.kind.noun());
+    getter(op, field, &output, &quote!(#method(#ctx, #index)))
+}
+
+fn operand_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let (ir, name, index, ctx, value) = (&op.ir, &field.name, field.index, local("ctx"), local("value"));
+    let alias = cpp_alias(field, "get", "Mutable");
+    if field.arity == Arity::Single {
+        let (setter, as_use) = (field.method("set_", ""), field.method("", "_use"));
+        let (set_doc, use_doc) = (format!("Replaces `{name}`."), format!("The use that `{name}` makes of its value."));
+        return quote! {
+            #[doc = #set_doc] #[inline] #[track_caller]
+            pub fn #setter(self, #ctx: &mut #ir::Context, #value: impl #ir::IntoValue) {
+                self.0.set_operand(#ctx, #index, #value);
+            }
+            #[doc = #use_doc] #alias #[inline] #[track_caller]
+            pub fn #as_use(self, #ctx: &#ir::Context) -> #ir::Use { self.0.operand_use(#ctx, #index) }
+        };
+    }
+    let (editor, doc) = (field.method("", "_mut"), format!("`{name}`, to edit."));
+    let (output, method) = match field.arity {
+        Arity::Optional => (quote!(OptionalOperandMut), quote!(optional_operand_mut)),
+        _ => (quote!(OperandsMut), quote!(operands_mut)),
+    };
+    quote! {
+        #[doc = #doc] #alias #[inline]
+        pub fn #editor(self, #ctx: &mut #ir::Context) -> #ir::#output<'_> { self.0.#method(#ctx, #index) }
+    }
+}
+
+fn attribute(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let (ir, name, ty, slot, ctx, value) = (&op.ir, &field.name, &field.ty, field.index, local("ctx"), local("value"));
+    let getters = attribute_getters(op, field, &quote!(self, #ctx: &#ir::Context), &quote!(#ctx,), &quote!('_));
+    let (setter, attr_setter) = (field.method("set_", ""), field.method("set_", "_attr"));
+    let (doc, attr_doc) = (format!("Sets `{name}`."), format!("Sets `{name}` to an attribute."));
+    let (alias, attr_alias) = (cpp_alias(field, "set", ""), cpp_alias(field, "set", "Attr"));
+    let (plain, some_value) = (plain_type(op, field, &quote!('_)), some_plain(field, &value));
+    let remover = (field.arity == Arity::Optional).then(|| {
+        let (remover, alias) = (field.method("remove_", "_attr"), cpp_alias(field, "remove", "Attr"));
+        let doc = format!("Removes `{name}`, and returns it.");
+        quote! {
+            #[doc = #doc] #alias #[inline] #[track_caller]
+            pub fn #remover(self, #ctx: &mut #ir::Context) -> ::core::option::Option<#ty> {
+                self.0.replace_attr(#ctx, #slot, ::core::option::Option::None)
+            }
+        }
+    });
+    quote! {
+        #getters
+        #[doc = #doc] #alias #[inline] #[track_caller]
+        pub fn #setter(self, #ctx: &mut #ir::Context, #value: #plain) { self.0.set_plain::<#ty>(#ctx, #slot, #some_value); }
+        #[doc = #attr_doc] #attr_alias #[inline] #[track_caller]
+        pub fn #attr_setter(self, #ctx: &mut #ir::Context, #value: #ty) {
+            self.0.replace_attr(#ctx, #slot, ::core::option::Option::Some(#value));
+        }
+        #remover
+    }
+}

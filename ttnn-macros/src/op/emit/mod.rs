@@ -1,0 +1,98 @@
+//! The code for an op: one static table, and one-line methods that hand an index to `ttnn_ir`.
+//!
+//! Paths are absolute and locals are hygienic, so that no name of the author's can get in the way.
+
+mod adaptor;
+mod builder;
+mod def;
+mod handle;
+mod properties;
+mod table;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::Ident;
+
+use super::model::{Arity, Field, Op};
+use crate::common::doc_attributes;
+
+pub(super) fn emit(op: &Op<'_>) -> TokenStream {
+    let parts = [table::emit, handle::emit, properties::emit, adaptor::emit, builder::emit, def::emit];
+    parts.into_iter().flat_map(|part| part(op)).collect()
+}
+
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// An author cannot be asked to use every generated method, nor to answer for its style.
+fn allow_lints() -> TokenStream {
+    quote!(#[allow(dead_code, clippy::all, clippy::pedantic, clippy::nursery)])
+}
+
+/// A doc comment: `summary` with the field's name for `{}`, and then the author's words.
+fn docs(field: &Field<'_>, summary: &str) -> TokenStream {
+    let summary = summary.replace("{}", &format!("`{}`", field.name));
+    let own = doc_attributes(field.attrs);
+    quote!(#[doc = #summary] #[doc = ""] #(#own)*)
+}
+
+/// The doc comment of a field's main getter, which is the author's if there is one.
+fn getter_docs(field: &Field<'_>) -> TokenStream {
+    let own = doc_attributes(field.attrs);
+    if !own.is_empty() {
+        return quote!(#(#own)*);
+    }
+    let plural = if field.arity == Arity::Variadic { "s" } else { "" };
+    docs(field, &format!("The {{}} {}{plural}.", field.kind.noun()))
+}
+
+/// The name of the member of MLIR's generated C++ class, for searches.
+fn cpp_alias(field: &Field<'_>, prefix: &str, suffix: &str) -> TokenStream {
+    let alias = format!("{prefix}{}{suffix}", heck::AsPascalCase(&field.name));
+    quote!(#[doc(alias = #alias)])
+}
+
+fn option_of(ty: &TokenStream) -> TokenStream {
+    quote!(::core::option::Option<#ty>)
+}
+
+/// The type of an attribute's plain value, as a setter takes it.
+fn plain_type(op: &Op<'_>, field: &Field<'_>, lifetime: &TokenStream) -> TokenStream {
+    let (ir, ty) = (&op.ir, &field.ty);
+    if field.is_flag { quote!(::core::primitive::bool) } else { quote!(#ir::Plain<#lifetime, #ty>) }
+}
+
+/// A setter's `value` as an optional plain value.
+fn some_plain(field: &Field<'_>, value: &Ident) -> TokenStream {
+    if field.is_flag { quote!(#value.then_some(())) } else { quote!(::core::option::Option::Some(#value)) }
+}
+
+/// The getters `x` and `x_attr`. The handle and the adaptor differ only in whether these take a context.
+fn attribute_getters(
+    op: &Op<'_>,
+    field: &Field<'_>,
+    parameters: &TokenStream,
+    context: &TokenStream,
+    lifetime: &TokenStream,
+) -> TokenStream {
+    let (getter, attr_getter, ty, slot) = (field.ident, field.method("", "_attr"), &field.ty, field.index);
+    let plain = plain_type(op, field, lifetime);
+    let (plain, read) = match (field.is_flag, field.may_be_absent()) {
+        (true, _) => (plain, quote!(optional_attr::<#ty>(#context #slot).is_some())),
+        (_, true) => (option_of(&plain), quote!(optional_plain::<#ty>(#context #slot))),
+        _ => (plain, quote!(plain::<#ty>(#context #slot))),
+    };
+    let (stored, read_stored) = match field.arity {
+        Arity::Optional => (option_of(&quote!(#ty)), quote!(optional_attr)),
+        _ => (quote!(#ty), quote!(attr)),
+    };
+    let (docs, attr_docs) = (getter_docs(field), format!("`{}` as it is stored.", field.name));
+    let (alias, attr_alias) = (cpp_alias(field, "get", ""), cpp_alias(field, "get", "Attr"));
+    quote! {
+        #docs #alias #[inline] #[track_caller]
+        pub fn #getter(#parameters) -> #plain { self.0.#read }
+        #[doc = #attr_docs] #attr_alias #[inline] #[track_caller]
+        pub fn #attr_getter(#parameters) -> #stored { self.0.#read_stored(#context #slot) }
+    }
+}
