@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use crate::Context;
 use crate::builtin::storage::AttrData;
+use crate::def::AttrSyntax;
 use crate::id::id;
 
 id! {
@@ -50,6 +51,10 @@ pub trait AttrHandle: Copy + Eq + Hash + Debug + Into<Attribute> + Send + Sync +
     /// The record of MLIR's TableGen library that means the same, such as `SI32Attr`. Empty where there is none.
     #[doc(hidden)]
     const ODS_NAME: &'static str = "";
+
+    /// What a format can leave out of its text.
+    #[doc(hidden)]
+    const SYNTAX: AttrSyntax = AttrSyntax::Builtin(Self::ODS_NAME);
 
     /// The attribute that holds `value`.
     fn get(ctx: &Context, value: Self::Value<'_>) -> Self;

@@ -13,6 +13,7 @@ mod context;
 mod def;
 mod diagnostic;
 mod dialect;
+mod format;
 mod id;
 mod intern;
 mod ir;
@@ -25,7 +26,7 @@ mod verify;
 pub use attribute::{AttrHandle, Attribute, Plain};
 pub use builtin::location::Location;
 pub use context::Context;
-pub use def::DefInfo;
+pub use def::{DefInfo, DefSyntax, Enum, Flags, Parameter};
 pub use diagnostic::{Diagnostic, Position, Severity};
 pub use dialect::{Dialect, DialectInfo};
 pub use ir::{
@@ -58,9 +59,18 @@ pub mod prelude {
 pub mod __private {
     pub use crate::attribute::Deferred;
     pub use crate::constraint::Alternatives;
+    pub use crate::def::Defined;
     pub use crate::ir::ValueSource;
     pub use crate::op::{
         Access, Assembly, AttrConstraint, Caster, Given, IsOperand, Layout, RawAdaptor, Set, TypeConstraint, TypeRule,
         thunks,
     };
+
+    pub mod def {
+        pub use crate::def::*;
+    }
+
+    pub mod format {
+        pub use crate::format::*;
+    }
 }

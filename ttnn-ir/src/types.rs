@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::Context;
+use crate::{Context, DefInfo};
 use crate::builtin::storage::TypeData;
 use crate::id::id;
 
@@ -47,6 +47,10 @@ pub trait TypeHandle: Copy + Eq + Hash + Debug + Into<Type> + Send + Sync + 'sta
     /// The record of MLIR's TableGen library that means the same, such as `AnyRankedTensor`. Empty where there is none.
     #[doc(hidden)]
     const ODS_NAME: &'static str = "";
+
+    /// The definition that all such types have. A format then leaves out its name.
+    #[doc(hidden)]
+    const DEF: Option<fn() -> &'static DefInfo> = None;
 
     /// Makes the type, where only one type fits. A format may then leave it out.
     #[doc(hidden)]

@@ -1,42 +1,19 @@
 //! Attributes and types that a dialect defines.
 
+mod enums;
+mod flags;
+mod handles;
+mod info;
+mod parameter;
 mod value;
 
+pub use enums::{Enum, EnumCase, EnumInfo, Numbered, number_attr};
+pub use flags::Flags;
+pub(crate) use handles::parse_stripped_type;
+pub use handles::{AttrSyntax, parse_type_parameter, print_type_parameter, type_is_next};
+pub use info::{
+    Declared, DefInfo, DefKind, DefSyntax, Defined, ParameterInfo, Syntax, alias_from, default_from, default_of,
+};
+pub use parameter::{Codec, NoCodec, Parameter, ParameterKind, Probe};
 pub(crate) use value::DialectValue;
-
-/// The static description of one attribute or type of a dialect.
-#[derive(Debug)]
-pub struct DefInfo {
-    /// The dialect and the mnemonic, such as `ttnn.shape`.
-    #[doc(hidden)]
-    pub name: &'static str,
-}
-
-impl DefInfo {
-    pub(crate) fn dialect(&self) -> &'static str {
-        self.name.split_once('.').unwrap_or_default().0
-    }
-
-    pub(crate) fn mnemonic(&self) -> &'static str {
-        self.name.split_once('.').unwrap_or_default().1
-    }
-
-    pub(crate) fn parse_attr(
-        &'static self,
-        p: &mut crate::text::Parser<'_>,
-    ) -> Result<crate::Attribute, crate::Diagnostic> {
-        Err(p.error("this attribute has no syntax"))
-    }
-
-    pub(crate) fn parse_type(&'static self, p: &mut crate::text::Parser<'_>) -> Result<crate::Type, crate::Diagnostic> {
-        Err(p.error("this type has no syntax"))
-    }
-}
-
-impl DialectValue {
-    pub(crate) fn print(&self, _: &mut crate::text::Printer<'_>) {}
-
-    pub(crate) fn alias(&self, _: &crate::Context) -> Option<std::borrow::Cow<'static, str>> {
-        None
-    }
-}
+pub use value::{Erased, Values, attr_data, type_data};

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{Effect, Flags, Folded, RawAdaptor, TraitInfo};
+use crate::def::AttrSyntax;
+use crate::format::OpFormat;
 use crate::text::{OpParser, OpPrinter};
 use crate::{AttrHandle, Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, TypeHandle};
 
@@ -58,9 +60,8 @@ table! {
         traits: &'static [TraitInfo],
         /// The effects that it has on no value in particular.
         effects: &'static [Effect],
-        /// Its declarative format, if it has one.
-        format: Option<&'static str>,
     } hidden {
+        format: Option<&'static OpFormat>,
         operand_layout: Layout,
         result_layout: Layout,
         /// Those of all its traits together.
@@ -123,6 +124,11 @@ impl OpInfo {
     /// What comes before the first dot of its name.
     pub fn dialect(&self) -> &'static str {
         self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
+    }
+
+    /// Its declarative format, if it has one.
+    pub fn format(&self) -> Option<&'static str> {
+        self.format.map(|format| format.source)
     }
 
     /// Whether its author wrote a verifier of any kind.
@@ -284,11 +290,12 @@ pub struct TypeConstraint {
     pub(crate) ods_name: &'static str,
     pub(crate) matches: fn(&Context, Type) -> bool,
     pub(crate) build: Option<fn(&Context) -> Type>,
+    pub(crate) def: Option<fn() -> &'static crate::DefInfo>,
 }
 
 impl TypeConstraint {
     pub const fn of<T: TypeHandle>() -> &'static Self {
-        const { &Self { summary: T::SUMMARY, ods_name: T::ODS_NAME, matches: T::matches, build: T::BUILD } }
+        const { &Self { summary: T::SUMMARY, ods_name: T::ODS_NAME, matches: T::matches, build: T::BUILD, def: T::DEF } }
     }
 }
 
@@ -298,11 +305,12 @@ pub struct AttrConstraint {
     pub(crate) summary: &'static str,
     pub(crate) ods_name: &'static str,
     pub(crate) matches: fn(&Context, Attribute) -> bool,
+    pub(crate) syntax: AttrSyntax,
 }
 
 impl AttrConstraint {
     pub const fn of<A: AttrHandle>() -> &'static Self {
-        const { &Self { summary: A::SUMMARY, ods_name: A::ODS_NAME, matches: A::matches } }
+        const { &Self { summary: A::SUMMARY, ods_name: A::ODS_NAME, matches: A::matches, syntax: A::SYNTAX } }
     }
 }
 

@@ -117,9 +117,9 @@ impl Emitter<'_> {
             (None, ..) => quote_spanned!(span=> parts.operands(#selector)),
         };
         match self.signature.arity(part) {
-            Arity::Single => quote_spanned!(span=> #module::single(&#list)),
+            Arity::Single => quote_spanned!(span=> #module::single(&#list[..])),
             Arity::Optional => quote_spanned!(span=> #list.first().copied()),
-            Arity::Variadic => quote_spanned!(span=> #list.as_slice()),
+            Arity::Variadic => quote_spanned!(span=> &#list[..]),
         }
     }
 
@@ -153,7 +153,7 @@ impl Emitter<'_> {
                 Argument::AttrDict => {
                     stores.push(quote_spanned!(span=> parts.add_dictionary(#local);));
                     locals.push(local);
-                    shown.push(quote_spanned!(span=> parts.dictionary(printer.ctx()).as_slice()));
+                    shown.push(quote_spanned!(span=> &parts.dictionary()));
                 }
                 Argument::Borrowed(part) => {
                     lent.push(self.load(*part));
