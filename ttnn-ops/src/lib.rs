@@ -1,1 +1,5 @@
 //! Tenstorrent's ttnn and ttcore MLIR dialects, defined in Rust.
+
+mod syntax;
+pub mod ttcore;
+pub mod ttnn;
