@@ -23,6 +23,7 @@ macro_rules! attr_constraint {
         impl $crate::AttrHandle for $name {
             type Value<'a> = $crate::Plain<'a, $base>;
             const SUMMARY: &'static str = $summary;
+            const SYNTAX: $crate::__private::def::AttrSyntax = <$base as $crate::AttrHandle>::SYNTAX;
 
             fn get(ctx: &$crate::Context, value: Self::Value<'_>) -> Self {
                 Self(<$base as $crate::AttrHandle>::get(ctx, value).into())
@@ -151,8 +152,11 @@ macro_rules! type_constraint {
             }
         }
 
+        $crate::__type_parameter!($name);
+
         impl $crate::TypeHandle for $name {
             const SUMMARY: &'static str = $summary;
+            const DEF: ::core::option::Option<fn() -> &'static $crate::DefInfo> = <$base as $crate::TypeHandle>::DEF;
 
             fn matches(ctx: &$crate::Context, ty: $crate::Type) -> bool {
                 let test: fn(&$crate::Context, $base) -> bool = $test;

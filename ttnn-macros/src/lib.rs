@@ -51,7 +51,7 @@ pub fn derive_op(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `name = "ttnn.shape"` | The dialect and the mnemonic |
 /// | `format = ".."` | The text after the name, in MLIR's declarative syntax |
-/// | `syntax` | Instead of a format, the type implements `DefSyntax` |
+/// | `custom_format` | Instead of a format, the type implements `DefSyntax` |
 /// | `verify` | The handle implements `Verify`, which runs when the attribute is read |
 /// | `alias = "layout"` | Prints as `#layout`, defined at the top of the file. A `fn(&Self, &Context) -> Option<String>` may choose the name |
 /// | `class = Name` | The handle's name |

@@ -39,7 +39,7 @@ pub use resource::Resource;
 pub use shaped::{
     DYNAMIC, MemRefType, RankedTensorType, ShapedType, UnrankedMemRefType, UnrankedTensorType, VectorType,
 };
-pub use strings::{FlatSymbolRefAttr, StringAttr, SymbolRefAttr};
+pub use strings::{FlatSymbolRefAttr, StringAttr, SymbolNameAttr, SymbolRefAttr};
 pub use types::{
     ComplexType, FloatType, FunctionType, I1Type, IndexType, IntegerType, NoneType, OpaqueType, Signedness, TupleType,
 };

@@ -52,6 +52,15 @@ impl StringAttr {
 }
 
 attr_handle! {
+    /// A string that names a symbol. An op's format writes it as `@name`.
+    SymbolNameAttr("a string", "SymbolNameAttr") if |ctx, attr| attr.is::<StringAttr>(ctx);
+    borrows str;
+    get |ctx, name| StringAttr::get(ctx, name);
+    value |ctx, attr| StringAttr(attr).value(ctx);
+}
+upcast!(SymbolNameAttr => StringAttr);
+
+attr_handle! {
     /// A reference to a symbol, through any number of symbol tables: `@module::@function`.
     SymbolRefAttr("a symbol reference", "SymbolRefAttr") if |ctx, attr| matches!(attr.data(ctx), AttrData::SymbolRef { .. });
 }

@@ -70,11 +70,11 @@ pub struct Declared {
     pub parameter: fn(&dyn Erased, usize) -> &dyn Erased,
 }
 
-/// A hand-written parser and printer, for an attribute or a type with the `syntax` option.
+/// A hand-written parser and printer, for an attribute or a type with the `custom_format` option.
 ///
 /// Both deal with the text after the name: `<4x4>` in `#ttnn.shape<4x4>`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` has the `syntax` option, but no parser and printer",
+    message = "`{Self}` has the `custom_format` option, but no parser and printer",
     note = "implement `DefSyntax` for `{Self}`, or give a `format` instead"
 )]
 pub trait DefSyntax: Sized {

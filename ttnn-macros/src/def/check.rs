@@ -97,7 +97,7 @@ impl<'a> Checker<'a, '_> {
         let of_dialect = [
             ("name", options.name.as_ref().map(Spanned::span)),
             ("format", options.format.as_ref().map(Spanned::span)),
-            ("syntax", flag(&options.syntax)),
+            ("custom_format", flag(&options.custom_format)),
             ("verify", flag(&options.verify)),
             ("alias", options.alias.as_ref().map(|alias| alias.0.span())),
         ];
@@ -148,7 +148,7 @@ impl<'a> Checker<'a, '_> {
     /// `value` is the type of an enum's one parameter.
     fn dialect_def(&mut self, fields: Vec<FieldOptions>, value: Option<&Type>) -> DialectDef<'a> {
         let mut def = DialectDef::default();
-        let is_written = self.options.syntax.is_present();
+        let is_written = self.options.custom_format.is_present();
         match (&self.input.data, value) {
             (_, Some(ty)) => {
                 def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), optional: false });
@@ -159,7 +159,7 @@ impl<'a> Checker<'a, '_> {
             }
             _ if is_written => {}
             (Data::Struct(data), _) => self.error(data.fields.span(), "a format needs fields with names"),
-            _ => self.missing("an enum with fields needs `syntax`, and an implementation of `DefSyntax`"),
+            _ => self.missing("an enum with fields needs `custom_format`, and an implementation of `DefSyntax`"),
         }
         def.name = self.name();
         def.syntax = self.syntax(&def.parameters, value.is_some());
@@ -216,19 +216,19 @@ impl<'a> Checker<'a, '_> {
 
     fn syntax(&mut self, parameters: &[Parameter], is_enum: bool) -> Syntax {
         let implied = |format| LitStr::new(format, self.input.ident.span());
-        let format = match (&self.options.format, self.options.syntax.is_present()) {
+        let format = match (&self.options.format, self.options.custom_format.is_present()) {
             (Some(_), true) => {
-                self.error(self.options.syntax.span(), "`syntax` stands in for `format`: give one of them");
+                self.error(self.options.custom_format.span(), "give either `format` or `custom_format`, not both");
                 return Syntax::Broken;
             }
-            (None, true) => return Syntax::Written(self.options.syntax.span()),
+            (None, true) => return Syntax::Written(self.options.custom_format.span()),
             _ if self.broken => return Syntax::Broken,
             (Some(format), false) => format.clone(),
             (None, false) if is_enum => implied("$value"),
             (None, false) if parameters.is_empty() => implied(""),
             (None, false) => {
                 self.missing(
-                    "missing a format: add `format = \"`<` struct(params) `>`\"`, or `syntax` to write one by hand",
+                    "missing a format: add `format = \"`<` struct(params) `>`\"`, or `custom_format` to write one by hand",
                 );
                 return Syntax::Broken;
             }

@@ -14,7 +14,7 @@ pub(super) struct Options {
     pub(super) name: Option<LitStr>,
     pub(super) class: Option<Ident>,
     pub(super) format: Option<LitStr>,
-    pub(super) syntax: Flag,
+    pub(super) custom_format: Flag,
     pub(super) verify: Flag,
     pub(super) alias: Option<Verbatim>,
     pub(super) storage: Option<Ident>,

@@ -10,6 +10,7 @@ use super::model::{Arity, Hooks, Kind, Layout, Op};
 use super::parse::Parsed;
 use super::{error, fields, traits};
 use crate::common::did_you_mean;
+use crate::format::op::OpFormat;
 
 pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Accumulator) -> Option<Op<'a>> {
     let Parsed { options, fields: field_options, incomplete } = parsed;
@@ -47,14 +48,15 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
             result_names: span(options.result_names),
             custom_format: span(options.custom_format),
         },
-        format: options.format,
+        format: None,
         default_dialect: options.default_dialect,
     };
     if op.class == input.ident {
         errors.push(error(&op.class, "the handle needs a name of its own, not that of the struct"));
         return None;
     }
-    if let Some(format) = op.format.take_if(|_| op.hooks.custom_format.is_some()) {
+    let mut format = options.format;
+    if let Some(format) = format.take_if(|_| op.hooks.custom_format.is_some()) {
         errors.push(error(format, "give either `format` or `custom_format`, not both"));
     }
     traits::check(&mut op, options.traits.0, errors);
@@ -64,7 +66,8 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
         errors.push(syn::Error::new(span, "`infer` gives one list of types, so only one result field may vary").into());
     }
     // A format is checked against the fields, so it would repeat any mistake in them.
-    op.format.take_if(|_| op.lacks_fields || incomplete);
+    let format = format.filter(|_| !op.lacks_fields && !incomplete);
+    op.format = format.and_then(|format| errors.handle(OpFormat::check(&format, &op)));
     Some(op)
 }
 

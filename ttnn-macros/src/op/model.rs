@@ -5,6 +5,8 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, Ident, LitStr, Path, Type, Visibility};
 
+use crate::format::op::OpFormat;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Operand,
@@ -125,7 +127,7 @@ pub(crate) struct Op<'a> {
     pub(crate) interfaces: Vec<Path>,
     pub(crate) effects: Vec<Ident>,
     pub(crate) hooks: Hooks,
-    pub(crate) format: Option<LitStr>,
+    pub(crate) format: Option<OpFormat>,
     pub(crate) default_dialect: Option<LitStr>,
 }
 

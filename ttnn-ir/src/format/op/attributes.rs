@@ -73,7 +73,7 @@ pub(super) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSynt
             }
         }
         AttrSyntax::Builtin(SYMBOL_NAME) if let Some(name) = attr.cast::<StringAttr>(ctx) => {
-            printer.symbol_name(name.value(ctx))
+            printer.symbol_name(name.bytes(ctx))
         }
         AttrSyntax::Builtin(record) if implied_type(ctx, record).is_some() => printer.attribute_without_type(attr),
         _ => syntax.print_stripped(attr, printer),

@@ -89,12 +89,8 @@ impl<'c> ShownParts<'c> {
                 shown.extend(field.parts().iter().filter(|part| part.sort == Sort::Attribute).map(|part| part.index));
             }
         });
-        let counts_are_inferred = |part: &Part| part.sort == Sort::ResultTypes && part.arity(info) != Arity::Single;
-        let hides_results = format.is_ungrouped(Sort::ResultTypes) || format.implied.iter().any(counts_are_inferred);
-        for (layout, hidden) in
-            [(info.operand_layout, format.is_ungrouped(Sort::Operands)), (info.result_layout, hides_results)]
-        {
-            if let (Layout::Segments(slot), false) = (layout, hidden) {
+        for (layout, sort) in [(info.operand_layout, Sort::Operands), (info.result_layout, Sort::ResultTypes)] {
+            if let (Layout::Segments(slot), false) = (layout, format.is_ungrouped(sort)) {
                 shown.push(slot);
             }
         }

@@ -2,26 +2,26 @@
 
 use proc_macro2::Span;
 use syn::LitStr;
+use syn::ext::IdentExt;
 
-use super::implied::{Implied, implied_types};
-use super::{Argument, Arity, Custom, Field, Kind, Part, Signature};
+use super::implied::implied_types;
+use super::{Argument, Custom, Field, OpFormat, Part};
 use crate::common::did_you_mean;
 use crate::format::check::{Element, Place, Vocabulary, check, for_each_neighbour};
 use crate::format::parse::{Node, NodeKind};
 use crate::format::{Mistake, Result, quoted_expression, refuse};
+use crate::op::model::{Arity, Kind, Op};
 
-pub(super) struct OpFormat {
-    pub(super) elements: Vec<Element<Field>>,
-    /// Every part that the format shows.
-    pub(super) bound: Vec<Part>,
-    pub(super) has_prop_dict: bool,
-    pub(super) implied: Vec<Implied>,
+impl OpFormat {
+    pub(crate) fn check(source: &LitStr, op: &Op<'_>) -> darling::Result<Self> {
+        check_op(source, op).map_err(|mistake| mistake.into_error(source.span()))
+    }
 }
 
-pub(super) fn check_op(source: &LitStr, signature: &Signature<'_>) -> Result<OpFormat> {
-    let mut binder = Binder { signature, span: source.span(), bound: Vec::new(), attr_dict: false, prop_dict: false };
+fn check_op(source: &LitStr, op: &Op<'_>) -> Result<OpFormat> {
+    let mut binder = Binder { op, span: source.span(), bound: Vec::new(), attr_dict: false, prop_dict: false };
     let elements = check(&source.value(), &mut binder)?;
-    for (position, member) in signature.fields.iter().enumerate() {
+    for (position, member) in op.fields.iter().enumerate() {
         let part = Part { kind: member.kind, types: false, member: Some(position) };
         if !matches!(member.kind, Kind::Attribute | Kind::Result) && !binder.is_bound(part) {
             refuse!("the format leaves out `${}`", member.name);
@@ -31,12 +31,12 @@ pub(super) fn check_op(source: &LitStr, signature: &Signature<'_>) -> Result<OpF
         refuse!("the format needs `attr-dict` or `attr-dict-with-keyword`, where any other attributes go");
     }
     binder.refuse_ambiguity(&elements)?;
-    let implied = implied_types(signature, &|part| binder.is_bound(part))?;
-    Ok(OpFormat { elements, bound: binder.bound, has_prop_dict: binder.prop_dict, implied })
+    let implied = implied_types(op, &|part| binder.is_bound(part))?;
+    Ok(OpFormat { source: source.clone(), elements, bound: binder.bound, has_prop_dict: binder.prop_dict, implied })
 }
 
 struct Binder<'a> {
-    signature: &'a Signature<'a>,
+    op: &'a Op<'a>,
     span: Span,
     bound: Vec<Part>,
     attr_dict: bool,
@@ -62,13 +62,13 @@ impl Binder<'_> {
     /// How a format writes `part`.
     fn spell(&self, part: Part) -> String {
         let all = || ALL_OF_A_KIND.iter().find(|(_, kind)| *kind == part.kind).map_or("", |(word, _)| word).to_owned();
-        let name = part.member.map_or_else(all, |member| format!("${}", self.signature.fields[member].name));
+        let name = part.member.map_or_else(all, |member| format!("${}", self.op.fields[member].name));
         if part.types { format!("`type({name})`") } else { format!("`{name}`") }
     }
 
     fn may_be_absent(&self, part: Part) -> bool {
-        let has_default = part.member.is_some_and(|member| self.signature.fields[member].has_default);
-        self.signature.arity(part) != Arity::Single || has_default || part.kind == Kind::Region
+        let has_default = part.member.is_some_and(|member| self.op.fields[member].default.is_some());
+        self.op.arity(part) != Arity::Single || has_default || part.kind == Kind::Region
     }
 
     fn bind(&mut self, part: Part, place: Place) -> Result<Part> {
@@ -87,10 +87,10 @@ impl Binder<'_> {
     fn members(&self, node: &Node<'_>) -> Result<Part> {
         const DIRECTIVES: &str = "attr-dict attr-dict-with-keyword custom functional-type oilist operands prop-dict \
                                   qualified ref regions results successors type";
-        let fields = &self.signature.fields;
+        let fields = &self.op.fields;
         let find = |name: &str| {
-            let by_mlir_name = || fields.iter().position(|field| field.mlir_name == name);
-            fields.iter().position(|field| field.name == name).or_else(by_mlir_name)
+            let by_mlir_name = || fields.iter().position(|field| field.name == name);
+            fields.iter().position(|field| field.ident.unraw() == name).or_else(by_mlir_name)
         };
         if let Some(&(_, kind)) = ALL_OF_A_KIND.iter().find(|(word, _)| node.is_word(word)) {
             return Ok(Part { kind, types: false, member: None });
@@ -161,10 +161,10 @@ impl Binder<'_> {
     }
 
     fn refuse_ambiguity(&self, elements: &[Element<Field>]) -> Result<()> {
-        let is_open_ended = |part: Part| part.kind != Kind::Attribute && self.signature.arity(part) != Arity::Single;
+        let is_open_ended = |part: Part| part.kind != Kind::Attribute && self.op.arity(part) != Arity::Single;
         let look_alike = |a: Part, b: Part| if a.types { b.types } else { !b.types && a.kind == b.kind };
         let can_vanish = |field: &Field| match field {
-            Field::Part { part, .. } => self.signature.arity(*part) != Arity::Single,
+            Field::Part { part, .. } => self.op.arity(*part) != Arity::Single,
             Field::Flag(_) | Field::AttrDict { .. } | Field::PropDict => true,
             Field::FunctionalType(..) | Field::Custom(_) => false,
         };
@@ -174,7 +174,7 @@ impl Binder<'_> {
         for window in elements.windows(3) {
             if let (Some(a), Element::Literal(comma), Some(b)) = (shown(&window[0]), &window[1], shown(&window[2]))
                 && comma == ","
-                && self.signature.arity(a) == Arity::Variadic
+                && self.op.arity(a) == Arity::Variadic
                 && look_alike(a, b)
             {
                 return Err(unclear(a, b));
@@ -191,7 +191,7 @@ impl Binder<'_> {
                 Field::Part { part, qualified }
                     if part.kind == Kind::Attribute
                         && is_next(":")
-                        && (qualified || self.signature.is_attribute(part, "Attribute")) =>
+                        && (qualified || self.op.is_attribute(part, "Attribute")) =>
                 {
                     refuse!("a `:` after {} would be read as the start of that attribute's type", self.spell(part))
                 }
@@ -249,7 +249,7 @@ impl Vocabulary for Binder<'_> {
             }
             _ => {
                 let part = self.bind(self.part(node)?, place)?;
-                let is_flag = self.signature.is_attribute(part, "UnitAttr") && (place.anchor || place.alone_in_clause);
+                let is_flag = self.op.is_attribute(part, "UnitAttr") && (place.anchor || place.alone_in_clause);
                 Ok(if is_flag && !place.guard { Field::Flag(part) } else { Field::Part { part, qualified: false } })
             }
         }

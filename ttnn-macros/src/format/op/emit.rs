@@ -2,52 +2,54 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::LitStr;
 
-use super::check::OpFormat;
 use super::implied::Implied;
-use super::{Argument, Arity, Custom, Field, Kind, Part, Signature};
+use super::{Argument, Custom, Field, OpFormat, Part};
 use crate::format::custom_functions;
 use crate::format::emit::{Rules, Spacing, emit};
+use crate::op::model::{Arity, Kind, Op};
 
-pub(super) fn emit_op(source: &LitStr, signature: &Signature<'_>, format: &OpFormat) -> TokenStream {
-    let ir = signature.ir;
-    let module = quote!(#ir::__private::format);
-    let emitter = Emitter { signature, module: &module, span: source.span() };
-    let elements = emit(&format.elements, ir, Rules::Op, &|field| emitter.field(field));
-    let implied = format.implied.iter().map(|implied| {
-        let kind = signature.fields[implied.member].kind;
-        emitter.part(Part { kind, types: true, member: Some(implied.member) })
-    });
-    let ungrouped = format.bound.iter().filter(|part| part.member.is_none()).map(|&part| emitter.part(part));
-    let assertions = format.implied.iter().filter_map(|implied| emitter.assert_buildable(implied));
-    let has_prop_dict = format.has_prop_dict;
-    quote! {
-        format: ::core::option::Option::Some({
-            #(#assertions)*
-            &#module::OpFormat {
-                source: #source,
-                elements: #elements,
-                implied: &[#(#implied),*],
-                ungrouped: &[#(#ungrouped),*],
-                has_prop_dict: #has_prop_dict,
-            }
-        }),
-        parse: ::core::option::Option::Some(#module::parse_op),
-        print: ::core::option::Option::Some(#module::print_op),
+impl OpFormat {
+    /// The `format`, `parse` and `print` fields of the op's table.
+    pub(crate) fn emit(&self, op: &Op<'_>) -> TokenStream {
+        let (ir, source) = (&op.ir, &self.source);
+        let module = quote!(#ir::__private::format);
+        let emitter = Emitter { op, module: &module, span: source.span() };
+        let elements = emit(&self.elements, ir, Rules::Op, &|field| emitter.field(field));
+        let implied = self.implied.iter().map(|implied| {
+            let kind = op.fields[implied.member].kind;
+            emitter.part(Part { kind, types: true, member: Some(implied.member) })
+        });
+        let ungrouped = self.bound.iter().filter(|part| part.member.is_none()).map(|&part| emitter.part(part));
+        let assertions = self.implied.iter().filter_map(|implied| emitter.assert_buildable(implied));
+        let has_prop_dict = self.has_prop_dict;
+        quote! {
+            format: ::core::option::Option::Some({
+                #(#assertions)*
+                &#module::OpFormat {
+                    source: #source,
+                    elements: #elements,
+                    implied: &[#(#implied),*],
+                    ungrouped: &[#(#ungrouped),*],
+                    has_prop_dict: #has_prop_dict,
+                }
+            }),
+            parse: ::core::option::Option::Some(#module::parse_op),
+            print: ::core::option::Option::Some(#module::print_op),
+        }
     }
 }
 
 struct Emitter<'a> {
-    signature: &'a Signature<'a>,
+    op: &'a Op<'a>,
     module: &'a TokenStream,
     span: Span,
 }
 
 impl Emitter<'_> {
     fn assert_buildable(&self, implied: &Implied) -> Option<TokenStream> {
-        let Signature { ir, fields, .. } = self.signature;
-        let types = implied.buildable_from.iter().filter_map(|&member| fields[member].ty.as_ref());
+        let Op { ir, fields, .. } = self.op;
+        let types = implied.buildable_from.iter().map(|&member| &fields[member].ty);
         let message = format!(
             "the format does not give the type of `{0}`, and nothing implies it: add `type(${0})`",
             fields[implied.member].name
@@ -69,7 +71,7 @@ impl Emitter<'_> {
             (Kind::Region, _) => quote!(Regions),
             (Kind::Successor, _) => quote!(Successors),
         };
-        match part.member.map(|member| self.signature.fields[member].index) {
+        match part.member.map(|member| self.op.fields[member].index) {
             Some(index) => quote!(#module::Part { sort: #module::Sort::#sort, index: #index }),
             None => quote!(#module::Part { sort: #module::Sort::#sort, index: #module::Part::ALL }),
         }
@@ -103,7 +105,7 @@ impl Emitter<'_> {
     }
 
     fn handle(&self, part: Part) -> Option<&syn::Type> {
-        self.signature.fields[part.member?].ty.as_ref().filter(|_| part.kind == Kind::Attribute)
+        Some(&self.op.fields[part.member?].ty).filter(|_| part.kind == Kind::Attribute)
     }
 
     /// The value of `part`, from the `parts` that are being parsed or printed.
@@ -116,7 +118,7 @@ impl Emitter<'_> {
             (None, _, Kind::Successor) => quote_spanned!(span=> parts.successors(#selector)),
             (None, ..) => quote_spanned!(span=> parts.operands(#selector)),
         };
-        match self.signature.arity(part) {
+        match self.op.arity(part) {
             Arity::Single => quote_spanned!(span=> #module::single(&#list[..])),
             Arity::Optional => quote_spanned!(span=> #list.first().copied()),
             Arity::Variadic => quote_spanned!(span=> &#list[..]),
@@ -125,7 +127,7 @@ impl Emitter<'_> {
 
     fn store(&self, part: Part, local: &syn::Ident) -> TokenStream {
         let (span, selector) = (self.local_span(), self.part(part));
-        let items = if self.signature.arity(part) == Arity::Single { quote!([#local]) } else { quote!(#local) };
+        let items = if self.op.arity(part) == Arity::Single { quote!([#local]) } else { quote!(#local) };
         let method = match (self.handle(part), part.types, part.kind) {
             (Some(handle), ..) => quote_spanned!(span=> add_attrs::<#handle>),
             (None, true, _) => quote_spanned!(span=> add_types),

@@ -1,7 +1,8 @@
 //! The types that a format leaves out must follow from something.
 
-use super::{Arity, Kind, Part, Signature};
+use super::Part;
 use crate::format::{Result, refuse};
+use crate::op::model::{Arity, Kind, Op, TypeRule};
 
 /// An operand or a result whose type is not in the text.
 pub(super) struct Implied {
@@ -11,12 +12,12 @@ pub(super) struct Implied {
     pub(super) buildable_from: Vec<usize>,
 }
 
-pub(super) fn implied_types(signature: &Signature<'_>, is_bound: &dyn Fn(Part) -> bool) -> Result<Vec<Implied>> {
-    let fields = &signature.fields;
+pub(super) fn implied_types(op: &Op<'_>, is_bound: &dyn Fn(Part) -> bool) -> Result<Vec<Implied>> {
+    let fields = &op.fields;
     let is_value = |member: usize| matches!(fields[member].kind, Kind::Operand | Kind::Result);
     let is_shown = |member: usize| is_bound(Part { kind: fields[member].kind, types: true, member: Some(member) });
     let is_known = |&member: &usize| is_shown(member) || fields[member].kind == Kind::Attribute;
-    let infers = signature.infers && !is_bound(Part { kind: Kind::Result, types: true, member: None });
+    let infers = op.hooks.infer.is_some() && !is_bound(Part { kind: Kind::Result, types: true, member: None });
 
     let mut implied = Vec::new();
     for member in (0..fields.len()).filter(|&member| is_value(member) && !is_shown(member)) {
@@ -25,17 +26,30 @@ pub(super) fn implied_types(signature: &Signature<'_>, is_bound: &dyn Fn(Part) -
         if is_result && field.arity != Arity::Single && !infers {
             refuse!("nothing says how many `{0}` there are: add `type(${0})`, or the `infer` hook", field.name);
         }
-        let sources = sources(signature, member);
+        let sources = sources(op, member);
         let is_settled = (is_result && infers) || sources.iter().any(is_known);
         implied.push(Implied { member, buildable_from: if is_settled { Vec::new() } else { sources } });
     }
     Ok(implied)
 }
 
+/// Whether the op's traits make the type of the field `to` follow from that of `from`.
+fn implies(op: &Op<'_>, from: usize, to: usize) -> bool {
+    let both_are = |kinds: &[Kind]| [from, to].iter().all(|&member| kinds.contains(&op.fields[member].kind));
+    let by_rule = op.type_rules.iter().any(|rule| match rule {
+        TypeRule::All(name, members) => name == "AllTypesMatch" && members.contains(&from) && members.contains(&to),
+        TypeRule::TypesMatchWith { from: source, to: target, .. } => (*source, *target) == (from, to),
+    });
+    by_rule
+        || (op.has_trait("SameTypeOperands") && both_are(&[Kind::Operand]))
+        || (op.has_trait("SameOperandsAndResultType") && both_are(&[Kind::Operand, Kind::Result]))
+}
+
 /// `member`, and every field from whose type its own follows.
-fn sources(signature: &Signature<'_>, member: usize) -> Vec<usize> {
+fn sources(op: &Op<'_>, member: usize) -> Vec<usize> {
     let mut found = vec![member];
-    while let Some(&(from, _)) = signature.implies.iter().find(|(from, to)| found.contains(to) && !found.contains(from))
+    while let Some(from) =
+        (0..op.fields.len()).find(|from| !found.contains(from) && found.iter().any(|&to| implies(op, *from, to)))
     {
         found.push(from);
     }

@@ -4,53 +4,19 @@ mod check;
 mod emit;
 mod implied;
 
-use proc_macro2::TokenStream;
-use syn::{Expr, LitStr, Path, Type};
+use syn::{Expr, LitStr, Type};
 
-/// What a format needs to know of an op.
-pub(crate) struct Signature<'a> {
-    pub(crate) ir: &'a Path,
-    pub(crate) fields: Vec<Member>,
-    /// Pairs of positions in `fields`, where the op's traits make the second's type follow from the first's.
-    pub(crate) implies: Vec<(usize, usize)>,
-    /// Whether it has the `infer` hook.
-    pub(crate) infers: bool,
-}
+use super::check::Element;
+use crate::op::model::{Arity, Kind, Op};
 
-/// A field of an op.
-pub(crate) struct Member {
-    /// Its name in Rust. A format may use either name.
-    pub(crate) name: String,
-    pub(crate) mlir_name: String,
-    pub(crate) kind: Kind,
-    /// Its place in the op's table, among those of its kind.
-    pub(crate) index: usize,
-    pub(crate) arity: Arity,
-    pub(crate) has_default: bool,
-    /// The handle of an attribute, or of the type of an operand or a result.
-    pub(crate) ty: Option<Type>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
-    Operand,
-    Result,
-    Attribute,
-    Region,
-    Successor,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Arity {
-    Single,
-    Optional,
-    Variadic,
-}
-
-/// The `format`, `parse` and `print` fields of the op's table.
-pub(crate) fn expand(source: &LitStr, signature: &Signature<'_>) -> darling::Result<TokenStream> {
-    let format = check::check_op(source, signature).map_err(|mistake| mistake.into_error(source.span()))?;
-    Ok(emit::emit_op(source, signature, &format))
+/// A checked format.
+pub(crate) struct OpFormat {
+    source: LitStr,
+    elements: Vec<Element<Field>>,
+    /// Every part that it shows.
+    bound: Vec<Part>,
+    has_prop_dict: bool,
+    implied: Vec<implied::Implied>,
 }
 
 /// Some of an op: its operands, their types, an attribute and so on. For a result it is always the type.
@@ -58,7 +24,7 @@ pub(crate) fn expand(source: &LitStr, signature: &Signature<'_>) -> darling::Res
 struct Part {
     kind: Kind,
     types: bool,
-    /// A position in [`Signature::fields`], or `None` for all of that kind.
+    /// A position in [`Op::fields`], or `None` for all of that kind.
     member: Option<usize>,
 }
 
@@ -101,7 +67,7 @@ impl Custom {
     }
 }
 
-impl Signature<'_> {
+impl Op<'_> {
     fn arity(&self, part: Part) -> Arity {
         part.member.map_or(Arity::Variadic, |member| self.fields[member].arity)
     }
@@ -115,7 +81,7 @@ impl Signature<'_> {
                 _ => false,
             }
         }
-        let ty = part.member.and_then(|member| self.fields[member].ty.as_ref());
+        let ty = part.member.map(|member| &self.fields[member].ty);
         part.kind == Kind::Attribute && ty.is_some_and(|ty| is_named(ty, handle))
     }
 }

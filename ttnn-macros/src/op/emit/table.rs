@@ -55,7 +55,7 @@ fn table(op: &Op<'_>) -> TokenStream {
     let type_rules = op.type_rules.iter().map(|rule| type_rule(op, rule));
     let interfaces = op.interfaces.iter().map(|path| interface(op, path));
     let (effects, hooks) = (&op.effects, hooks(op));
-    let format = op.format.iter().map(|format| quote!(format: ::core::option::Option::Some(#format),));
+    let format = op.format.iter().map(|format| format.emit(op));
     let default_dialect = op.default_dialect.iter().map(|dialect| quote!(default_dialect: #dialect,));
     quote! {
         #ir::OpInfo {

@@ -66,7 +66,7 @@ pub enum ShardDistributionStrategy {
 
 /// Where an op is to put its result.
 #[derive(AttrDef, Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "ttnn.memory_config", verify, syntax)]
+#[ttnn_attr(name = "ttnn.memory_config", verify, custom_format)]
 pub struct MemoryConfig {
     /// How it is spread over the banks. Absent on the host.
     pub tensor_memory_layout: Option<TensorMemoryLayoutAttr>,
