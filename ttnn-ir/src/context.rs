@@ -29,7 +29,7 @@ pub struct Context {
 impl Context {
     /// A context that knows the `builtin`, `func` and `quant` dialects.
     pub fn new() -> Self {
-        let ctx = Self {
+        let mut ctx = Self {
             attributes: Interner::default(),
             types: Interner::default(),
             op_names: Interner::default(),
@@ -39,6 +39,8 @@ impl Context {
             ir: Ir::default(),
             allows_unregistered: false,
         };
+        ctx.register::<crate::builtin::Builtin>();
+        ctx.register::<crate::func::Func>();
         ctx
     }
 

@@ -9,11 +9,14 @@ mod attribute;
 pub mod builtin;
 pub mod bytecode;
 mod constraint;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod context;
 mod def;
 mod diagnostic;
 mod dialect;
 mod format;
+pub mod func;
 mod id;
 mod intern;
 mod ir;

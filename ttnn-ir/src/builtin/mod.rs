@@ -8,6 +8,7 @@ pub(crate) mod float_kind;
 mod handle;
 pub(crate) mod location;
 pub(crate) mod numbers;
+mod ops;
 pub(crate) mod resource;
 mod shaped;
 pub(crate) mod storage;
@@ -35,6 +36,7 @@ pub use numbers::{
     BoolAttr, F32Attr, F64Attr, FloatAttr, I8Attr, I16Attr, I32Attr, I64Attr, IndexAttr, IntegerAttr, Si8Attr,
     Si16Attr, Si32Attr, Si64Attr, Ui8Attr, Ui16Attr, Ui32Attr, Ui64Attr,
 };
+pub use ops::*;
 pub use resource::Resource;
 pub use shaped::{
     DYNAMIC, MemRefType, RankedTensorType, ShapedType, UnrankedMemRefType, UnrankedTensorType, VectorType,
@@ -43,3 +45,4 @@ pub use strings::{FlatSymbolRefAttr, StringAttr, SymbolNameAttr, SymbolRefAttr};
 pub use types::{
     ComplexType, FloatType, FunctionType, I1Type, IndexType, IntegerType, NoneType, OpaqueType, Signedness, TupleType,
 };
+pub use verbatim::*;

@@ -1,7 +1,18 @@
 //! Ops that are kept as their text.
 
 use super::{ArrayAttr, StringAttr, TypeAttr};
-use crate::{AttrHandle, Attribute, Context, Location, Type};
+use crate::{AttrHandle, Attribute, Context, Location, OpDef, Type};
+
+/// The contents of a module in the syntax of a dialect that is not registered.
+///
+/// The text reader makes one inside an op with the trait [`ForeignBody`](crate::traits::ForeignBody), and the printer
+/// gives the text back. Nothing in it is verified, and it cannot be written as bytecode.
+#[derive(OpDef)]
+#[ttnn_op(name = "builtin.verbatim")]
+pub struct Verbatim {
+    /// The text, cut where it names an alias or a location, since those are renamed or left out in print.
+    pub pieces: ArrayAttr,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) enum Piece {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::parser::{Offset, Parser, Result};
 use crate::builtin::{OpaqueAttr, OpaqueType};
 use crate::diagnostic::suggestion;
-use crate::text::cursor::{Cursor, string_len};
+use crate::text::cursor::string_len;
 use crate::{Attribute, DefInfo, Diagnostic, Type};
 
 /// `#name`, `#dialect.mnemonic` or the start of `#dialect<mnemonic ...>`.
@@ -118,37 +118,7 @@ impl<'a> Parser<'a> {
         }
         let text = &self.cursor.since(head.start.0)[dialect.len() + 2..];
         let body = if head.has_mnemonic() { text } else { &text[..text.len() - 1] };
-        let body = if self.expand_aliases { self.with_aliases_expanded(body)?.into() } else { Cow::Borrowed(body) };
-        Ok(if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body })
-    }
-
-    fn with_aliases_expanded(&mut self, body: &str) -> Result<String> {
-        let (mut expanded, mut copied) = (String::new(), 0);
-        let mut cursor = Cursor::new(body);
-        while cursor.peek().is_some() {
-            let start = cursor.offset;
-            let spelled = match self.alias_use(&mut cursor)? {
-                Some(AliasUse::Attribute(attr)) => attr.display(self.ctx()).to_string(),
-                Some(AliasUse::Type(ty)) => ty.display(self.ctx()).to_string(),
-                None => continue,
-            };
-            expanded.extend([&body[copied..start], &spelled]);
-            copied = cursor.previous_end;
-        }
-        Ok(expanded + &body[copied..])
-    }
-
-    /// Steps over one token of text whose grammar is unknown, and returns its value if it is an alias.
-    pub(super) fn alias_use(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<AliasUse>> {
-        let token = cursor.any_token();
-        if cursor.is_adjacent() && cursor.at("<") {
-            return Ok(None);
-        }
-        if let Some(&alias) = token.strip_prefix('#').and_then(|name| self.attributes.aliases.get(name)) {
-            return self.spend(alias).map(|attr| Some(AliasUse::Attribute(attr)));
-        }
-        let alias = token.strip_prefix('!').and_then(|name| self.types.aliases.get(name)).copied();
-        alias.map(|alias| self.spend(alias).map(AliasUse::Type)).transpose()
+        Ok(if body.contains('\r') { body.replace("\r\n", "\n").into() } else { body.into() })
     }
 
     /// `#name = attribute` or `!name = type`
@@ -167,11 +137,6 @@ impl<'a> Parser<'a> {
         };
         if is_new { Ok(()) } else { Err(self.error_at(start, format!("redefinition of {kind} alias id '{name}'"))) }
     }
-}
-
-pub(super) enum AliasUse {
-    Attribute(Attribute),
-    Type(Type),
 }
 
 /// The length of the bracketed text that `text` begins with, or where and why its brackets do not match.

@@ -29,13 +29,12 @@ pub struct ParseOptions {
     file: String,
     first_line: u32,
     verify: bool,
-    expand_aliases: bool,
 }
 
 impl ParseOptions {
     /// The defaults, for text that locations and diagnostics are to call `file`.
     pub fn new(file: impl Into<String>) -> Self {
-        Self { file: file.into(), first_line: 1, verify: true, expand_aliases: false }
+        Self { file: file.into(), first_line: 1, verify: true }
     }
 
     /// The number of the text's first line, where it is a part of a longer file.
@@ -48,13 +47,6 @@ impl ParseOptions {
     #[must_use]
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
-    }
-
-    /// Whether to spell out the aliases inside the attributes and types of unregistered dialects. By default their
-    /// text is kept as it is, as in MLIR, although the aliases that it names are not printed again.
-    #[must_use]
-    pub fn expand_aliases(self, expand_aliases: bool) -> Self {
-        Self { expand_aliases, ..self }
     }
 }
 
@@ -74,8 +66,7 @@ pub struct Parsed {
 /// The first fault in it.
 pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<Parsed> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-    let mut parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
-    parser.expand_aliases = options.expand_aliases;
+    let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
     let parsed = OpParser::new(parser).file()?;
     if options.verify {
         parsed.module.verify(ctx)?;

@@ -35,7 +35,6 @@ pub struct Parser<'a> {
     pub(super) types: Memo<'a, Type>,
     pub(super) distinct: HashMap<u64, DistinctAttr>,
     pub(super) resources: HashMap<Cow<'a, str>, Resource>,
-    pub(super) expand_aliases: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -50,7 +49,6 @@ impl<'a> Parser<'a> {
             types: Memo::default(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
-            expand_aliases: false,
         }
     }
 

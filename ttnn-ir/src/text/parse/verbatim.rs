@@ -1,14 +1,13 @@
 //! Keeps the contents of a module as text, where they are in the syntax of a dialect that is not registered.
 
 use super::OpParser;
-use super::dialects::AliasUse;
 use super::locations::Trailing;
 use super::parser::Result;
-use crate::builtin::verbatim::Piece;
+use crate::builtin::verbatim::{Piece, VerbatimOp};
 use crate::builtin::{ArrayAttr, StringAttr};
 use crate::op::Flags;
 use crate::text::cursor::Cursor;
-use crate::{AttrHandle, Attribute, Block, Operation, OperationName, OperationState};
+use crate::{AttrHandle, Attribute, Block, Op, Operation, OperationName, OperationState};
 
 /// Text whose pieces are made at the end of the file, when every alias in it is known.
 pub(super) struct PendingVerbatim<'a> {
@@ -27,7 +26,7 @@ impl<'a> OpParser<'a> {
         let Some(end) = self.end_of_foreign_text() else { return };
         let location = self.location_of(self.position());
         let ctx = self.ctx_mut();
-        let op = OperationState::new(OperationName::get(ctx, "builtin.verbatim"), location).create(ctx);
+        let op = OperationState::new(OperationName::of(ctx, VerbatimOp::INFO), location).create(ctx);
         op.move_to_end(ctx, block);
         let start = std::mem::replace(&mut self.cursor, end);
         self.verbatim.push(PendingVerbatim { op, start, end: end.previous_end });
@@ -63,7 +62,7 @@ impl<'a> OpParser<'a> {
             self.cursor = start;
             let pieces = self.pieces(end)?;
             let pieces = ArrayAttr::get(self.ctx(), &pieces);
-            op.set_attr(self.ctx_mut(), "pieces", pieces);
+            op.set_attr(self.ctx_mut(), VerbatimOp::PIECES_ATTR_NAME, pieces);
         }
         Ok(())
     }
@@ -78,10 +77,7 @@ impl<'a> OpParser<'a> {
             let (text_end, piece) = if before.rest().starts_with(b"loc(") {
                 (before.previous_end.max(copied), self.location_piece()?)
             } else {
-                let mut cursor = before;
-                let alias = self.alias_use(&mut cursor)?;
-                self.cursor = cursor;
-                (before.offset, alias.map(AliasUse::into_piece))
+                (before.offset, self.alias_piece()?)
             };
             if let Some(piece) = piece {
                 pieces.extend([text(self, &source[copied..text_end]), piece.store(self.ctx())]);
@@ -92,6 +88,19 @@ impl<'a> OpParser<'a> {
         Ok(pieces)
     }
 
+    /// Steps over one token, and returns its value if it is an alias.
+    fn alias_piece(&mut self) -> Result<Option<Piece>> {
+        let token = self.cursor.any_token();
+        if self.cursor.is_adjacent() && self.at("<") {
+            return Ok(None);
+        }
+        if let Some(&alias) = token.strip_prefix('#').and_then(|name| self.attributes.aliases.get(name)) {
+            return self.spend(alias).map(|attr| Some(Piece::Attribute(attr)));
+        }
+        let alias = token.strip_prefix('!').and_then(|name| self.types.aliases.get(name)).copied();
+        alias.map(|alias| self.spend(alias).map(Piece::Type)).transpose()
+    }
+
     fn location_piece(&mut self) -> Result<Option<Piece>> {
         let found = self.trailing_location()?;
         let piece = |trailing| match trailing {
@@ -99,15 +108,6 @@ impl<'a> OpParser<'a> {
             Trailing::Deferred(_) => self.resolve_location(trailing).map(Piece::Location),
         };
         found.map(piece).transpose()
-    }
-}
-
-impl AliasUse {
-    fn into_piece(self) -> Piece {
-        match self {
-            Self::Attribute(attr) => Piece::Attribute(attr),
-            Self::Type(ty) => Piece::Type(ty),
-        }
     }
 }
 

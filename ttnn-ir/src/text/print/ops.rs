@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::aliases::{Alias, Survey};
 use super::names::Names;
 use super::{PrintOptions, Printer};
-use crate::builtin::verbatim::Piece;
+use crate::builtin::verbatim::{Piece, VerbatimOp};
 use crate::{AttrHandle, Attribute, Context, Location, Operation, Value};
 
 /// How much text is gathered before it is written.
@@ -130,8 +130,8 @@ impl<'a> OpPrinter<'a> {
 
     pub(super) fn operation(&mut self, op: Operation) {
         let (ctx, surveying) = (self.ctx, self.survey.is_some());
-        if op.name(ctx) == "builtin.verbatim" {
-            return self.verbatim(op);
+        if let Some(verbatim) = op.cast::<VerbatimOp>(ctx).filter(|_| is_sound(ctx, op)) {
+            return self.verbatim(verbatim);
         }
         if surveying {
             self.op_location(op.location(ctx));
@@ -214,13 +214,9 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
-    fn verbatim(&mut self, op: Operation) {
+    fn verbatim(&mut self, op: VerbatimOp) {
         let ctx = self.ctx;
-        for &stored in op
-            .attr(ctx, "pieces")
-            .and_then(|a| a.cast::<crate::builtin::ArrayAttr>(ctx))
-            .map_or(&[][..], |a| a.value(ctx))
-        {
+        for &stored in op.pieces(ctx) {
             match Piece::load(ctx, stored) {
                 Piece::Text(text) => self.indented_text(text.value(ctx)),
                 Piece::Attribute(attr) => self.attribute(attr),

@@ -1,0 +1,122 @@
+//! The commands of a dialect's tool, as a library.
+//!
+//! ```no_run
+//! # ttnn_ir::dialect! { Toy { name: "toy" } }
+//! fn main() -> std::process::ExitCode {
+//!     ttnn_ir::cli::main(|ctx: &mut ttnn_ir::Context| ctx.register::<Toy>())
+//! }
+//! ```
+//!
+//! A tool with more commands or flags declares them with `clap`, puts [`Opt`] and [`Ops`] among them, and calls
+//! [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
+
+mod expectations;
+mod ops;
+mod opt;
+mod source;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+pub use ops::Ops;
+pub use opt::Opt;
+pub use source::Source;
+
+use crate::text::Parsed;
+use crate::{Context, Diagnostic, OpInfo, replace_file};
+
+/// What a tool adds to the commands. A function that registers dialects is one.
+pub trait Tool {
+    /// Registers its dialects in a new context.
+    fn register(&self, ctx: &mut Context);
+
+    /// Reads and verifies a program. A tool may convert it first, or add advice to the error.
+    ///
+    /// # Errors
+    /// The first fault in the program.
+    fn read(&self, ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {
+        source.read(ctx)
+    }
+
+    /// A few words that `ops` shows beside an op.
+    fn remark(&self, _op: &'static OpInfo) -> Option<String> {
+        None
+    }
+}
+
+impl<F: Fn(&mut Context)> Tool for F {
+    fn register(&self, ctx: &mut Context) {
+        self(ctx);
+    }
+}
+
+/// Works with MLIR programs in this tool's dialects.
+#[derive(clap::Parser)]
+enum Command {
+    Opt(Opt),
+    Ops(Ops),
+}
+
+/// Runs the command that the process was given.
+pub fn main(tool: impl Tool) -> ExitCode {
+    match parse_args() {
+        Command::Opt(opt) => opt.run(&tool),
+        Command::Ops(ops) => ops.run(&tool),
+    }
+}
+
+/// Parses the process's arguments, taking long flags with one dash as well as two, as `mlir-opt` does. On wrong
+/// usage, and for `--help`, it prints and exits.
+pub fn parse_args<P: clap::Parser>() -> P {
+    let command = P::command();
+    let flags = std::iter::once(&command).chain(command.get_subcommands()).flat_map(clap::Command::get_arguments);
+    let long_names: Vec<&str> = flags.filter_map(clap::Arg::get_long).chain(["help", "version"]).collect();
+    let mut flags_ended = false;
+    P::parse_from(std::env::args_os().map(|argument| {
+        flags_ended |= argument == "--";
+        let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
+        if !flags_ended && name.is_some_and(|name| long_names.contains(&name)) {
+            OsString::from_iter(["-".into(), argument])
+        } else {
+            argument
+        }
+    }))
+}
+
+/// Prints a diagnostic on stderr.
+pub fn report(diagnostic: &Diagnostic) {
+    // With no stderr there is nowhere left to complain.
+    _ = writeln!(io::stderr(), "{diagnostic}");
+}
+
+/// Reports the error, if there is one, and gives the exit status.
+pub fn finish(outcome: Result<(), Diagnostic>) -> ExitCode {
+    outcome.inspect_err(report).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// Sends what `write` produces to the file at `path`, or to stdout if that is `-`.
+///
+/// A file is replaced whole or not at all. A reader that closes the pipe has seen all it wants, which is no error.
+///
+/// # Errors
+/// If the output cannot be written.
+pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
+    let (name, outcome) = if is_standard_stream(path) {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        ("<stdout>".into(), write(&mut out).and_then(|()| out.flush()))
+    } else {
+        (path.to_string_lossy(), replace_file(path, write))
+    };
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write the output: {error}")).at_position(name, 0, 0))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
