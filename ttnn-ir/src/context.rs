@@ -41,6 +41,7 @@ impl Context {
         };
         ctx.register::<crate::builtin::Builtin>();
         ctx.register::<crate::func::Func>();
+        ctx.register::<crate::quant::Quant>();
         ctx
     }
 

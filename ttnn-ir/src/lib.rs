@@ -22,6 +22,7 @@ mod intern;
 mod ir;
 mod op;
 mod output;
+pub mod quant;
 pub mod text;
 mod types;
 mod verify;
