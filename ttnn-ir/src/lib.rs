@@ -8,9 +8,9 @@ extern crate self as ttnn_ir;
 mod attribute;
 pub mod builtin;
 pub mod bytecode;
-mod constraint;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod constraint;
 mod context;
 mod def;
 mod diagnostic;
@@ -23,6 +23,7 @@ mod ir;
 mod op;
 mod output;
 pub mod quant;
+pub mod rewrite;
 pub mod text;
 mod types;
 mod verify;

@@ -3,9 +3,9 @@
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use crate::{Context, DefInfo};
 use crate::builtin::storage::TypeData;
 use crate::id::id;
+use crate::{Context, DefInfo};
 
 id! {
     /// The type of a value, interned in a [`Context`]: two are equal exactly when their ids are.

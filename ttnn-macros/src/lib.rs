@@ -25,7 +25,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `interfaces(Cost)` | Traits that the handle implements, for `Operation::interface` |
 /// | `effects(Read, Write)` | Effects on no value in particular. Also `Allocate` and `Free` |
 /// | `verify`, `verify_regions`, `verify_symbol_uses` | The handle implements `Verify`, `VerifyRegions`, `VerifySymbolUses` |
-/// | `fold`, `infer`, `result_names` | The handle implements `Fold`, `InferTypes`, `ResultNames` |
+/// | `fold`, `canonicalize`, `infer`, `result_names` | The handle implements `Fold`, `Canonicalize`, `InferTypes`, `ResultNames` |
 /// | `format = ".."` | The text after the name, in MLIR's declarative syntax |
 /// | `custom_format` | Instead of a format, the handle implements `OpSyntax` |
 /// | `default_dialect = "func"` | The prefix that ops in its regions may leave out |

@@ -67,6 +67,14 @@ impl<'c> Builder<'c> {
         self.location = location;
     }
 
+    /// Erases `op`, and keeps the insertion point where it is even if that was just before `op`.
+    pub(crate) fn erase(&mut self, op: Operation) {
+        if matches!(self.point, InsertionPoint::Before(next) if next == op) {
+            self.point = Builder::after(self.ctx, op).point;
+        }
+        op.erase(self.ctx);
+    }
+
     /// Moves `op` to the insertion point, and returns it.
     pub fn insert(&mut self, op: Operation) -> Operation {
         match self.point {

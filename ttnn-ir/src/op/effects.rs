@@ -59,7 +59,7 @@ impl Operation {
         Some(effects)
     }
 
-    fn own_effects(self, ctx: &Context) -> Option<Vec<EffectOn>> {
+    pub(crate) fn own_effects(self, ctx: &Context) -> Option<Vec<EffectOn>> {
         let info = self.info(ctx)?;
         let mut known = !info.effects.is_empty() || self.has_flag(ctx, Flags::KNOWN_EFFECTS);
         let mut effects: Vec<_> = info.effects.iter().map(|effect| effect.anywhere()).collect();

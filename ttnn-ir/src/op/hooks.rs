@@ -122,6 +122,7 @@ impl Operation {
 pub mod thunks {
     use super::*;
     use crate::op::RawAdaptor;
+    use crate::rewrite::{Canonicalize, Rewriter};
 
     pub fn verify<O: Op + Verify>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
         O::wrap(op).verify(ctx)
@@ -141,6 +142,10 @@ pub mod thunks {
 
     pub fn fold<O: Fold>(ctx: &Context, op: Operation, constants: &[Option<Attribute>]) -> Option<Folded> {
         O::wrap(op).fold(ctx, O::wrap(op).adaptor_over(ctx, constants))
+    }
+
+    pub fn canonicalize<O: Canonicalize>(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
+        O::wrap(op).canonicalize(rewriter)
     }
 
     pub fn infer<O: InferTypes>(raw: RawAdaptor<'_>, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {

@@ -7,6 +7,7 @@ use std::fmt;
 use super::{Effect, Flags, Folded, RawAdaptor, TraitInfo};
 use crate::def::AttrSyntax;
 use crate::format::OpFormat;
+use crate::rewrite::Rewriter;
 use crate::text::{OpParser, OpPrinter};
 use crate::{AttrHandle, Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, TypeHandle};
 
@@ -73,6 +74,7 @@ table! {
         verify_regions: Option<Check>,
         verify_symbol_uses: Option<CheckSymbols>,
         fold: Option<FoldFn>,
+        canonicalize: Option<fn(Operation, &mut Rewriter<'_>) -> bool>,
         infer: Option<InferFn>,
         /// Reads what follows the op's name.
         parse: Option<ParseFn>,
@@ -108,6 +110,7 @@ impl OpInfo {
         verify_regions: None,
         verify_symbol_uses: None,
         fold: None,
+        canonicalize: None,
         infer: None,
         parse: None,
         print: None,
@@ -136,9 +139,9 @@ impl OpInfo {
         self.verify.is_some() || self.verify_regions.is_some() || self.verify_symbol_uses.is_some()
     }
 
-    /// Whether it implements [`Fold`](crate::Fold).
+    /// Whether it implements [`Fold`](crate::Fold) or [`Canonicalize`](crate::rewrite::Canonicalize).
     pub fn has_folder(&self) -> bool {
-        self.fold.is_some()
+        self.fold.is_some() || self.canonicalize.is_some()
     }
 
     /// Whether it implements [`InferTypes`](crate::InferTypes).

@@ -84,13 +84,21 @@ impl Dominance {
         }
     }
 
+    /// The reachable blocks of `region`, each before those that it dominates, with the positions of its subtree.
+    pub(crate) fn preorder(&mut self, ctx: &Context, region: Region) -> Vec<(Block, Range<usize>)> {
+        let reachable = |&block: &Block| Some((block, self.subtree(ctx, block)?));
+        let mut blocks: Vec<_> = region.blocks(ctx).iter().filter_map(reachable).collect();
+        blocks.sort_by_key(|(_, subtree)| subtree.start);
+        blocks
+    }
+
     fn is_reachable(&mut self, ctx: &Context, block: Block) -> bool {
         block.region(ctx).is_none_or(|region| region.entry_block(ctx) == Some(block))
             || self.subtree(ctx, block).is_some()
     }
 
     /// For two blocks of one region. A block that cannot be reached is dominated by all.
-    pub(crate) fn dominates(&mut self, ctx: &Context, a: Block, b: Block) -> bool {
+    fn dominates(&mut self, ctx: &Context, a: Block, b: Block) -> bool {
         let Some(inner) = self.subtree(ctx, b) else { return true };
         self.subtree(ctx, a).is_some_and(|outer| outer.contains(&inner.start))
     }
@@ -124,7 +132,7 @@ impl Dominance {
 }
 
 /// Whether the order of ops in `block` is free. As in MLIR, it is in the only block of an unregistered op's region.
-pub(crate) fn is_graph(ctx: &Context, block: Block) -> bool {
+fn is_graph(ctx: &Context, block: Block) -> bool {
     let is_free = |op: Operation| op.info(ctx).is_none_or(|info| info.flags.has(Flags::GRAPH_REGIONS));
     block.region(ctx).is_some_and(|region| region.blocks(ctx).len() == 1 && region.parent_op(ctx).is_some_and(is_free))
 }

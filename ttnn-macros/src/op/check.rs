@@ -44,6 +44,7 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
             verify_regions: span(options.verify_regions),
             verify_symbol_uses: span(options.verify_symbol_uses),
             fold: span(options.fold),
+            canonicalize: span(options.canonicalize),
             infer: span(options.infer),
             result_names: span(options.result_names),
             custom_format: span(options.custom_format),

@@ -102,6 +102,7 @@ pub(crate) struct Hooks {
     pub(crate) verify_regions: Option<Span>,
     pub(crate) verify_symbol_uses: Option<Span>,
     pub(crate) fold: Option<Span>,
+    pub(crate) canonicalize: Option<Span>,
     pub(crate) infer: Option<Span>,
     pub(crate) result_names: Option<Span>,
     pub(crate) custom_format: Option<Span>,

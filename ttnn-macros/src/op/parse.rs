@@ -60,6 +60,7 @@ pub(super) struct Options {
     pub(super) verify_regions: Flag,
     pub(super) verify_symbol_uses: Flag,
     pub(super) fold: Flag,
+    pub(super) canonicalize: Flag,
     pub(super) infer: Flag,
     pub(super) result_names: Flag,
     pub(super) format: Option<LitStr>,

@@ -10,7 +10,7 @@ use super::parse::TraitUse;
 use crate::common::did_you_mean;
 
 /// The types in `ttnn_ir::traits`.
-const BUILT_IN: [&str; 21] = [
+const BUILT_IN: [&str; 23] = [
     "Commutative",
     "ConstantLike",
     "ForeignBody",
@@ -32,6 +32,8 @@ const BUILT_IN: [&str; 21] = [
     "Symbol",
     "SymbolTable",
     "Terminator",
+    "Unrepeatable",
+    "ViewLike",
 ];
 const RULES: [&str; 4] = ["AllTypesMatch", "AllShapesMatch", "AllElementTypesMatch", "TypesMatchWith"];
 

@@ -51,6 +51,8 @@ impl Flags {
     pub(crate) const COMMUTATIVE: Self = Self(1 << 7);
     pub(crate) const CONSTANT: Self = Self(1 << 8);
     pub(crate) const FOREIGN_BODY: Self = Self(1 << 9);
+    pub(crate) const VIEW: Self = Self(1 << 10);
+    pub(crate) const UNREPEATABLE: Self = Self(1 << 11);
 
     pub(crate) const fn and(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -34,6 +34,10 @@ traits! {
     Pure = Flags::KNOWN_EFFECTS;
     /// The op has the effects of the ops inside it.
     RecursiveMemoryEffects = Flags::KNOWN_EFFECTS.and(Flags::RECURSIVE_EFFECTS);
+    /// Its results may share the memory of its operands, so a write to one may show in the others.
+    ViewLike = Flags::VIEW;
+    /// Two such ops may differ though their fields are equal, as with random numbers, so they are never merged.
+    Unrepeatable = Flags::UNREPEATABLE;
     /// The order of its operands does not matter.
     Commutative = Flags::COMMUTATIVE;
     /// It has no operands and one result, and its `fold` gives that result's value.

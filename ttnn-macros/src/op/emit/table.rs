@@ -169,6 +169,7 @@ fn hooks(op: &Op<'_>) -> TokenStream {
         ("verify_regions", hooks.verify_regions),
         ("verify_symbol_uses", hooks.verify_symbol_uses),
         ("fold", hooks.fold),
+        ("canonicalize", hooks.canonicalize),
         ("infer", hooks.infer),
         ("result_name", hooks.result_names),
         ("parse", hooks.custom_format),
