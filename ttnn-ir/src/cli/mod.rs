@@ -24,6 +24,7 @@ pub use ops::Ops;
 pub use opt::Opt;
 pub use source::Source;
 
+use crate::rewrite::Canonicalizer;
 use crate::text::Parsed;
 use crate::{Context, Diagnostic, OpInfo, replace_file};
 
@@ -38,6 +39,11 @@ pub trait Tool {
     /// The first fault in the program.
     fn read(&self, ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {
         source.read(ctx)
+    }
+
+    /// What `opt --canonicalize` runs. A tool may add patterns to it.
+    fn canonicalizer(&self) -> Canonicalizer {
+        Canonicalizer::new()
     }
 
     /// A few words that `ops` shows beside an op.

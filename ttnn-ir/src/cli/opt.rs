@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use super::expectations::{Expectations, Strictness};
 use super::{Source, Tool, finish, is_standard_stream, report, write_output};
+use crate::rewrite::{Cse, Pipeline};
 use crate::text::{self, PrintOptions};
 use crate::{Context, Diagnostic, Operation, bytecode};
 
@@ -21,6 +22,14 @@ pub struct Opt {
     /// Where to write; the file is replaced only if all goes well
     #[arg(short, value_name = "OUT", default_value = "-")]
     output: PathBuf,
+
+    /// Fold ops, apply the dialects' patterns, and remove dead code
+    #[arg(long)]
+    canonicalize: bool,
+
+    /// Merge equal ops that have no effects; it runs after --canonicalize
+    #[arg(long)]
+    cse: bool,
 
     /// Write bytecode, not text
     #[arg(long)]
@@ -144,6 +153,7 @@ impl Opt {
         tool.register(&mut ctx);
         let parsed = tool.read(&mut ctx, source)?;
         warnings.extend(parsed.warnings);
+        self.pipeline(tool).run(&mut ctx, parsed.module)?;
         if !self.emit_bytecode {
             return Ok(Output::Text(ctx, parsed.module));
         }
@@ -155,6 +165,17 @@ impl Opt {
         let (bytes, warning) = bytecode::write_lossy(&ctx, parsed.module, &options)?;
         warnings.extend(warning);
         Ok(Output::Bytecode(bytes))
+    }
+
+    fn pipeline(&self, tool: &dyn Tool) -> Pipeline {
+        let mut pipeline = Pipeline::new();
+        if self.canonicalize {
+            pipeline = pipeline.then(tool.canonicalizer());
+        }
+        if self.cse {
+            pipeline = pipeline.then(Cse::new());
+        }
+        pipeline
     }
 
     fn write(&self, output: &Output, out: &mut dyn Write) -> io::Result<()> {
