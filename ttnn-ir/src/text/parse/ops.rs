@@ -292,8 +292,9 @@ impl<'a> OpParser<'a> {
             operands.push(self.operand()?);
             more = self.continue_list(")")?;
         }
-        if self.at("[") {
-            state.successors = self.delimited("[", "]", Self::successor)?;
+        if self.eat("[") {
+            state.successors = self.separated(Self::successor)?;
+            self.expect("]")?;
         }
         if self.at("<") {
             self.properties(state)?;

@@ -2,8 +2,8 @@
 
 use super::printer::{Item, Printer};
 use crate::builtin::storage::TypeData;
-use crate::builtin::{FunctionType, Signedness};
-use crate::{AttrHandle, Type};
+use crate::builtin::{AffineMapAttr, FunctionType, Signedness};
+use crate::{AttrHandle, Attribute, Type};
 
 impl Printer<'_> {
     /// Prints a type, by its alias if it has one.
@@ -66,6 +66,9 @@ impl Printer<'_> {
             }),
             TypeData::UnrankedTensor { element } => self.angled("tensor", |p| p.shape_and_element(None, element)),
             TypeData::MemRef { ref shape, element, layout, memory_space } => {
+                // An identity map is not printed even if it has symbols.
+                let is_identity = |map: AffineMapAttr| map.value(ctx).is_identity();
+                let layout = layout.filter(|layout| !layout.cast(ctx).is_some_and(is_identity));
                 self.memref(Some(shape), element, [layout, memory_space]);
             }
             TypeData::UnrankedMemRef { element, memory_space } => self.memref(None, element, [None, memory_space]),
@@ -99,7 +102,7 @@ impl Printer<'_> {
         self.ty(element);
     }
 
-    fn memref(&mut self, shape: Option<&[i64]>, element: Type, attributes: [Option<crate::Attribute>; 2]) {
+    fn memref(&mut self, shape: Option<&[i64]>, element: Type, attributes: [Option<Attribute>; 2]) {
         self.angled("memref", |p| {
             p.shape_and_element(shape, element);
             for attr in attributes.into_iter().flatten() {
