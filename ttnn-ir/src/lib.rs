@@ -15,6 +15,7 @@ mod context;
 mod def;
 mod diagnostic;
 mod dialect;
+#[doc(hidden)]
 mod format;
 pub mod func;
 mod id;

@@ -35,6 +35,7 @@ pub trait Enum: Copy + Eq + Hash + Debug + Display + Send + Sync + 'static {
     }
 }
 
+#[doc(hidden)]
 pub struct EnumInfo {
     pub name: &'static str,
     pub doc: &'static str,
@@ -43,6 +44,7 @@ pub struct EnumInfo {
     pub separator: Option<&'static str>,
 }
 
+#[doc(hidden)]
 pub struct EnumCase {
     pub name: &'static str,
     pub keyword: &'static str,
@@ -50,6 +52,7 @@ pub struct EnumCase {
     pub number: i64,
 }
 
+#[doc(hidden)]
 impl EnumInfo {
     pub(crate) fn case(&self, number: i64) -> Option<&'static EnumCase> {
         self.cases.iter().find(|case| case.number == number)
@@ -127,6 +130,7 @@ impl EnumInfo {
 }
 
 /// The plain value of an enum that is stored as an integer attribute.
+#[doc(hidden)]
 pub trait Numbered {
     fn to_number(self) -> i64;
     fn from_attr(ctx: &Context, attr: Attribute) -> Self;
@@ -143,6 +147,7 @@ impl<E: Enum> Numbered for E {
     }
 }
 
+#[doc(hidden)]
 pub fn number_attr(ctx: &Context, width: u32, number: i64) -> Attribute {
     IntegerAttr::new(ctx, IntegerType::signless(ctx, width), number).into()
 }

@@ -12,6 +12,7 @@ use crate::{AttrHandle, Attribute, Context, Diagnostic, Type, TypeHandle};
 
 /// How a format writes the attributes of one handle.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub enum AttrSyntax {
     /// As this record of MLIR's TableGen library does.
     Builtin(&'static str),
@@ -161,12 +162,14 @@ pub(crate) fn parse_stripped_type(parser: &mut Parser<'_>, known: KnownType) -> 
     }
 }
 
+#[doc(hidden)]
 pub fn parse_type_parameter<T: TypeHandle>(parser: &mut Parser<'_>) -> Result<T, Diagnostic> {
     let start = parser.position();
     let ty = parse_stripped_type(parser, T::DEF)?;
     ty.cast(parser.ctx()).ok_or_else(|| parser.error_at(start, format!("expected {}", T::SUMMARY)))
 }
 
+#[doc(hidden)]
 pub fn print_type_parameter(printer: &mut Printer<'_>, ty: Type, known: KnownType) {
     let ctx = printer.ctx();
     match ty.dialect_value(ctx).filter(|_| strippable(known).is_some_and(|info| info.describes_type(ctx, ty))) {
@@ -176,6 +179,7 @@ pub fn print_type_parameter(printer: &mut Printer<'_>, ty: Type, known: KnownTyp
     }
 }
 
+#[doc(hidden)]
 pub fn type_is_next(parser: &Parser<'_>, known: KnownType) -> bool {
     match known {
         Some(info) => parser.peek() == Some(b'!') || info().is_next_stripped(parser),

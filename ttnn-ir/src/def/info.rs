@@ -38,15 +38,18 @@ type MakeDefault = fn(&Context) -> Box<dyn Erased>;
     note = "list the handle that `#[derive(AttrDef)]` or `#[derive(TypeDef)]` generates, such as `ShapeAttr`",
     note = "an enum with `storage` is a builtin integer, and is not listed"
 )]
+#[doc(hidden)]
 pub trait Defined {
     const INFO: &'static DefInfo;
 }
 
+#[doc(hidden)]
 pub enum DefKind {
     Attribute { verify: Option<Verifier<Attribute>> },
     Type { verify: Option<Verifier<Type>> },
 }
 
+#[doc(hidden)]
 pub struct ParameterInfo {
     pub name: &'static str,
     pub doc: &'static str,
@@ -55,6 +58,7 @@ pub struct ParameterInfo {
     pub default: Option<MakeDefault>,
 }
 
+#[doc(hidden)]
 pub enum Syntax {
     Declared(Declared),
     Written {
@@ -63,6 +67,7 @@ pub enum Syntax {
     },
 }
 
+#[doc(hidden)]
 pub struct Declared {
     pub source: &'static str,
     pub elements: &'static [Element<DefField>],
@@ -85,6 +90,7 @@ pub trait DefSyntax: Sized {
     fn print(&self, printer: &mut Printer<'_>);
 }
 
+#[doc(hidden)]
 impl Syntax {
     /// Stands in where the derive reports an error.
     pub const BROKEN: Self = Self::Written { parse: |parser| Err(parser.error("")), print: |_, _| {} };
@@ -97,14 +103,17 @@ impl Syntax {
     }
 }
 
+#[doc(hidden)]
 pub fn default_of<T: Default + Erased>(_: &Context) -> Box<dyn Erased> {
     Box::<T>::default()
 }
 
+#[doc(hidden)]
 pub fn default_from<T: Erased>(ctx: &Context, make: fn(&Context) -> T) -> Box<dyn Erased> {
     Box::new(make(ctx))
 }
 
+#[doc(hidden)]
 pub fn alias_from<T: Any>(
     data: &dyn Erased,
     ctx: &Context,

@@ -50,6 +50,7 @@ pub(super) fn at_end_of_value(parser: &Parser<'_>) -> bool {
 }
 
 /// What a parameter is, for exported references.
+#[doc(hidden)]
 pub enum ParameterKind {
     Integer { signed: bool, width: u32 },
     Bool,
@@ -65,6 +66,7 @@ pub enum ParameterKind {
 
 /// [`Parameter`], without the type.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Codec {
     pub(crate) parse: fn(&mut Parser<'_>) -> Result<Box<dyn Erased>, Diagnostic>,
     pub(crate) print: fn(&dyn Erased, &mut Printer<'_>, qualified: bool),
@@ -72,6 +74,7 @@ pub struct Codec {
     pub kind: fn() -> ParameterKind,
 }
 
+#[doc(hidden)]
 impl Codec {
     pub const fn of<T: Parameter>() -> Self {
         Self {
@@ -87,12 +90,15 @@ impl Codec {
 }
 
 /// `Probe::<T>::CODEC` is the codec of a `T` that has one: an inherent constant wins over a trait's where it applies.
+#[doc(hidden)]
 pub struct Probe<T>(PhantomData<T>);
 
+#[doc(hidden)]
 impl<T: Parameter> Probe<T> {
     pub const CODEC: Option<Codec> = Some(Codec::of::<T>());
 }
 
+#[doc(hidden)]
 pub trait NoCodec {
     const CODEC: Option<Codec> = None;
 }

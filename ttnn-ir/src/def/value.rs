@@ -16,6 +16,7 @@ use crate::{Attribute, Context, Type};
     message = "`{Self}` cannot be interned",
     note = "derive `Clone`, `PartialEq`, `Eq`, `Hash` and `Debug` for it"
 )]
+#[doc(hidden)]
 pub trait Erased: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn hash_into(&self, state: &mut dyn Hasher);
@@ -39,6 +40,7 @@ impl<T: Any + Clone + Debug + Eq + Hash + Send + Sync> Erased for T {
 
 const WRONG_KIND: &str = "a typed handle refers to a value of another kind";
 
+#[doc(hidden)]
 impl dyn Erased {
     pub fn get<T: Any>(&self) -> &T {
         (self as &dyn Any).downcast_ref().expect(WRONG_KIND)
@@ -92,10 +94,12 @@ impl Type {
     }
 }
 
+#[doc(hidden)]
 pub fn attr_data(ctx: &Context, attr: Attribute) -> &dyn Erased {
     &*attr.dialect_value(ctx).expect(WRONG_KIND).data
 }
 
+#[doc(hidden)]
 pub fn type_data(ctx: &Context, ty: Type) -> &dyn Erased {
     &*ty.dialect_value(ctx).expect(WRONG_KIND).data
 }
@@ -135,10 +139,12 @@ impl DefInfo {
 }
 
 /// The parameters that a parser has so far.
+#[doc(hidden)]
 pub struct Values(SmallVec<[Option<Box<dyn Erased>>; 8]>);
 
 const UNREAD: &str = "a checked format reads each parameter that has no default before it is used";
 
+#[doc(hidden)]
 impl Values {
     pub(crate) fn defaults(ctx: &Context, parameters: &[ParameterInfo]) -> Self {
         Self(parameters.iter().map(|parameter| parameter.default.map(|make| make(ctx))).collect())

@@ -1,0 +1,4 @@
+//! The ttnn and ttcore dialects.
+
+mod attributes;
+mod catalog_attributes;
