@@ -100,7 +100,8 @@ impl Tensor {
             DType::I32 => map_into(&self.words()[range], out, |x: i32| x as f32),
             DType::U32 => map_into(&self.words()[range], out, |x: u32| x as f32),
             DType::U16 => map_into(&self.words::<u16>()[range], out, f32::from),
-            DType::U8 | DType::Bool => map_into(&self.words::<u8>()[range], out, f32::from),
+            DType::U8 => map_into(&self.words::<u8>()[range], out, f32::from),
+            DType::Bool => map_into(&self.words()[range], out, |x: u8| f32::from(x != 0)),
             DType::Bfp8 | DType::Bfp4 => self.blocks().into_iter().for_each(|blocks| blocks.decode(start, out)),
         }
     }
@@ -121,7 +122,8 @@ impl Tensor {
             DType::I32 => map_into(&self.words::<i32>()[range], out, i64::from),
             DType::U32 => map_into(&self.words::<u32>()[range], out, i64::from),
             DType::U16 => map_into(&self.words::<u16>()[range], out, i64::from),
-            DType::U8 | DType::Bool => map_into(&self.words::<u8>()[range], out, i64::from),
+            DType::U8 => map_into(&self.words::<u8>()[range], out, i64::from),
+            DType::Bool => map_into(&self.words()[range], out, |x: u8| i64::from(x != 0)),
             _ => with_scratch(out.len(), |scratch| map_into(self.view_f32(start, scratch), out, |x| x as i64)),
         }
     }
