@@ -87,6 +87,8 @@ macro_rules! attr_one_of {
 
         impl $crate::AttrHandle for $name {
             type Value<'a> = $plain<'a>;
+            const SYNTAX: $crate::__private::def::AttrSyntax =
+                $crate::__private::def::AttrSyntax::OneOf(&[$(<$base as $crate::AttrHandle>::SYNTAX),+]);
             const SUMMARY: &'static str = {
                 const PARTS: &[&str] = &[$(<$base as $crate::AttrHandle>::SUMMARY),+];
                 const JOINED: $crate::__private::Alternatives = $crate::__private::Alternatives::new(PARTS);
@@ -156,6 +158,7 @@ macro_rules! type_constraint {
 
         impl $crate::TypeHandle for $name {
             const SUMMARY: &'static str = $summary;
+            const ODS_NAME: &'static str = <$base as $crate::TypeHandle>::ODS_NAME;
             const DEF: ::core::option::Option<fn() -> &'static $crate::DefInfo> = <$base as $crate::TypeHandle>::DEF;
 
             fn matches(ctx: &$crate::Context, ty: $crate::Type) -> bool {

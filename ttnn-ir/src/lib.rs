@@ -15,6 +15,7 @@ mod context;
 mod def;
 mod diagnostic;
 mod dialect;
+pub mod export;
 #[doc(hidden)]
 mod format;
 pub mod func;

@@ -7,10 +7,11 @@
 //! }
 //! ```
 //!
-//! A tool with more commands or flags declares them with `clap`, puts [`Opt`] and [`Ops`] among them, and calls
-//! [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
+//! A tool with more commands or flags declares them with `clap`, puts [`Opt`], [`Ops`] and [`Export`] among them,
+//! and calls [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
 
 mod expectations;
+mod export;
 mod ops;
 mod opt;
 mod source;
@@ -20,6 +21,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+pub use export::Export;
 pub use ops::Ops;
 pub use opt::Opt;
 pub use source::Source;
@@ -63,6 +65,7 @@ impl<F: Fn(&mut Context)> Tool for F {
 enum Command {
     Opt(Opt),
     Ops(Ops),
+    Export(Export),
 }
 
 /// Runs the command that the process was given.
@@ -70,6 +73,7 @@ pub fn main(tool: impl Tool) -> ExitCode {
     match parse_args() {
         Command::Opt(opt) => opt.run(&tool),
         Command::Ops(ops) => ops.run(&tool),
+        Command::Export(export) => export.run(&tool),
     }
 }
 

@@ -20,6 +20,8 @@ pub enum AttrSyntax {
     Defined(fn() -> &'static DefInfo),
     /// An enum in an integer of this width, which an op's format writes as a keyword.
     Keyword(&'static EnumInfo, u32),
+    /// In full, since it may be any of these.
+    OneOf(&'static [Self]),
 }
 
 impl DefInfo {

@@ -325,3 +325,15 @@ pub enum TypeRule {
     AllElementTypesMatch(&'static [Field]),
     TypesMatchWith { from: Field, to: Field, derive: fn(&Context, Type) -> Type },
 }
+
+impl TypeRule {
+    /// How an op's `traits(..)` writes it.
+    pub(crate) fn name_and_fields(&self) -> (&'static str, Vec<Field>) {
+        match *self {
+            Self::AllTypesMatch(fields) => ("AllTypesMatch", fields.to_vec()),
+            Self::AllShapesMatch(fields) => ("AllShapesMatch", fields.to_vec()),
+            Self::AllElementTypesMatch(fields) => ("AllElementTypesMatch", fields.to_vec()),
+            Self::TypesMatchWith { from, to, .. } => ("TypesMatchWith", vec![from, to]),
+        }
+    }
+}

@@ -17,6 +17,7 @@ mod print;
 pub use parse::{
     Argument, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, parse, parse_attribute, parse_type,
 };
+pub(crate) use print::display;
 pub use print::{OpPrinter, PrintOptions, Printer, print};
 
 /// How deep regions, attributes, types, locations and affine expressions may nest in a file, all counted together.

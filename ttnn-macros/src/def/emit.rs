@@ -229,7 +229,7 @@ fn syntax(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         Syntax::Written(span) => return quote_spanned!(*span=> written::<#data>()),
         Syntax::Broken => return quote!(BROKEN),
     };
-    let (source, elements) = (&format.source, format.emit(ir, data, &dialect.parameters));
+    let (source, elements) = (format.text(), format.emit(ir, data, &dialect.parameters));
     let idents: Vec<_> = dialect.parameters.iter().filter_map(|parameter| parameter.ident.as_ref()).collect();
     let indices = 0..idents.len();
     let (assemble, parameter) = if def.cases.is_some() {

@@ -56,3 +56,23 @@ fn custom_functions(name: &str, span: Span) -> (Ident, Ident) {
 fn quoted_expression(text: &str, span: Span) -> Result<Expr> {
     syn::LitStr::new(text, span).parse().map_err(|_| Mistake::new(format!("\"{text}\" is not a Rust expression")))
 }
+
+/// A format as exports show it: on one line, and with each `$name` as `rename` gives it.
+fn normalized(source: &syn::LitStr, rename: impl Fn(&str) -> Option<String>) -> String {
+    let rename_leading = |text: &str| {
+        let (name, rest) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
+        format!("${}{rest}", rename(name).as_deref().unwrap_or(name))
+    };
+    let outside_literals = |text: &str| {
+        let mut spaced = text.replace(char::is_whitespace, " ").chars().collect::<Vec<_>>();
+        spaced.dedup_by(|next, last| *next == ' ' && *last == ' ');
+        let spaced = String::from_iter(spaced);
+        let mut pieces = spaced.split('$');
+        pieces.next().map(str::to_owned).into_iter().chain(pieces.map(rename_leading)).collect::<String>()
+    };
+    let text = source.value();
+    let pieces = text.trim().split('`').enumerate();
+    let pieces =
+        pieces.map(|(index, text)| if index % 2 == 0 { outside_literals(text) } else { text.replace('\n', "\\n") });
+    pieces.collect::<Vec<_>>().join("`")
+}

@@ -29,6 +29,7 @@ pub(super) fn is_next(parser: &Parser<'_>, syntax: AttrSyntax, qualified: bool) 
     let record = match syntax {
         AttrSyntax::Builtin(record) => record,
         AttrSyntax::Keyword(info, _) if !qualified => return info.is_next(parser),
+        AttrSyntax::OneOf(choices) => return choices.iter().any(|&choice| is_next(parser, choice, true)),
         _ => return syntax.is_next(parser),
     };
     match (parser.peek(), record) {

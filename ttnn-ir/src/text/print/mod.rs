@@ -66,7 +66,7 @@ pub fn print(ctx: &Context, op: Operation, options: &PrintOptions, out: &mut dyn
     outcome
 }
 
-fn display(ctx: &Context, print: impl Fn(&mut Printer<'_>)) -> impl fmt::Display {
+pub(crate) fn display(ctx: &Context, print: impl Fn(&mut Printer<'_>)) -> impl fmt::Display {
     fmt::from_fn(move |f| {
         let mut printer = Printer::new(ctx);
         print(&mut printer);

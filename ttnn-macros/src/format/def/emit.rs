@@ -5,10 +5,14 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{Ident, Path, Type};
 
 use super::{Argument, Custom, DefFormat, Entry, Field, Parameter};
-use crate::format::custom_functions;
 use crate::format::emit::{Rules, Spacing, emit};
+use crate::format::{custom_functions, normalized};
 
 impl DefFormat {
+    pub(crate) fn text(&self) -> String {
+        normalized(&self.source, |_| None)
+    }
+
     /// A `&[Element<DefField>]`. `data` is the type whose fields the parameters are.
     pub(crate) fn emit(&self, ir: &Path, data: &Type, parameters: &[Parameter]) -> TokenStream {
         let emitter = Emitter { ir, data, parameters, span: self.source.span() };

@@ -19,7 +19,7 @@ pub(crate) struct Parameter {
 
 /// A checked format.
 pub(crate) struct DefFormat {
-    pub(crate) source: LitStr,
+    source: LitStr,
     elements: Vec<Element<Field>>,
 }
 

@@ -2,11 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
 
 use super::implied::Implied;
 use super::{Argument, Custom, Field, OpFormat, Part};
-use crate::format::custom_functions;
 use crate::format::emit::{Rules, Spacing, emit};
+use crate::format::{custom_functions, normalized};
 use crate::op::model::{Arity, Kind, Op};
 
 impl OpFormat {
@@ -22,6 +23,8 @@ impl OpFormat {
         });
         let ungrouped = self.bound.iter().filter(|part| part.member.is_none()).map(|&part| emitter.part(part));
         let assertions = self.implied.iter().filter_map(|implied| emitter.assert_buildable(implied));
+        let named = |name: &str| op.fields.iter().find(|field| field.ident.unraw() == name);
+        let source = normalized(source, |name| named(name).map(|field| field.name.clone()));
         let has_prop_dict = self.has_prop_dict;
         quote! {
             format: ::core::option::Option::Some({
