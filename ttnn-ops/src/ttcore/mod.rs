@@ -1,15 +1,22 @@
-//! The `ttcore` dialect.
+//! The `ttcore` dialect: what all of tt-mlir's dialects share, from number formats to the description of a system.
 
 mod attrs;
+mod ops;
+pub mod traits;
 mod types;
 
 pub use attrs::*;
+pub use ops::*;
 pub use types::*;
 
 ttnn_ir::dialect! {
-    /// What all of tt-mlir's dialects share: hardware descriptions, number formats and module structure.
+    /// Hardware descriptions and program structure, as tt-mlir defines them at commit 19c86fca (August 2026).
     pub Ttcore {
         name: "ttcore",
+        ops: [
+            CPUModuleOp, CompositeOp, DeviceModuleOp, DeviceOp, GetGlobalOp, GetKeyValueOp, GetTupleElementOp, GlobalOp,
+            LoadCachedOp, OptimizationBarrierOp, SetKeyValueOp, TupleOp,
+        ],
         attrs: [
             ArchAttr, ArgumentAllocationAttr, ArgumentTypeAttr, AttentionMaskTypeAttr, CbLayoutAttr, ChipChannelAttr,
             ChipCoordAttr, ChipDescAttr, CoreCoordAttr, CoreRangeAttr, CpuDescAttr, CpuRoleAttr, DataTypeAttr,
