@@ -38,7 +38,7 @@ fn cpp_type(kind: &ParameterKind) -> String {
         ParameterKind::Enum(info) => info.name.into(),
         ParameterKind::List(element) => format!("ArrayRef<{}>", cpp_type(element)),
         ParameterKind::Optional(value) => cpp_type(value),
-        ParameterKind::String | ParameterKind::Other => "?".into(),
+        _ => "?".into(),
     }
 }
 

@@ -2,3 +2,4 @@
 
 mod attributes;
 mod catalog_attributes;
+mod export;

@@ -75,6 +75,9 @@ impl Binder<'_> {
         if let Some(&earlier) = self.bound.iter().find(|&&bound| overlap(bound, part)) {
             refuse!("{} is already in the format", self.spell(earlier));
         }
+        if place.optional && part.kind == Kind::Successor {
+            refuse!("a successor cannot be in an optional group");
+        }
         if place.optional && !self.may_be_absent(part) {
             let remedy = if part.kind == Kind::Attribute { "have a `default`" } else { "a `Vec`" };
             refuse!("{} is in an optional group, so its field must be an `Option` or {remedy}", self.spell(part));

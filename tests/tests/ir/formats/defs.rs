@@ -8,7 +8,7 @@ use ttnn_ir::{
 };
 
 #[derive(AttrDef, Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.color", format = "`<` $value `>`")]
+#[ttnn_attr(name = "d.color", format = "`<` $value `>`")]
 enum Color {
     Red,
     DarkGreen = 5,
@@ -24,7 +24,7 @@ enum Predicate {
 }
 
 #[derive(AttrDef, Clone, Copy, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.math", flags, separator = ",", format = "`<` $value `>`")]
+#[ttnn_attr(name = "d.math", flags, separator = ",", format = "`<` $value `>`")]
 enum Math {
     None = 0,
     Nnan = 1,
@@ -40,7 +40,7 @@ enum Side {
 }
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.record", format = "`<` struct(params) `>`")]
+#[ttnn_attr(name = "d.record", format = "`<` struct(params) `>`")]
 struct Record {
     count: u8,
     #[ttnn_attr(name = "fillColor")]
@@ -55,7 +55,7 @@ struct Record {
 }
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.list", format = "`<` params `>`")]
+#[ttnn_attr(name = "d.list", format = "`<` params `>`")]
 struct List {
     scale: F32Attr,
     sizes: DenseI32ArrayAttr,
@@ -64,7 +64,7 @@ struct List {
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
 #[ttnn_attr(
-    name = "t.groups",
+    name = "d.groups",
     format = "`<` ($side^):(`center`)? (`,` `min` $min^)? (`,` `max` $max^)? `` `:` `[` (`]`):($rest^ `]`)? `>`"
 )]
 struct Groups {
@@ -78,9 +78,9 @@ struct Groups {
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
 #[ttnn_attr(
-    name = "t.span",
+    name = "d.span",
     verify,
-    format = "`<` $start custom<End>(ref($start), $end) (custom<Step>($step, \"'s'\")^)? `>`"
+    format = "`<` $start custom<End>(ref($start), $end, \"1\") (custom<Step>($step)^)? `>`"
 )]
 struct Span {
     start: i32,
@@ -88,22 +88,22 @@ struct Span {
     step: Option<u32>,
 }
 
-/// Writes the end as a length.
-fn parse_end(parser: &mut Parser<'_>, start: &i32) -> Result<i32, Diagnostic> {
+/// Writes the end as a number of units.
+fn parse_end(parser: &mut Parser<'_>, start: &i32, unit: i32) -> Result<i32, Diagnostic> {
     parser.expect("+")?;
-    Ok(start + parser.integer::<i32>()?)
+    Ok(start + unit * parser.integer::<i32>()?)
 }
 
-fn print_end(printer: &mut Printer<'_>, start: &i32, end: &i32) {
-    write!(printer, "+{}", end - start);
+fn print_end(printer: &mut Printer<'_>, start: &i32, end: &i32, unit: i32) {
+    write!(printer, "+{}", (end - start) / unit);
 }
 
-fn parse_step(parser: &mut Parser<'_>, keyword: char) -> Result<Option<Option<u32>>, Diagnostic> {
-    parser.eat(&keyword.to_string()).then(|| Parameter::parse(parser)).transpose()
+fn parse_step(parser: &mut Parser<'_>) -> Result<Option<Option<u32>>, Diagnostic> {
+    parser.eat("s").then(|| Parameter::parse(parser)).transpose()
 }
 
-fn print_step(printer: &mut Printer<'_>, step: &Option<u32>, keyword: char) {
-    write!(printer, "{keyword} ");
+fn print_step(printer: &mut Printer<'_>, step: &Option<u32>) {
+    printer.write("s ");
     step.print(printer);
 }
 
@@ -115,13 +115,13 @@ impl Verify for SpanAttr {
 }
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.tree", format = "`<` $children `>`")]
+#[ttnn_attr(name = "d.tree", format = "`<` $children `>`")]
 struct Tree {
     children: Vec<TreeAttr>,
 }
 
 #[derive(AttrDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_attr(name = "t.bound", custom_format)]
+#[ttnn_attr(name = "d.bound", custom_format)]
 enum Bound {
     Open,
     At(i64),
@@ -141,18 +141,18 @@ impl DefSyntax for Bound {
 }
 
 #[derive(TypeDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_type(name = "t.token")]
+#[ttnn_type(name = "d.token")]
 struct Token;
 
 #[derive(TypeDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_type(name = "t.array", format = "`<` custom<DynamicDimensionList>($shape) `,` $element `>`")]
+#[ttnn_type(name = "d.array", format = "`<` custom<DynamicDimensionList>($shape) `,` $element `>`")]
 struct Array {
     shape: Vec<i64>,
     element: Type,
 }
 
 #[derive(TypeDef, Clone, PartialEq, Eq, Hash, Debug)]
-#[ttnn_type(name = "t.pair", class = TwoType, format = "`<` $first `,` qualified($second) `,` $token `>`")]
+#[ttnn_type(name = "d.pair", class = TwoType, format = "`<` $first `,` qualified($second) `,` $token `>`")]
 struct Pair {
     first: ArrayType,
     second: ArrayType,
@@ -160,8 +160,8 @@ struct Pair {
 }
 
 dialect! {
-    Test {
-        name: "t",
+    pub(super) Defs {
+        name: "d",
         attrs: [ColorAttr, MathAttr, RecordAttr, ListAttr, GroupsAttr, SpanAttr, TreeAttr, BoundAttr],
         types: [TokenType, ArrayType, TwoType],
     }
@@ -169,7 +169,7 @@ dialect! {
 
 fn context() -> Context {
     let mut ctx = Context::new();
-    ctx.register::<Test>();
+    ctx.register::<Defs>();
     ctx
 }
 
@@ -188,59 +188,65 @@ fn check(text: &str, printed: &str) {
     assert_eq!(reprint(&ctx, printed).unwrap(), printed);
 }
 
+pub(super) const CANONICAL: &[&str] = &[
+    "#d.color<dark_green>",
+    "#d.math<none>",
+    "#d.math<nnan,afn>",
+    "#d.record<count = 1>",
+    "#d.list<1.000000e+00 : f32, [1, -2]>",
+    "#d.list<1.000000e+00 : f32, [], true>",
+    "#d.groups<center: []>",
+    "#d.groups<right, min -1: [<red>, <dark_green>]>",
+    "#d.span<3 +4>",
+    "#d.span<3 +4 s 2>",
+    "!d.token",
+    "!d.array<2x?, !d.token>",
+    "!d.pair<<1, f32>, !d.array<, i8>, !d.token>",
+];
+
+/// What the parsers that `mlir-tblgen` generates cannot read back, or do not cover.
+const BEYOND_ODS: &[&str] = &[
+    "#d.color<\"sky blue\">",
+    "#d.record<count = 1, fillColor = <red>, label = \"a\\0Ab\", type = f32, math = nnan,afn, side = left>",
+    "#d.groups<center, max 3: []>",
+    "#d.tree<<<>, <>>, <>>",
+    "#d<bound open>",
+    "#d<bound -7>",
+];
+
 #[test]
 fn canonical_text_is_kept() {
-    for text in [
-        "#t.color<dark_green>",
-        "#t.color<\"sky blue\">",
-        "#t.math<none>",
-        "#t.math<nnan,afn>",
-        "#t.record<count = 1>",
-        "#t.record<count = 1, fillColor = <red>, label = \"a\\0Ab\", type = f32, math = nnan,afn, side = left>",
-        "#t.list<1.000000e+00 : f32, [1, -2]>",
-        "#t.list<1.000000e+00 : f32, [], true>",
-        "#t.groups<center: []>",
-        "#t.groups<right, min -1: [<red>, <dark_green>]>",
-        "#t.groups<center, max 3: []>",
-        "#t.span<3 +4>",
-        "#t.span<3 +4 s 2>",
-        "#t.tree<<<>, <>>, <>>",
-        "#t<bound open>",
-        "#t<bound -7>",
-        "!t.token",
-        "!t.array<2x?, !t.token>",
-        "!t.pair<<1, f32>, !t.array<, i8>, !t.token>",
-    ] {
+    for text in CANONICAL.iter().chain(BEYOND_ODS) {
         check(text, text);
     }
 }
 
 #[test]
 fn other_spellings_are_read() {
-    check("#t<color <\"red\">>", "#t.color<red>");
-    check("#t.math<afn, ninf, nnan>", "#t.math<finite,afn>");
-    check("#t.math<\"ninf, afn\">", "#t.math<ninf,afn>");
-    check("#t.record<fillColor = #t.color<red>, count = 0x10>", "#t.record<count = 16, fillColor = <red>>");
-    check("#t.record<count = 1, label = \"none\", type = index, math = none>", "#t.record<count = 1>");
-    check("#t.list<2.0 : f32, array<i32: 7>, 0>", "#t.list<2.000000e+00 : f32, [7], false>");
-    check("#t.groups<center, max 9 : []>", "#t.groups<center: []>");
-    check("!t.pair<!t.array<1, f32>, <2, i8>, !t.token>", "!t.pair<<1, f32>, !t.array<2, i8>, !t.token>");
+    check("#d<color <\"red\">>", "#d.color<red>");
+    check("#d.math<afn, ninf, nnan>", "#d.math<finite,afn>");
+    check("#d.math<\"ninf, afn\">", "#d.math<ninf,afn>");
+    check("#d.record<fillColor = #d.color<red>, count = 0x10>", "#d.record<count = 16, fillColor = <red>>");
+    check("#d.record<count = 1, label = \"none\", type = index, math = none>", "#d.record<count = 1>");
+    check("#d.list<2.0 : f32, array<i32: 7>, 0>", "#d.list<2.000000e+00 : f32, [7], false>");
+    check("#d.groups<center, max 9 : []>", "#d.groups<center: []>");
+    check("!d.pair<!d.array<1, f32>, <2, i8>, !d.token>", "!d.pair<<1, f32>, !d.array<2, i8>, !d.token>");
 }
 
 #[test]
 fn bad_text_is_refused_with_its_cause() {
     let ctx = context();
     for (text, column, message) in [
-        ("#t.color<dark_gren>", 10, "did you mean 'dark_green'?"),
-        ("#t.color<3>", 10, "expected one of red, dark_green, sky blue"),
-        ("#t.record<cuont = 1>", 11, "did you mean 'count'?"),
-        ("#t.record<count = 1, count = 2>", 22, "`count` is given twice"),
-        ("#t.record<side = left>", 22, "#t.record needs `count = ...`"),
-        ("#t.record<count = 256>", 19, "does not fit u8"),
-        ("#t.record<count = 1, fillColor = #t.math<none>>", 34, "expected #t.color"),
-        ("#t.list<1.0 : f32>", 18, "expected `,` and `sizes`"),
-        ("#t.list<1.0 : f32, [\"a\"]>", 21, "expected a number of type i32"),
-        ("#t.span<3 +4 s 0>", 8, "invalid #t.span: `step` is 0"),
+        ("#d.color<dark_gren>", 10, "did you mean 'dark_green'?"),
+        ("#d.color<3>", 10, "expected one of red, dark_green, sky blue"),
+        ("#d.record<cuont = 1>", 11, "did you mean 'count'?"),
+        ("#d.record<count = 1, count = 2>", 22, "`count` is given twice"),
+        ("#d.record<side = left>", 22, "#d.record needs `count = ...`"),
+        ("#d.record<count = 256>", 19, "does not fit u8"),
+        ("#d.record<count = 1, fillColor = #d.math<none>>", 34, "expected #d.color"),
+        ("#d.list<1.0 : f32>", 18, "expected `,` and `sizes`"),
+        ("#d.list<1.0 : f32, [\"a\"]>", 21, "expected a number of type i32"),
+        ("#d.span<3 +4 s 0>", 8, "invalid #d.span: `step` is 0"),
     ] {
         let error = reprint(&ctx, text).unwrap_err();
         assert!(error.message().contains(message), "{text}: {error}");
@@ -250,7 +256,7 @@ fn bad_text_is_refused_with_its_cause() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    let text = format!("#t.tree{}{}", "<".repeat(100_000), ">".repeat(100_000));
+    let text = format!("#d.tree{}{}", "<".repeat(100_000), ">".repeat(100_000));
     assert!(reprint(&context(), &text).unwrap_err().message().contains("nest"));
 }
 
@@ -263,7 +269,7 @@ fn handles_intern_plain_values() {
     assert!(!Attribute::from(SpanAttr::get(&ctx, &span)).is::<TreeAttr>(&ctx));
 
     let array = Array { shape: vec![2], element: TokenType::new(&ctx).into() };
-    assert_eq!(parse_type(&ctx, "!t.array<2, !t.token>").unwrap(), ArrayType::get(&ctx, &array).into());
+    assert_eq!(parse_type(&ctx, "!d.array<2, !d.token>").unwrap(), ArrayType::get(&ctx, &array).into());
     assert!(!Type::from(IntegerType::signless(&ctx, 1)).is::<TokenType>(&ctx));
 }
 

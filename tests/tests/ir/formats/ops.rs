@@ -124,7 +124,7 @@ struct Global {
 #[ttnn_op(
     name = "t.branch",
     traits(Terminator),
-    format = "$first (`(` $values^ `:` type($values) `)`)? (`or` $others^)? attr-dict"
+    format = "$first (`(` $values^ `:` type($values) `)`)? `[` $others `]` attr-dict"
 )]
 struct Branch {
     values: Vec<Operand<Type>>,
@@ -176,73 +176,83 @@ mixed!(Bare, "t.bare", "`(` operands `)` `[` $optional $defaulted $flag `,` $bot
 mixed!(Propped, "t.propped", "`(` $many `,` `and` $one `)` prop-dict attr-dict `:` functional-type(operands, results)");
 
 dialect! {
-    Test {
+    pub(super) Ops {
         name: "t",
-        ops: [
-            ConstantOp, AddOp, CmpOp, LoadOp, UnpackOp, PackOp, GlobalOp, BranchOp, WhenOp, GroupedOp, ListedOp, BareOp,
-            ProppedOp,
-        ],
+        ops: [ConstantOp, AddOp, CmpOp, LoadOp, UnpackOp, PackOp, GlobalOp, BranchOp, WhenOp, ListedOp],
         attrs: [OverflowAttr],
         types: [PtrType],
     }
 }
 
+dialect! {
+    /// The formats of these are refused by `mlir-tblgen`, or lose attributes in C++.
+    BeyondOds { name: "t", ops: [GroupedOp, BareOp, ProppedOp] }
+}
+
 const VALUES: &str =
     "%0 = \"u.values\"() : () -> index\n%1 = \"u.values\"() : () -> i1\n%2 = \"u.values\"() : () -> !t.ptr<f32>";
 
-/// The lines of `body`, as they print after [`VALUES`].
-fn reprint(body: &str, options: &PrintOptions) -> Result<String, Diagnostic> {
-    let mut ctx = Context::new();
-    ctx.register::<Test>();
+pub(super) fn program(body: &str) -> String {
+    format!("\"u.scope\"() ({{\n{VALUES}\n{body}\n}}) : () -> ()")
+}
+
+pub(super) fn print(ctx: &mut Context, program: &str, generic: bool) -> Result<String, Diagnostic> {
     ctx.allow_unregistered_dialects(true);
-    let source = format!("\"u.scope\"() ({{\n{VALUES}\n{body}\n}}) : () -> ()");
-    let module = text::parse(&mut ctx, &source, &ParseOptions::new("test.mlir"))?.module;
+    let module = text::parse(ctx, program, &ParseOptions::new("test.mlir"))?.module;
     let mut printed = Vec::new();
-    text::print(&ctx, module, options, &mut printed).unwrap();
-    let printed = String::from_utf8(printed).unwrap();
+    text::print(ctx, module, &PrintOptions::new().generic(generic), &mut printed).unwrap();
+    Ok(String::from_utf8(printed).unwrap())
+}
+
+/// The lines of `body`, as they print after [`VALUES`].
+fn reprint(body: &str, generic: bool) -> Result<String, Diagnostic> {
+    let mut ctx = Context::new();
+    ctx.register::<Ops>();
+    ctx.register::<BeyondOds>();
+    let printed = print(&mut ctx, &program(body), generic)?;
     let lines: Vec<&str> = printed.trim_end().lines().map(str::trim_start).collect();
     Ok(lines[5..lines.len() - 2].join("\n"))
 }
 
 fn custom(body: &str) -> String {
-    reprint(body, &PrintOptions::new()).unwrap()
+    reprint(body, false).unwrap()
 }
 
 fn generic(body: &str) -> String {
-    reprint(body, &PrintOptions::new().generic(true)).unwrap()
+    reprint(body, true).unwrap()
 }
+
+/// Ops in their own syntax, and in the generic one.
+pub(super) const MEANINGS: &[(&str, &str)] = &[
+    ("%3 = t.constant {note} 7 : i8", r#"%3 = "t.constant"() <{value = 7 : i8}> {note} : () -> i8"#),
+    ("%3 = t.add %0, %0 : index", r#"%3 = "t.add"(%0, %0) <{overflow = #t.overflow<none>}> : (index, index) -> index"#),
+    (
+        "%3 = t.add %1, %1 overflow<nsw, nuw> : i1",
+        r#"%3 = "t.add"(%1, %1) <{overflow = #t.overflow<nsw, nuw>}> : (i1, i1) -> i1"#,
+    ),
+    ("%3 = t.cmp eq, %0, %0 : index", r#"%3 = "t.cmp"(%0, %0) <{predicate = 0 : i64}> : (index, index) -> i1"#),
+    (r#"%3 = t.cmp "not equal", %1, %1 : i1"#, r#"%3 = "t.cmp"(%1, %1) <{predicate = 1 : i64}> : (i1, i1) -> i1"#),
+    ("%3 = t.load %2[%0, %0] : <f32>", r#"%3 = "t.load"(%2, %0, %0) : (!t.ptr<f32>, index, index) -> f32"#),
+    (
+        "%3 = t.pack %0, %1 : (index, i1)\n%4:2 = t.unpack %3 : tuple<index, i1>",
+        "%3 = \"t.pack\"(%0, %1) : (index, i1) -> tuple<index, i1>\n\
+             %4:2 = \"t.unpack\"(%3) : (tuple<index, i1>) -> (index, i1)",
+    ),
+    (
+        "t.global @a : f32 2x? at [1, -1] @b",
+        r#""t.global"() <{base = @b, offsets = array<i64: 1, -1>, shape = array<i64: 2, -9223372036854775808>, sym_name = "a", type = f32}> : () -> ()"#,
+    ),
+    (
+        r#"t.global @"a b" : i1 [] at [] anywhere"#,
+        r#""t.global"() <{offsets = array<i64>, shape = array<i64>, sym_name = "a b", type = i1}> : () -> ()"#,
+    ),
+    ("t.when %1 attributes {note} {\n}", "\"t.when\"(%1) ({\n^bb0:\n}, {\n}) {note} : (i1) -> ()"),
+    ("t.when %1 {\n} else {\n}", "\"t.when\"(%1) ({\n^bb0:\n}, {\n^bb0:\n}) : (i1) -> ()"),
+];
 
 #[test]
 fn text_means_what_the_format_says() {
-    for (text, meaning) in [
-        ("%3 = t.constant {note} 7 : i8", r#"%3 = "t.constant"() <{value = 7 : i8}> {note} : () -> i8"#),
-        (
-            "%3 = t.add %0, %0 : index",
-            r#"%3 = "t.add"(%0, %0) <{overflow = #t.overflow<none>}> : (index, index) -> index"#,
-        ),
-        (
-            "%3 = t.add %1, %1 overflow<nsw, nuw> : i1",
-            r#"%3 = "t.add"(%1, %1) <{overflow = #t.overflow<nsw, nuw>}> : (i1, i1) -> i1"#,
-        ),
-        ("%3 = t.cmp eq, %0, %0 : index", r#"%3 = "t.cmp"(%0, %0) <{predicate = 0 : i64}> : (index, index) -> i1"#),
-        (r#"%3 = t.cmp "not equal", %1, %1 : i1"#, r#"%3 = "t.cmp"(%1, %1) <{predicate = 1 : i64}> : (i1, i1) -> i1"#),
-        ("%3 = t.load %2[%0, %0] : <f32>", r#"%3 = "t.load"(%2, %0, %0) : (!t.ptr<f32>, index, index) -> f32"#),
-        (
-            "%3 = t.pack %0, %1 : (index, i1)\n%4:2 = t.unpack %3 : tuple<index, i1>",
-            "%3 = \"t.pack\"(%0, %1) : (index, i1) -> tuple<index, i1>\n\
-             %4:2 = \"t.unpack\"(%3) : (tuple<index, i1>) -> (index, i1)",
-        ),
-        (
-            "t.global @a : f32 2x? at [1, -1] @b",
-            r#""t.global"() <{base = @b, offsets = array<i64: 1, -1>, shape = array<i64: 2, -9223372036854775808>, sym_name = "a", type = f32}> : () -> ()"#,
-        ),
-        (
-            r#"t.global @"a b" : i1 [] at [] anywhere"#,
-            r#""t.global"() <{offsets = array<i64>, shape = array<i64>, sym_name = "a b", type = i1}> : () -> ()"#,
-        ),
-        ("t.when %1 attributes {note} {\n}", "\"t.when\"(%1) ({\n^bb0:\n}, {\n}) {note} : (i1) -> ()"),
-        ("t.when %1 {\n} else {\n}", "\"t.when\"(%1) ({\n^bb0:\n}, {\n^bb0:\n}) : (i1) -> ()"),
-    ] {
+    for &(text, meaning) in MEANINGS {
         assert_eq!(generic(text), meaning);
         assert_eq!(custom(meaning), text);
     }
@@ -250,9 +260,9 @@ fn text_means_what_the_format_says() {
 
 #[test]
 fn successors_are_read_and_written() {
-    let printed = custom("t.branch ^a(%0, %1 : index, i1) or ^b, ^a\n^a:\nt.branch ^b\n^b:\nt.branch ^b");
+    let printed = custom("t.branch ^a(%0, %1 : index, i1) [^b, ^a]\n^a:\nt.branch ^b []\n^b:\nt.branch ^b []");
     let branches: Vec<&str> = printed.lines().filter(|line| line.starts_with("t.")).collect();
-    assert_eq!(branches, ["t.branch ^bb1(%0, %1 : index, i1) or ^bb2, ^bb1", "t.branch ^bb2", "t.branch ^bb2"]);
+    assert_eq!(branches, ["t.branch ^bb1(%0, %1 : index, i1) [^bb2, ^bb1]", "t.branch ^bb2 []", "t.branch ^bb2 []"]);
 }
 
 #[test]
@@ -260,34 +270,35 @@ fn clauses_come_in_any_order() {
     assert_eq!(custom(r#"t.listed d "y" flag many(%0, %0) o 3"#), r#"t.listed many(%0, %0) flag o 3 d "y""#);
 }
 
-/// Every mix of these, as the properties of a generic op.
-fn every_mix() -> Vec<String> {
+/// The generic form of a `mixed!` op, with every mix of fields that are present, absent and at their default.
+pub(super) fn every_mix(op: &str) -> Vec<String> {
     let choices: [&[&str]; 4] = [
         &["", "flag, "],
         &["", "optional = -2 : i32, "],
         &["", "defaulted = \"x\", ", "defaulted = \"y\", "],
         &["", "both = 1.0 : f32, ", "both = 2.5 : f32, "],
     ];
-    choices.iter().fold(vec![String::new()], |mixes, choice| {
+    let mixes = choices.iter().fold(vec![String::new()], |mixes, choice| {
         mixes.iter().flat_map(|mix| choice.iter().map(move |entry| format!("{mix}{entry}"))).collect()
-    })
+    });
+    let with_operands = |(one, many): (usize, usize)| {
+        let (operands, types) = (vec!["%0"; one + many].join(", "), vec!["index"; one + many].join(", "));
+        let sizes = format!("operandSegmentSizes = array<i32: {one}, {many}>");
+        mixes.iter().map(move |mix| format!("\"{op}\"({operands}) <{{{mix}{sizes}}}> {{note}} : ({types}) -> ()"))
+    };
+    [(0, 0), (1, 0), (0, 1), (1, 2)].into_iter().flat_map(with_operands).collect()
 }
 
 #[test]
 fn every_mix_of_present_absent_and_default_survives() {
     for op in ["t.grouped", "t.listed", "t.bare", "t.propped"] {
-        for (one, many) in [(0, 0), (1, 0), (0, 1), (1, 2)] {
-            for properties in every_mix() {
-                let (operands, types) = (vec!["%0"; one + many].join(", "), vec!["index"; one + many].join(", "));
-                let sizes = format!("operandSegmentSizes = array<i32: {one}, {many}>");
-                let original = format!("\"{op}\"({operands}) <{{{properties}{sizes}}}> {{note}} : ({types}) -> ()");
-                let printed = custom(&original);
-                assert!(printed.starts_with(op), "{printed}");
-                assert_eq!(custom(&printed), printed);
-                // An optional attribute at its default reads the same when it is absent.
-                let meaning = |text| generic(text).replace("both = 1.000000e+00 : f32, ", "");
-                assert_eq!(meaning(&printed), meaning(&original), "{printed}");
-            }
+        for original in every_mix(op) {
+            let printed = custom(&original);
+            assert!(printed.starts_with(op), "{printed}");
+            assert_eq!(custom(&printed), printed);
+            // An optional attribute at its default reads the same when it is absent.
+            let meaning = |text| generic(text).replace("both = 1.000000e+00 : f32, ", "");
+            assert_eq!(meaning(&printed), meaning(&original), "{printed}");
         }
     }
 }
@@ -308,7 +319,7 @@ fn bad_text_is_refused_with_its_cause() {
         ("t.global @a : 3 [] at [] anywhere", "attribute 'type' must be a type"),
         ("t.constant unit", "nothing that the type of 'result' could follow from"),
     ] {
-        let error = reprint(text, &PrintOptions::new()).unwrap_err();
+        let error = reprint(text, false).unwrap_err();
         assert!(error.message().contains(message), "{text}: {error}");
         assert_eq!(error.position().unwrap().line, 5, "{text}: {error}");
     }

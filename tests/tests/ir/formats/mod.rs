@@ -1,0 +1,5 @@
+//! Definitions with declarative formats: in Rust, and exported to C++.
+
+mod defs;
+mod export;
+mod ops;
