@@ -1,13 +1,65 @@
-//! Runs TTNN programs on an emulated mesh of chips.
+//! Runs programs in Tenstorrent's TTNN dialect on an emulated mesh of chips.
+//!
+//! A [`Planner`] turns a module into a [`Plan`], which runs on [`MeshTensor`]s and keeps a [`Profile`] of the memory
+//! and the links that a card would have used. [`Kernels`] says what each op computes, and takes kernels of your own.
+//!
+//! ```
+//! use ttnn_ir::Context;
+//! use ttnn_ir::text::{ParseOptions, parse};
+//! use ttnn_runtime::{MeshTensor, Planner, Tensor};
+//!
+//! let source = r#"
+//!     #layout = #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <1x1>, memref<1x2xf32, #ttnn.buffer_type<dram>>, <interleaved>>
+//!     !row = tensor<1x2xf32, #layout>
+//!     module attributes {ttcore.meshes = #ttcore.meshes<[<"mesh" = 1x2>]>} {
+//!       func.func @main(%x: !row) -> !row {
+//!         %sum = "ttnn.all_reduce"(%x) <{cluster_axis = 1 : ui32, reduce_type = #ttcore.reduce_type<sum>}> : (!row) -> !row
+//!         return %sum : !row
+//!       }
+//!     }"#;
+//! let mut ctx = Context::new();
+//! ctx.register::<ttnn_ops::ttnn::Ttnn>();
+//! let module = parse(&mut ctx, source, &ParseOptions::new("sum.mlir"))?.module;
+//!
+//! let mut plan = Planner::new(&ctx, module).plan()?;
+//! let shards = [Tensor::from_slice(&[1, 2], &[1f32, 2.])?, Tensor::from_slice(&[1, 2], &[10f32, 20.])?];
+//! let results = plan.run(&mut [MeshTensor::from_shards(shards)?])?;
+//!
+//! assert_eq!(results[0].shard(1).unwrap().to_f32_vec()?, [11., 22.]);
+//! assert_eq!(plan.profile().links()[0].bytes, 8);
+//! # Ok::<(), ttnn_runtime::Error>(())
+//! ```
 
+#[cfg(feature = "cli")]
+pub mod cli;
+mod compare;
 mod compute;
 mod error;
+mod execute;
+mod fabric;
 mod files;
 mod formats;
+mod kernels;
+mod memory;
+mod mesh;
+mod mesh_tensor;
 mod parallel;
+mod plan;
 mod simd;
+mod spec;
+mod system;
 mod tensor;
 
+pub use compare::Comparison;
 pub use error::{Error, Result};
+pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
+pub use fabric::LinkTraffic;
 pub use files::TensorFile;
+pub use kernels::{KernelFn, KernelOutput, Kernels, Run, ShardRun};
+pub use memory::{Footprint, MemoryKind};
+pub use mesh::{Mesh, MeshAxis};
+pub use mesh_tensor::MeshTensor;
+pub use plan::{Plan, Planner, Port};
+pub use spec::TensorSpec;
+pub use system::{Chip, System};
 pub use tensor::{DType, Element, Tensor};

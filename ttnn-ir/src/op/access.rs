@@ -12,6 +12,13 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Access(pub Operation);
 
+impl Operation {
+    /// Which operands belong to operand field number `group` of its [`OpInfo`]. Panics if it is not registered.
+    pub fn operand_span(self, ctx: &Context, group: usize) -> Range<usize> {
+        Access(self).operand_span(ctx, group)
+    }
+}
+
 impl std::fmt::Debug for Access {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.0.id().fmt(f)

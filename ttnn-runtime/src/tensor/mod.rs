@@ -15,6 +15,7 @@ use std::sync::Arc;
 use self::buffer::Buffer;
 pub(crate) use self::dtype::with_word;
 pub use self::dtype::{DType, Element};
+pub(crate) use self::pages::host_capacity;
 pub(crate) use self::shape::{Dims, Shape, element_count, resolve_axis, rows_and_columns};
 pub(crate) use self::values::ValuesMut;
 use crate::error::{Result, bail, ensure};

@@ -1,0 +1,42 @@
+//! Whether this process runs alone, or as one rank of a job that `mpirun` started.
+
+use std::sync::Arc;
+
+use ttnn_ir::Diagnostic;
+use ttnn_ir::cli::report;
+
+use crate::error::Result;
+use crate::fabric::Transport;
+
+/// The number of ranks, as the launchers of Open MPI and MPICH tell it.
+fn launched_ranks() -> usize {
+    let ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].iter().find_map(|name| std::env::var(name).ok()?.parse().ok());
+    ranks.unwrap_or(1)
+}
+
+/// Calls `work` with the way to the other ranks, if there are any. An error in one rank is reported and ends them all.
+#[cfg(feature = "mpi")]
+pub(super) fn with_ranks(
+    work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    if launched_ranks() == 1 {
+        return work(None);
+    }
+    let job = crate::fabric::mpi::Job::join()?;
+    if let Err(error) = work(Some(job.transport())) {
+        let (rank, ranks) = (job.transport().rank(), job.transport().ranks());
+        report(&error.with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}"))));
+        job.abort();
+    }
+    Ok(())
+}
+
+#[cfg(not(feature = "mpi"))]
+pub(super) fn with_ranks(
+    work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<(), Diagnostic>,
+) -> Result<(), Diagnostic> {
+    if launched_ranks() > 1 {
+        report(&Diagnostic::warning("this was built without the feature `mpi`, so each rank runs the whole mesh"));
+    }
+    work(None)
+}

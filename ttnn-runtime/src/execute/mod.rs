@@ -1,0 +1,330 @@
+//! The executor: walks the steps of a [`Program`], and keeps names, buffers and figures right.
+//!
+//! A dry run takes the same path as a real one. It holds no chip, so its tensors have no shards.
+
+mod buffers;
+mod calls;
+mod hook;
+mod kernel;
+mod profile;
+
+use std::time::Instant;
+
+use smallvec::SmallVec;
+use ttnn_ir::{Context, Operation};
+
+use self::buffers::{BufferId, Buffers};
+use self::calls::Kept;
+pub use self::hook::{Event, Hook};
+pub use self::profile::{BufferRecord, Failure, Peak, Profile, StepRecord};
+use crate::error::{Error, Result};
+use crate::fabric::Fabric;
+use crate::mesh_tensor::MeshTensor;
+use crate::plan::{Action, Function, FunctionId, Program, Slot, Step};
+use crate::tensor::{DType, Tensor};
+
+/// Which kernels are called.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    Real,
+    /// Those that see the whole mesh.
+    Dry,
+    /// A dry run that nobody asked for, so only the built-in ones of those.
+    Rehearsal,
+}
+
+/// The state of the mesh, which lasts from run to run.
+pub(crate) struct Machine {
+    fabric: Fabric,
+    mode: Mode,
+    seed: u64,
+    record: bool,
+    buffers: Buffers,
+    kept: Vec<Option<Kept>>,
+    /// What a kernel sees of an operand that is no tensor.
+    empty: Tensor,
+    profile: Profile,
+    has_run: bool,
+}
+
+/// What a run that succeeded gives.
+pub(crate) struct Finished {
+    /// For each value that the entry returns.
+    pub results: Vec<MeshTensor>,
+    /// For each of those, whether it is one tensor for the whole mesh.
+    pub aggregated: Vec<bool>,
+    /// For each argument, whether it was written.
+    pub updated: Vec<bool>,
+    /// A lower bound on the host memory that the run needs beyond its arguments.
+    pub host_peak: u64,
+}
+
+type BufferIds = SmallVec<[BufferId; 8]>;
+
+/// What a slot of a running function stands for.
+#[derive(Clone, Copy)]
+enum Name {
+    Undefined,
+    Live(BufferId),
+    Deallocated(Operation),
+}
+
+struct Frame<'a> {
+    id: FunctionId,
+    function: &'a Function,
+    names: Vec<Name>,
+}
+
+/// One run.
+struct Execution<'a, 'h> {
+    ctx: &'a Context,
+    program: &'a Program,
+    machine: &'a mut Machine,
+    hook: Option<&'a mut (dyn Hook + 'h)>,
+    started: Instant,
+    depth: usize,
+}
+
+impl Machine {
+    pub(crate) fn new(program: &Program, fabric: Fabric, mode: Mode, seed: u64, record: bool) -> Result<Self> {
+        Ok(Self {
+            buffers: Buffers::new(fabric.mesh().chip()),
+            kept: (0..program.keepers).map(|_| None).collect(),
+            empty: Tensor::zeros(DType::U8, &[0])?,
+            profile: Profile::default(),
+            has_run: false,
+            fabric,
+            mode,
+            seed,
+            record,
+        })
+    }
+
+    pub(crate) fn fabric(&self) -> &Fabric {
+        &self.fabric
+    }
+
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    pub(crate) fn has_run(&self) -> bool {
+        self.has_run
+    }
+
+    /// Runs the entry function. `arguments` are its tensors, or nothing in a dry run, and are updated in place.
+    pub(crate) fn run(
+        &mut self,
+        ctx: &Context,
+        program: &Program,
+        arguments: &mut [MeshTensor],
+        hook: Option<&mut dyn Hook>,
+    ) -> Result<Finished> {
+        self.has_run = true;
+        self.profile = Profile::default();
+        self.fabric.traffic().clear();
+        self.buffers.begin_run(self.record);
+        let (started, mut borrowed) = (Instant::now(), Vec::new());
+        let mut execution = Execution { ctx, program, machine: self, hook, started, depth: 0 };
+        let mut outcome = execution.entry(arguments, &mut borrowed);
+        for (index, id) in borrowed.into_iter().enumerate() {
+            let spec = self.buffers.spec(id).clone();
+            let data = self.buffers.return_argument(id);
+            if let Some(argument) = arguments.get_mut(index) {
+                *argument = if data.shape() == spec.shape() { data } else { data.reshape(spec.shape())? };
+            }
+        }
+        self.profile.duration = started.elapsed();
+        self.profile.peaks = self.buffers.peaks;
+        self.profile.links = self.fabric.traffic().links(self.fabric.mesh());
+        self.profile.buffers = self.buffers.records.take().unwrap_or_default();
+        if let Err(error) = &mut outcome {
+            let (step, request) = (self.buffers.step, self.buffers.refused.take());
+            self.profile.failure = Some(Failure { error: error.clone(), step, request });
+            // The frames that were left still hold buffers, so the next run starts from nothing.
+            self.buffers = Buffers::new(self.fabric.mesh().chip());
+            self.kept.fill_with(|| None);
+        }
+        outcome
+    }
+}
+
+impl<'a> Execution<'a, '_> {
+    fn entry(&mut self, arguments: &mut [MeshTensor], borrowed: &mut Vec<BufferId>) -> Result<Finished> {
+        let (ctx, function) = (self.ctx, &self.program.functions[self.program.entry()]);
+        let buffers = &mut self.machine.buffers;
+        let mut parameters = Vec::with_capacity(function.parameters);
+        for (spec, &value) in function.parameter_specs().zip(&function.values) {
+            let id = buffers.allocate(ctx, value, spec).map_err(|error| error.at(ctx, function.op))?;
+            if spec.is_tensor() {
+                let data = arguments.get_mut(borrowed.len()).unwrap_or(&mut buffers[id].data);
+                let data = std::mem::take(data);
+                buffers.borrow_argument(id, data);
+                borrowed.push(id);
+            }
+            parameters.push(id);
+        }
+        let returned = self.call(self.program.entry(), &parameters)?;
+        let buffers = &mut self.machine.buffers;
+        buffers.step = None;
+        let results = returned.iter().zip(function.return_specs());
+        let finished = Finished {
+            results: results.map(|(&id, spec)| Ok(buffers.read(id, spec)?.into_owned())).collect::<Result<_>>()?,
+            aggregated: returned.iter().map(|&id| buffers[id].aggregated).collect(),
+            updated: borrowed.iter().map(|&id| buffers[id].written).collect(),
+            host_peak: buffers.host_peak,
+        };
+        returned.into_iter().for_each(|id| buffers.release(id));
+        Ok(finished)
+    }
+
+    /// Runs a function, which takes over one hold on each argument. The caller gets one on each result.
+    fn call(&mut self, id: FunctionId, arguments: &[BufferId]) -> Result<BufferIds> {
+        let mut frame = self.frame(id, arguments.iter().copied().enumerate());
+        let function = frame.function;
+        self.steps(&mut frame, &function.steps)?;
+        let returned =
+            self.resolve(&frame, &function.returns).map_err(|error| error.at(self.ctx, function.return_op))?;
+        self.hold_all(&returned);
+        self.leave(frame);
+        Ok(returned)
+    }
+
+    fn frame(&self, id: FunctionId, held: impl Iterator<Item = (Slot, BufferId)>) -> Frame<'a> {
+        let function = &self.program.functions[id];
+        let mut names = vec![Name::Undefined; function.specs.len()];
+        held.for_each(|(slot, id)| names[slot] = Name::Live(id));
+        Frame { id, function, names }
+    }
+
+    fn leave(&mut self, frame: Frame<'_>) {
+        for name in frame.names {
+            if let Name::Live(id) = name {
+                self.machine.buffers.release(id);
+            }
+        }
+    }
+
+    fn hold_all(&mut self, ids: &[BufferId]) {
+        ids.iter().for_each(|&id| _ = self.machine.buffers.hold(id));
+    }
+
+    fn steps(&mut self, frame: &mut Frame<'a>, steps: &[Step]) -> Result<()> {
+        let caller = self.machine.buffers.step;
+        self.depth += 1;
+        for step in steps {
+            let number = self.machine.profile.step_count;
+            self.machine.profile.step_count += 1;
+            self.machine.buffers.step = Some((number, step.op));
+            let is_watched = self.machine.record || self.hook.is_some();
+            let outcome = if is_watched { self.watched_step(frame, step, number) } else { self.step(frame, step) };
+            outcome.map_err(|error| error.at(self.ctx, step.op))?;
+        }
+        self.depth -= 1;
+        self.machine.buffers.step = caller;
+        Ok(())
+    }
+
+    fn watched_step(&mut self, frame: &mut Frame<'a>, step: &Step, number: usize) -> Result<()> {
+        let ctx = self.ctx;
+        if let Some(hook) = &mut self.hook {
+            hook.before(&Event { ctx, number, step, frame, buffers: &self.machine.buffers })?;
+        }
+        if self.machine.record { self.recorded_step(frame, step, number) } else { self.step(frame, step) }?;
+        match &mut self.hook {
+            Some(hook) => hook.after(&Event { ctx, number, step, frame, buffers: &self.machine.buffers }),
+            None => Ok(()),
+        }
+    }
+
+    fn recorded_step(&mut self, frame: &mut Frame<'a>, step: &Step, number: usize) -> Result<()> {
+        let tensor = |slot: Slot| Some(&frame.function.specs[slot]).filter(|spec| spec.is_tensor()).cloned();
+        let sent_before = self.machine.fabric.traffic().total();
+        self.machine.profile.steps.push(StepRecord {
+            op: step.op,
+            depth: self.depth - 1,
+            operands: step.operands.iter().copied().filter_map(tensor).collect(),
+            results: step.results.clone().filter_map(tensor).collect(),
+            start: self.started.elapsed(),
+            duration: Default::default(),
+            link_bytes: 0,
+            usage: Default::default(),
+        });
+        let outcome = self.step(frame, step);
+        let record = &mut self.machine.profile.steps[number];
+        record.duration = self.started.elapsed() - record.start;
+        record.link_bytes = self.machine.fabric.traffic().total() - sent_before;
+        record.usage = *self.machine.buffers.usage();
+        outcome
+    }
+
+    fn step(&mut self, frame: &mut Frame<'a>, step: &Step) -> Result<()> {
+        if let Action::Deallocate { force } = step.action {
+            return self.deallocate(frame, step.operands[0], step.op, force);
+        }
+        let operands = self.resolve(frame, &step.operands)?;
+        let results = match &step.action {
+            Action::Kernel(call) => self.kernel(frame, step, call, &operands)?,
+            Action::Alias => {
+                self.hold_all(&operands);
+                operands
+            }
+            &Action::Call(callee) => {
+                self.hold_all(&operands);
+                self.call(callee, &operands)?
+            }
+            &Action::Cached { callee, keeper } => self.cached(callee, keeper, &operands)?,
+            &Action::Global { keeper } => self.global(frame, step, keeper)?,
+            &Action::SetEntry { key } => self.set_entry(key, &operands),
+            &Action::GetEntry { key } => self.get_entry(frame, step, key, operands[0])?,
+            Action::Capture(window) => self.capture(frame, step, window)?,
+            Action::Replay => self.replay(operands[1])?,
+            Action::Traced(traced) => self.traced(traced, &operands)?,
+            Action::Deallocate { .. } => BufferIds::new(),
+        };
+        step.results.clone().zip(results).for_each(|(slot, id)| frame.names[slot] = Name::Live(id));
+        Ok(())
+    }
+
+    /// The name is always forgotten. The buffer goes with its last holder, or at once with `force`.
+    fn deallocate(&mut self, frame: &mut Frame<'_>, slot: Slot, op: Operation, force: bool) -> Result<()> {
+        let Name::Live(id) = frame.names[slot] else { return Err(self.dead(frame, slot, 0)) };
+        if force {
+            self.machine.buffers.force_free(id, op);
+        }
+        frame.names[slot] = Name::Deallocated(op);
+        self.machine.buffers.release(id);
+        Ok(())
+    }
+
+    /// The buffers that `slots` name, which must all be alive.
+    fn resolve(&self, frame: &Frame<'_>, slots: &[Slot]) -> Result<BufferIds> {
+        let mut ids = BufferIds::with_capacity(slots.len());
+        for (index, &slot) in slots.iter().enumerate() {
+            match frame.names[slot] {
+                Name::Live(id) if self.machine.buffers.freed_by(id).is_none() => ids.push(id),
+                _ => return Err(self.dead(frame, slot, index)),
+            }
+        }
+        Ok(ids)
+    }
+
+    #[cold]
+    fn dead(&self, frame: &Frame<'_>, slot: Slot, index: usize) -> Error {
+        let ctx = self.ctx;
+        let used = format!("uses operand #{index} ({})", frame.function.specs[slot]);
+        match frame.names[slot] {
+            Name::Deallocated(op) => {
+                Error::new(format!("{used} after it was deallocated")).with_note(ctx, op, "deallocated here")
+            }
+            Name::Live(id) => {
+                let error = Error::new(format!("{used} after its buffer was deallocated by force"));
+                let freer = self.machine.buffers.freed_by(id);
+                freer.into_iter().fold(error, |error, op| {
+                    error.with_note(ctx, op, format!("'{}' freed the buffer here", op.name(ctx)))
+                })
+            }
+            Name::Undefined => Error::new(format!("{used}, which a trace capture deallocated")),
+        }
+    }
+}
