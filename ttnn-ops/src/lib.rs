@@ -15,6 +15,7 @@ macro_rules! marker_traits {
     )*};
 }
 
+mod check;
 mod syntax;
 pub mod ttcore;
 pub mod ttnn;

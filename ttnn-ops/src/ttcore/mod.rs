@@ -4,6 +4,7 @@ mod attrs;
 mod ops;
 pub mod traits;
 mod types;
+mod verify;
 
 pub use attrs::*;
 pub use ops::*;

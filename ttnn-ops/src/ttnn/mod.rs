@@ -1,12 +1,17 @@
 //! The `ttnn` dialect: the calls of Tenstorrent's TT-NN library, on tensors whose types say where and how they are stored.
 
 mod attrs;
+mod infer;
 mod ops;
+pub(crate) mod shapes;
+mod tensor_type;
 pub mod traits;
 mod types;
+mod verify;
 
 pub use attrs::*;
 pub use ops::*;
+pub use tensor_type::{tensor_type, tensor_type_in, with_shape};
 pub use types::*;
 
 ttnn_ir::dialect! {

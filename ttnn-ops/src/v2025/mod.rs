@@ -2,6 +2,8 @@
 
 #![allow(missing_docs, reason = "a field has a comment where its name and its op's comment do not explain it")]
 
+mod verify;
+
 use ttnn_ir::builtin::{F32Attr, I64Attr, I64ElementsAttr, RankedTensorType, Si32Attr};
 use ttnn_ir::prelude::*;
 
@@ -20,7 +22,7 @@ dialect! {
 
 /// The gradient of an embedding with respect to its table: each gradient row is added to the row it was read from.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.embedding_bw", traits(Pure))]
+#[ttnn_op(name = "ttnn.embedding_bw", traits(Pure), verify)]
 pub struct EmbeddingBackward {
     /// The numbers of the rows. Its last dimension is a multiple of 32.
     pub input: Operand<RankedTensorType>,
@@ -38,7 +40,7 @@ pub struct EmbeddingBackward {
 
 /// Reduces `input` over each row of the mesh, and gives the outcome to every chip of that row.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_reduce", traits(Pure))]
+#[ttnn_op(name = "ttnn.all_reduce", traits(Pure), verify)]
 pub struct AllReduce {
     pub input: Operand<RankedTensorType>,
     pub device: Operand<DeviceType>,
@@ -56,7 +58,7 @@ pub struct AllReduce {
 
 /// The numbers from `start` up to, but not including, `end`, `step` apart.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.arange")]
+#[ttnn_op(name = "ttnn.arange", verify)]
 pub struct Arange {
     pub start: I64Attr,
     pub end: I64Attr,
@@ -96,7 +98,7 @@ impl LeakyReluOp {
 
 /// Gives each target chip the shard of its source chip. A chip that is nobody's target gets zeros.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.collective_permute", traits(Pure))]
+#[ttnn_op(name = "ttnn.collective_permute", traits(Pure), verify)]
 pub struct CollectivePermute {
     pub input: Operand<RankedTensorType>,
     pub device: Operand<DeviceType>,

@@ -11,6 +11,7 @@ use crate::ttcore::traits::NonCacheable;
 #[ttnn_op(
     name = "ttcore.device_module",
     traits(IsolatedFromAbove, NoRegionArguments, NoTerminator, SingleBlock, SymbolTable),
+    verify,
     format = "attr-dict-with-keyword $body_region"
 )]
 pub struct DeviceModule {
@@ -22,6 +23,7 @@ pub struct DeviceModule {
 #[ttnn_op(
     name = "ttcore.cpu_module",
     traits(IsolatedFromAbove, NoRegionArguments, NoTerminator, SingleBlock, SymbolTable, ForeignBody),
+    verify,
     format = "attr-dict-with-keyword regions"
 )]
 pub struct CPUModule {
@@ -41,6 +43,7 @@ pub struct Device {
 #[ttnn_op(
     name = "ttcore.load_cached",
     traits(Pure),
+    verify_symbol_uses,
     format = "`(` $callee `,` `[` $inputs `]` `)` attr-dict `:` functional-type($inputs, $results)"
 )]
 pub struct LoadCached {
@@ -51,7 +54,7 @@ pub struct LoadCached {
 
 /// A named computation that a backend may have an op for.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttcore.composite", traits(NonCacheable))]
+#[ttnn_op(name = "ttcore.composite", traits(NonCacheable), verify_symbol_uses)]
 pub struct Composite {
     pub inputs: Vec<Operand<RankedTensorType>>,
     pub composite_name: StringAttr,

@@ -57,6 +57,7 @@ pub struct GetGlobal {
 #[ttnn_op(
     name = "ttcore.set_key_value",
     effects(Write),
+    verify,
     format = "$dict `[` $key `]` `=` $values attr-dict `:` type($dict) `,` type($values)"
 )]
 pub struct SetKeyValue {
@@ -70,6 +71,7 @@ pub struct SetKeyValue {
 #[ttnn_op(
     name = "ttcore.get_key_value",
     effects(Read),
+    verify,
     format = "$dict `[` $key `]` attr-dict `:` functional-type(operands, results)"
 )]
 pub struct GetKeyValue {

@@ -265,6 +265,15 @@ macro_rules! kernels {
             $(attr.is::<$handle>(ctx))||*
         }
 
+        /// The arguments that all cores of `kernel` get, at compile time and at run time.
+        pub(crate) fn shared_arguments(ctx: &Context, kernel: Attribute) -> impl Iterator<Item = Attribute> {
+            let lists = [$(kernel.cast::<$handle>(ctx).map(|kernel| {
+                let kernel = kernel.value(ctx);
+                kernel.ct_args.iter().chain(&kernel.common_rt_args)
+            })),*];
+            lists.into_iter().flatten().flatten().copied()
+        }
+
         $(impl Verify for $handle {
             fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
                 let kernel = self.value(ctx);

@@ -12,7 +12,7 @@ use crate::ttnn::traits::CheckTileType;
 
 /// Attention for a whole sequence.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.scaled_dot_product_attention", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.scaled_dot_product_attention", traits(Pure, CheckTileType), verify, infer)]
 pub struct ScaledDotProductAttention {
     /// `[B, Hq, Sq, D]`.
     pub query: Operand<RankedTensorType>,
@@ -34,7 +34,7 @@ pub struct ScaledDotProductAttention {
 
 /// Attention for one new token of each user.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.scaled_dot_product_attention_decode", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.scaled_dot_product_attention_decode", traits(Pure, CheckTileType), verify, infer)]
 pub struct ScaledDotProductAttentionDecode {
     /// `[1, B, Hq, D]`.
     pub query: Operand<RankedTensorType>,
@@ -59,7 +59,7 @@ pub struct ScaledDotProductAttentionDecode {
 
 /// A `scaled_dot_product_attention_decode` whose keys and values are in paged caches.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.paged_scaled_dot_product_attention_decode", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.paged_scaled_dot_product_attention_decode", traits(Pure, CheckTileType), verify, infer)]
 pub struct PagedScaledDotProductAttentionDecode {
     pub query: Operand<RankedTensorType>,
     pub key: Operand<RankedTensorType>,
@@ -78,7 +78,7 @@ pub struct PagedScaledDotProductAttentionDecode {
 
 /// Causal attention for one piece of a long prompt, whose keys and values so far are in paged caches.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.chunked_scaled_dot_product_attention", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.chunked_scaled_dot_product_attention", traits(Pure, CheckTileType), verify, infer)]
 pub struct ChunkedScaledDotProductAttention {
     /// `[B, Hq, Sq, D]`.
     pub query: Operand<RankedTensorType>,
@@ -94,7 +94,7 @@ pub struct ChunkedScaledDotProductAttention {
 
 /// Multi-head latent attention for a whole sequence.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.flash_mla_prefill", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.flash_mla_prefill", traits(Pure, CheckTileType), verify, infer)]
 pub struct FlashMlaPrefill {
     /// `[B, Hq, Sq, D]`.
     pub query: Operand<RankedTensorType>,
@@ -114,7 +114,7 @@ pub struct FlashMlaPrefill {
 
 /// Multi-head latent attention for one new token of each user, over a paged cache with one head.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.paged_flash_multi_latent_attention_decode", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.paged_flash_multi_latent_attention_decode", traits(Pure, CheckTileType), verify, infer)]
 pub struct PagedFlashMultiLatentAttentionDecode {
     /// `[1, B, Hq, D]`.
     pub query: Operand<RankedTensorType>,
@@ -137,7 +137,7 @@ pub struct PagedFlashMultiLatentAttentionDecode {
 /// Scores how much each key matters to each query, so that sparse attention can keep the best. A later key scores minus
 /// infinity.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.indexer_score_dsa", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.indexer_score_dsa", traits(Pure, CheckTileType), verify)]
 pub struct IndexerScoreDsa {
     /// `[B, Hq, Sq, D]`.
     pub query: Operand<RankedTensorType>,

@@ -6,7 +6,7 @@ use ttnn_ir::prelude::*;
 use crate::ttnn::traits::{CheckTileType, ElementwiseBinary};
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseBinary))]
+    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseBinary), infer)]
     struct _ {
         pub lhs: Operand<RankedTensorType>,
         pub rhs: Operand<RankedTensorType>,
@@ -40,12 +40,12 @@ op_family! {
     /// 1 where exactly one of the two elements is zero, and 0 elsewhere.
     LogicalXor(name = "ttnn.logical_xor");
     /// Shifts each element of `lhs` right by `rhs` bits, filling with zeros.
-    LogicalRightShift(name = "ttnn.logical_right_shift");
+    LogicalRightShift(name = "ttnn.logical_right_shift", verify);
 }
 
 // On the device these are composed of several steps, so they do not count as `ElementwiseBinary`.
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), infer)]
     struct _ {
         pub lhs: Operand<RankedTensorType>,
         pub rhs: Operand<RankedTensorType>,
@@ -61,7 +61,7 @@ op_family! {
     /// The bits in which the two elements differ.
     BitwiseXor(name = "ttnn.bitwise_xor");
     /// Shifts each element of `lhs` left by `rhs` bits.
-    LogicalLeftShift(name = "ttnn.logical_left_shift");
+    LogicalLeftShift(name = "ttnn.logical_left_shift", verify);
     /// The larger of each pair of elements.
     Maximum(name = "ttnn.maximum");
     /// The smaller of each pair of elements.
@@ -74,7 +74,7 @@ op_family! {
 
 /// The gradient of `gelu` with respect to its input.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.gelu_bw", traits(Pure, CheckTileType, ElementwiseBinary))]
+#[ttnn_op(name = "ttnn.gelu_bw", traits(Pure, CheckTileType, ElementwiseBinary), verify, infer)]
 pub struct GeluBackward {
     /// The gradient with respect to the output.
     pub lhs: Operand<RankedTensorType>,
@@ -88,7 +88,7 @@ pub struct GeluBackward {
 
 /// Takes `second` where `first` is not zero, and `third` elsewhere.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.where", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.where", traits(Pure, CheckTileType), infer)]
 pub struct Where {
     pub first: Operand<RankedTensorType>,
     pub second: Operand<RankedTensorType>,
@@ -98,7 +98,7 @@ pub struct Where {
 
 /// Limits each element to the range between the matching elements of `min` and `max`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.clamp_tensor", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.clamp_tensor", traits(Pure, CheckTileType), infer)]
 pub struct ClampTensor {
     pub input: Operand<RankedTensorType>,
     pub min: Operand<RankedTensorType>,

@@ -8,7 +8,7 @@ use ttnn_ir::prelude::*;
 
 /// Writes a prompt at the start of one user's cache.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.fill_cache", effects(Write))]
+#[ttnn_op(name = "ttnn.fill_cache", effects(Write), verify)]
 pub struct FillCache {
     #[ttnn_op(effect = Write)]
     pub cache: Operand<RankedTensorType>,
@@ -20,7 +20,7 @@ pub struct FillCache {
 
 /// Writes one position of a cache.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.update_cache", effects(Write))]
+#[ttnn_op(name = "ttnn.update_cache", effects(Write), verify)]
 pub struct UpdateCache {
     #[ttnn_op(effect = Write)]
     pub cache: Operand<RankedTensorType>,
@@ -33,7 +33,7 @@ pub struct UpdateCache {
 
 /// Writes a prompt at the start of a user's blocks.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.paged_fill_cache", effects(Write))]
+#[ttnn_op(name = "ttnn.paged_fill_cache", effects(Write), verify)]
 pub struct PagedFillCache {
     #[ttnn_op(effect = Write)]
     pub cache: Operand<RankedTensorType>,
@@ -45,7 +45,7 @@ pub struct PagedFillCache {
 
 /// Writes one position for each user.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.paged_update_cache", effects(Write))]
+#[ttnn_op(name = "ttnn.paged_update_cache", effects(Write), verify)]
 pub struct PagedUpdateCache {
     #[ttnn_op(effect = Write)]
     pub cache: Operand<RankedTensorType>,

@@ -16,7 +16,7 @@ use crate::ttnn::{
 
 /// Gives every chip its group's tensors, joined in order along `all_gather_dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType), verify)]
 pub struct AllGather {
     pub input: Operand<RankedTensorType>,
     pub all_gather_dim: Si32Attr,
@@ -28,7 +28,7 @@ pub struct AllGather {
 }
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), verify, infer)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub reduce_type: ReduceTypeAttr,
@@ -47,7 +47,7 @@ op_family! {
 
 /// Cuts the sum of a group's tensors evenly along `scatter_dim`, and gives each chip its own piece.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType), verify)]
 pub struct ReduceScatter {
     pub input: Operand<RankedTensorType>,
     pub reduce_type: ReduceTypeAttr,
@@ -63,7 +63,7 @@ pub struct ReduceScatter {
 /// Cuts each chip's tensor evenly along `dim`, and keeps the piece that matches the chip's place in its group. Nothing
 /// is sent.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.mesh_partition", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.mesh_partition", traits(Pure, CheckTileType), verify)]
 pub struct MeshPartition {
     pub input: Operand<RankedTensorType>,
     pub dim: Si32Attr,
@@ -74,7 +74,7 @@ pub struct MeshPartition {
 
 /// Sends one chip's shard to another chip in the same row or column.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.point_to_point", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.point_to_point", traits(Pure, CheckTileType), verify, infer)]
 pub struct PointToPoint {
     pub input: Operand<RankedTensorType>,
     pub sender_coord: DenseI64ArrayAttr,

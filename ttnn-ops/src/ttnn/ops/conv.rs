@@ -10,7 +10,7 @@ use crate::ttnn::{
 
 /// Slides filters along a sequence.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv1d", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.conv1d", traits(Pure, CheckTileType), verify)]
 pub struct Conv1d {
     /// `[batch_size, input_length, in_channels]`.
     pub input: Operand<RankedTensorType>,
@@ -37,7 +37,7 @@ pub struct Conv1d {
 
 /// Slides filters over an image.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv2d", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.conv2d", traits(Pure, CheckTileType), verify, infer)]
 pub struct Conv2d {
     /// `[1, 1, batch_size * input_height * input_width, in_channels]`.
     pub input: Operand<RankedTensorType>,
@@ -66,7 +66,7 @@ pub struct Conv2d {
 
 /// Slides filters through a volume. A triple of numbers gives depth, height and width.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv3d", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.conv3d", traits(Pure, CheckTileType), verify)]
 pub struct Conv3d {
     /// `[batch_size, input_depth, input_height, input_width, in_channels]`.
     pub input: Operand<RankedTensorType>,
@@ -95,7 +95,7 @@ pub struct Conv3d {
 
 /// Spreads each pixel over a larger image through filters: the adjoint of `conv2d`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv_transpose2d", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.conv_transpose2d", traits(Pure, CheckTileType), verify)]
 pub struct ConvTranspose2d {
     /// `[1, 1, batch_size * input_height * input_width, in_channels]`.
     pub input: Operand<RankedTensorType>,

@@ -11,7 +11,7 @@ use crate::ttnn::{
 
 /// Lays out weights as the matrix that `conv2d` multiplies by.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prepare_conv2d_weights", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prepare_conv2d_weights", traits(Pure, CheckTileType), verify)]
 pub struct PrepareConv2dWeights {
     pub weight_tensor: Operand<RankedTensorType>,
     /// Where the convolution's input will be.
@@ -41,7 +41,7 @@ pub struct PrepareConv2dWeights {
 
 /// Lays out weights as the matrix that `conv_transpose2d` multiplies by.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prepare_conv_transpose2d_weights", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prepare_conv_transpose2d_weights", traits(Pure, CheckTileType), verify)]
 pub struct PrepareConvTranspose2dWeights {
     pub weight_tensor: Operand<RankedTensorType>,
     /// Where the convolution's input will be.
@@ -76,7 +76,7 @@ pub struct PrepareConvTranspose2dWeights {
 
 /// Lays out weights as the matrix that `conv3d` multiplies by.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prepare_conv3d_weights", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prepare_conv3d_weights", traits(Pure, CheckTileType), verify)]
 pub struct PrepareConv3dWeights {
     /// `[out_channels, in_channels / groups, depth, height, width]`.
     pub weight_tensor: Operand<RankedTensorType>,
@@ -90,7 +90,7 @@ pub struct PrepareConv3dWeights {
 }
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), verify)]
     struct _ {
         /// `[1, 1, 1, out_channels]`.
         pub bias_tensor: Operand<RankedTensorType>,

@@ -9,7 +9,7 @@ use crate::ttnn::{DeviceType, ScalarAttr, ShapeAttr};
 
 /// A tensor on the device whose contents are undefined.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.empty", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout))]
+#[ttnn_op(name = "ttnn.empty", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout), verify)]
 pub struct Empty {
     pub device: Operand<DeviceType>,
     pub shape: ShapeAttr,
@@ -17,7 +17,7 @@ pub struct Empty {
 }
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout))]
+    #[ttnn_op(traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout), verify)]
     struct _ {
         /// Without it, the tensor is on the host.
         pub device: Option<Operand<DeviceType>>,
@@ -44,7 +44,7 @@ pub struct Full {
 
 /// A tensor whose elements are written in the program.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.constant", traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout))]
+#[ttnn_op(name = "ttnn.constant", traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout), verify)]
 pub struct Constant {
     /// Without it, the tensor is on the host.
     pub device: Option<Operand<DeviceType>>,
@@ -54,7 +54,7 @@ pub struct Constant {
 
 /// The numbers from `start` up to, but not including, `end`, `step` apart.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.arange", traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout))]
+#[ttnn_op(name = "ttnn.arange", traits(Pure, CheckTileType, CanExecuteOnHost, Creation, ResultHasLayout), verify)]
 pub struct Arange {
     /// Without it, the tensor is on the host.
     pub device: Option<Operand<DeviceType>>,
@@ -66,7 +66,7 @@ pub struct Arange {
 
 /// Random numbers, spread evenly from `low` up to, but not including, `high`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rand", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout))]
+#[ttnn_op(name = "ttnn.rand", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout), verify)]
 pub struct Rand {
     pub device: Operand<DeviceType>,
     /// The result's shape.

@@ -9,7 +9,7 @@ use crate::ttnn::{MeshProgramDescriptorAttr, ProgramAttr};
 
 /// Runs a program of custom kernels, which write their results into some of the operands.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.generic", traits(Pure, CheckTileType, NonCacheable), effects(Read, Write))]
+#[ttnn_op(name = "ttnn.generic", traits(Pure, CheckTileType, NonCacheable), effects(Read, Write), verify)]
 pub struct Generic {
     pub inputs_and_outputs: Vec<Operand<RankedTensorType>>,
     pub additional_args: Vec<Operand<Type>>,
@@ -21,6 +21,7 @@ pub struct Generic {
 #[ttnn_op(
     name = "ttnn.d2m_subgraph",
     effects(Read, Write),
+    verify_symbol_uses,
     format = "$d2m_func attr-dict `\\n` `ins` `(` $inputs `:` type($inputs) `)` `\\n` `outs` `(` $outputs `:` type($outputs) `)` (`:` type($results)^)?"
 )]
 pub struct D2MSubgraph {
@@ -35,6 +36,7 @@ pub struct D2MSubgraph {
 #[derive(OpDef)]
 #[ttnn_op(
     name = "ttnn.tt_lang_op",
+    verify,
     format = "`(` $inputs `)` attr-dict `:` `(` type($inputs) `)` `->` `(` type($results) `)`"
 )]
 pub struct TTLang {

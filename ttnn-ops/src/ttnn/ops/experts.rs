@@ -10,7 +10,7 @@ use crate::ttnn::{CoreRangeSetAttr, DeviceType, GlobalSemaphoreType};
 
 /// Chooses the `k` experts of each token by the scores `input x weight + bias`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.topk_router_gpt", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.topk_router_gpt", traits(Pure, CheckTileType), verify)]
 pub struct TopKRouterGpt {
     /// `[tokens, hidden size]`.
     pub input: Operand<RankedTensorType>,
@@ -27,7 +27,7 @@ pub struct TopKRouterGpt {
 
 /// Sends each token to the chips that hold its experts.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_to_all_dispatch", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.all_to_all_dispatch", traits(Pure, CheckTileType), verify)]
 pub struct AllToAllDispatch {
     pub input_tensor: Operand<RankedTensorType>,
     /// The experts of each token.
@@ -43,7 +43,7 @@ pub struct AllToAllDispatch {
 
 /// An `all_to_all_dispatch` that also gathers the experts' scores.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_to_all_dispatch_metadata", traits(Pure, CheckTileType, Distributed))]
+#[ttnn_op(name = "ttnn.all_to_all_dispatch_metadata", traits(Pure, CheckTileType, Distributed), verify)]
 pub struct AllToAllDispatchMetadata {
     pub input_tensor: Operand<RankedTensorType>,
     pub expert_indices: Operand<RankedTensorType>,
@@ -64,7 +64,7 @@ pub struct AllToAllDispatchMetadata {
 
 /// Returns the experts' outputs to the chips that their tokens came from.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_to_all_combine", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.all_to_all_combine", traits(Pure, CheckTileType), verify)]
 pub struct AllToAllCombine {
     pub input_tensor: Operand<RankedTensorType>,
     /// The second result of `all_to_all_dispatch`.
@@ -82,7 +82,7 @@ pub struct AllToAllCombine {
 
 /// Returns densely packed outputs of experts to the chips that their tokens came from.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.selective_reduce_combine", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.selective_reduce_combine", traits(Pure, CheckTileType), verify)]
 pub struct SelectiveReduceCombine {
     pub dense_input_tensor: Operand<RankedTensorType>,
     pub dense_activations_tensor: Operand<RankedTensorType>,
@@ -100,7 +100,7 @@ pub struct SelectiveReduceCombine {
 
 /// Restates the router's scores in terms of this chip's experts.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.moe_expert_token_remap", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.moe_expert_token_remap", traits(Pure, CheckTileType), verify)]
 pub struct MoeExpertTokenRemap {
     pub topk_tensor: Operand<RankedTensorType>,
     pub expert_mapping: Operand<RankedTensorType>,
@@ -115,7 +115,7 @@ pub struct MoeExpertTokenRemap {
 
 /// Runs this chip's experts of a GPT-OSS layer on the dispatched tokens.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.moe_gpt", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.moe_gpt", traits(Pure, CheckTileType), verify)]
 pub struct MoeGpt {
     pub input_tensor: Operand<RankedTensorType>,
     pub expert_indices: Operand<RankedTensorType>,
@@ -143,7 +143,7 @@ pub struct MoeGpt {
 
 /// Runs this chip's experts on the dispatched tokens, and returns the outputs to the chips that the tokens came from.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.moe_compute", traits(Pure, CheckTileType, Distributed))]
+#[ttnn_op(name = "ttnn.moe_compute", traits(Pure, CheckTileType, Distributed), verify)]
 pub struct MoeCompute {
     pub tilize_input_tensor: Operand<RankedTensorType>,
     pub tilize_expert_indices_tensor: Operand<RankedTensorType>,
@@ -172,7 +172,7 @@ pub struct MoeCompute {
 
 /// Packs the experts' gate (`w0`) and up (`w1`) weights for `moe_compute`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prepare_moe_compute_w0_w1_weights", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prepare_moe_compute_w0_w1_weights", traits(Pure, CheckTileType), verify)]
 pub struct PrepareMoEComputeW0W1Weights {
     pub w0: Operand<RankedTensorType>,
     pub w1: Operand<RankedTensorType>,
@@ -186,7 +186,7 @@ pub struct PrepareMoEComputeW0W1Weights {
 
 /// Packs the experts' down weights for `moe_compute`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prepare_moe_compute_w2_weights", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prepare_moe_compute_w2_weights", traits(Pure, CheckTileType), verify)]
 pub struct PrepareMoEComputeW2Weights {
     pub w2: Operand<RankedTensorType>,
     pub bias_2: Option<Operand<RankedTensorType>>,

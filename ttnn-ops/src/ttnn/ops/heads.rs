@@ -10,7 +10,7 @@ use crate::ttnn::traits::CheckTileType;
 
 /// Cuts a fused projection into queries, keys and values, each `[B, H, S, D]`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.split_query_key_value_and_split_heads", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.split_query_key_value_and_split_heads", traits(Pure, CheckTileType), verify, infer)]
 pub struct SplitQueryKeyValueAndSplitHeads {
     /// `[B, S, width]`: the queries, followed by the keys and values unless `kv_input_tensor` has those.
     pub input_tensor: Operand<RankedTensorType>,
@@ -27,7 +27,7 @@ pub struct SplitQueryKeyValueAndSplitHeads {
 
 /// Cuts the fused projection of one token for each user into queries, keys and values, each `[1, B, H, D]`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.nlp_create_qkv_heads_decode", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.nlp_create_qkv_heads_decode", traits(Pure, CheckTileType), verify, infer)]
 pub struct NLPCreateQKVHeadsDecode {
     /// `[1, 1, B, (num_heads + 2 * num_kv_heads) * D]`.
     pub input: Operand<RankedTensorType>,
@@ -46,7 +46,7 @@ pub struct NLPCreateQKVHeadsDecode {
 }
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), verify, infer)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub result: OpResult<RankedTensorType>,
@@ -60,7 +60,7 @@ op_family! {
 
 /// Joins the heads of one token for each user: `[1, B, H, D]` gives `[1, 1, B, num_heads * D]`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.nlp_concat_heads_decode", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.nlp_concat_heads_decode", traits(Pure, CheckTileType), verify)]
 pub struct NLPConcatHeadsDecode {
     pub input: Operand<RankedTensorType>,
     /// How many of the `H` heads are real. The rest are padding.
@@ -70,7 +70,7 @@ pub struct NLPConcatHeadsDecode {
 
 /// Encodes positions by turning pairs of features, one from each half of a head.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rotary_embedding", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.rotary_embedding", traits(Pure, CheckTileType), verify)]
 pub struct RotaryEmbedding {
     pub input: Operand<RankedTensorType>,
     /// The cosines of the angles, one row for each position.
@@ -85,7 +85,7 @@ pub struct RotaryEmbedding {
 
 /// Encodes positions by turning pairs of features: `input * cos_cache + (input x trans_mat) * sin_cache`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rotary_embedding_llama", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.rotary_embedding_llama", traits(Pure, CheckTileType), verify, infer)]
 pub struct RotaryEmbeddingLlama {
     pub input: Operand<RankedTensorType>,
     pub cos_cache: Operand<RankedTensorType>,

@@ -12,7 +12,7 @@ use crate::ttnn::{
 
 /// The product of `a` and `b`. Dimensions before the last two are batches, and are broadcast.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.matmul", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.matmul", traits(Pure, CheckTileType), verify, infer)]
 pub struct Matmul {
     pub a: Operand<RankedTensorType>,
     pub b: Operand<RankedTensorType>,
@@ -31,7 +31,7 @@ pub struct Matmul {
 
 /// A `matmul` to which `bias` is added, before any activation.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.linear", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.linear", traits(Pure, CheckTileType), verify, infer)]
 pub struct Linear {
     pub a: Operand<RankedTensorType>,
     pub b: Operand<RankedTensorType>,
@@ -57,7 +57,7 @@ pub struct Linear {
 /// | `a` | `[A, E, M, K]` | `[1, 1, A, E]` | `[A, E, M, N]` |
 /// | both | `[1, E, M, K]` | `[1, 1, 1, E]` | `[1, E, M, N]` |
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sparse_matmul", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.sparse_matmul", traits(Pure, CheckTileType), verify, infer)]
 pub struct SparseMatmul {
     pub a: Operand<RankedTensorType>,
     /// `[1, E, K, N]`.

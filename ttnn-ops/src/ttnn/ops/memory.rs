@@ -37,13 +37,13 @@ op_family! {
     /// Copies a device tensor to the host.
     FromDevice(name = "ttnn.from_device");
     /// Moves a device tensor into the memory, and the sharding, that the result's type names.
-    ToMemoryConfig(name = "ttnn.to_memory_config");
+    ToMemoryConfig(name = "ttnn.to_memory_config", verify);
     /// Converts each element to the result's number format.
     Typecast(name = "ttnn.typecast");
     /// Reads the bits of each element as the result's number format.
     BitcastConvert(name = "ttnn.bitcast_convert");
     /// A copy of a tensor in a buffer of its own.
-    Assign(name = "ttnn.assign");
+    Assign(name = "ttnn.assign", verify, infer);
 }
 
 op_family! {
@@ -54,14 +54,14 @@ op_family! {
     }
 
     /// Changes between tiles and rows, and perhaps the number format, to match the result's type.
-    ToLayout(name = "ttnn.to_layout");
+    ToLayout(name = "ttnn.to_layout", verify);
     /// Changes whatever differs from the result's type: number format, tiling, memory, host or device.
     ToTensorSpec(name = "ttnn.to_tensor_spec");
 }
 
 /// Overwrites one device tensor with another of the same type.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.copy", class = CopyOp, effects(Write))]
+#[ttnn_op(name = "ttnn.copy", class = CopyOp, effects(Write), verify)]
 pub struct CopyInto {
     pub src: Operand<RankedTensorType>,
     #[ttnn_op(effect = Write)]
@@ -70,7 +70,7 @@ pub struct CopyInto {
 
 /// Overwrites a device tensor with a host tensor.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.write_tensor", effects(Write))]
+#[ttnn_op(name = "ttnn.write_tensor", effects(Write), verify)]
 pub struct WriteTensor {
     pub host_tensor: Operand<RankedTensorType>,
     #[ttnn_op(effect = Write)]
@@ -85,7 +85,7 @@ pub struct WriteTensor {
 
 /// A tensor at a fixed place in memory, whose contents are undefined.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.alloc", traits(Pure, CheckTileType, Creation))]
+#[ttnn_op(name = "ttnn.alloc", traits(Pure, CheckTileType, Creation), verify)]
 pub struct Alloc {
     pub address: I64Attr,
     /// In bytes.
@@ -106,7 +106,7 @@ pub struct Deallocate {
 
 /// Saves a tensor to a file.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.dump_tensor", effects(Write))]
+#[ttnn_op(name = "ttnn.dump_tensor", effects(Write), verify)]
 pub struct DumpTensor {
     /// It ends in `.tensorbin`.
     pub file_path: StringAttr,
@@ -115,7 +115,7 @@ pub struct DumpTensor {
 
 /// Reads a tensor that `dump_tensor` saved.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.load_tensor", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.load_tensor", traits(Pure, CheckTileType), verify)]
 pub struct LoadTensor {
     /// It ends in `.tensorbin`.
     pub file_path: StringAttr,

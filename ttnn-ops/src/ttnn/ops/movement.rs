@@ -11,7 +11,7 @@ use crate::ttnn::traits::CheckTileType;
 
 /// The same elements, in row-major order, under another shape.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reshape", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.reshape", traits(Pure, CheckTileType), verify, infer)]
 pub struct Reshape {
     pub input: Operand<RankedTensorType>,
     /// The new sizes. One may be -1, which stands for what the others leave.
@@ -21,7 +21,7 @@ pub struct Reshape {
 
 /// Swaps two dimensions.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.transpose", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.transpose", traits(Pure, CheckTileType), verify, infer)]
 pub struct Transpose {
     pub input: Operand<RankedTensorType>,
     pub dim0: Si32Attr,
@@ -31,7 +31,7 @@ pub struct Transpose {
 
 /// Reorders the dimensions.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.permute", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.permute", traits(Pure, CheckTileType), verify, infer)]
 pub struct Permute {
     pub input: Operand<RankedTensorType>,
     /// For each dimension of the result, the one of `input` that it comes from.
@@ -44,7 +44,7 @@ pub struct Permute {
 
 /// Joins tensors along `dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.concat", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.concat", traits(Pure, CheckTileType), verify, infer)]
 pub struct Concat {
     pub inputs: Vec<Operand<RankedTensorType>>,
     pub dim: Si32Attr,
@@ -53,7 +53,7 @@ pub struct Concat {
 
 /// Lays copies of the whole tensor side by side.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.repeat", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.repeat", traits(Pure, CheckTileType), verify, infer)]
 pub struct Repeat {
     pub input: Operand<RankedTensorType>,
     /// The number of copies along each dimension.
@@ -63,7 +63,7 @@ pub struct Repeat {
 
 /// Repeats each entry along `dim`, keeping its copies together.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.repeat_interleave", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.repeat_interleave", traits(Pure, CheckTileType), verify, infer)]
 pub struct RepeatInterleave {
     pub input: Operand<RankedTensorType>,
     pub repeats: Ui32Attr,
@@ -73,7 +73,7 @@ pub struct RepeatInterleave {
 
 /// Surrounds a tensor with `value`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.pad", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.pad", traits(Pure, CheckTileType), verify, infer)]
 pub struct Pad {
     pub input: Operand<RankedTensorType>,
     /// Two numbers for each dimension: how much goes before, and how much after.
@@ -85,7 +85,7 @@ pub struct Pad {
 
 /// Takes every `step`th element from `begins` up to, but not including, `ends`. Each has one entry for every dimension.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType), verify, infer)]
 pub struct SliceStatic {
     pub input: Operand<RankedTensorType>,
     pub begins: I32ArrayAttr,
@@ -96,7 +96,7 @@ pub struct SliceStatic {
 
 /// A slice whose bounds are computed by the program.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.slice_dynamic", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.slice_dynamic", traits(Pure, CheckTileType), verify)]
 pub struct SliceDynamic {
     pub input: Operand<RankedTensorType>,
     /// The first index in each dimension.
@@ -110,7 +110,7 @@ pub struct SliceDynamic {
 
 /// Picks elements along `dim`: each result is the element of `input` whose place along `dim` is given by `index`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.gather", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.gather", traits(Pure, CheckTileType), verify, infer)]
 pub struct Gather {
     pub input: Operand<RankedTensorType>,
     pub index: Operand<RankedTensorType>,
@@ -120,7 +120,7 @@ pub struct Gather {
 
 /// A copy of `input` in which each element of `source` goes to the place along `dim` that `index` gives.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.scatter", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.scatter", traits(Pure, CheckTileType), verify, infer)]
 pub struct Scatter {
     pub input: Operand<RankedTensorType>,
     pub index: Operand<RankedTensorType>,
@@ -133,7 +133,7 @@ pub struct Scatter {
 
 /// Looks up rows of a table.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.embedding", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.embedding", traits(Pure, CheckTileType), verify, infer)]
 pub struct Embedding {
     /// The numbers of the rows.
     pub input: Operand<RankedTensorType>,
@@ -145,7 +145,7 @@ pub struct Embedding {
 
 /// The gradient of `embedding` with respect to its table: each gradient row is added to the row it was read from.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.embedding_bw", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.embedding_bw", traits(Pure, CheckTileType), verify, infer)]
 pub struct EmbeddingBackward {
     /// The numbers of the rows: `[batch, 1, 1, count]`.
     pub input: Operand<RankedTensorType>,

@@ -13,7 +13,7 @@ use crate::ttnn::{
 
 /// Gives each row mean 0 and variance 1.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.layer_norm", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.layer_norm", traits(Pure, CheckTileType), verify, infer)]
 pub struct LayerNorm {
     pub input: Operand<RankedTensorType>,
     pub weight: Option<Operand<RankedTensorType>>,
@@ -25,7 +25,7 @@ pub struct LayerNorm {
 
 /// Divides each row by its root mean square.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rms_norm", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.rms_norm", traits(Pure, CheckTileType), verify, infer)]
 pub struct RMSNorm {
     pub input: Operand<RankedTensorType>,
     pub weight: Option<Operand<RankedTensorType>>,
@@ -38,7 +38,7 @@ pub struct RMSNorm {
 
 /// An `rms_norm` of `input + residual_input` and an activation, in one pass.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.dit_rms_norm_unary_fused", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.dit_rms_norm_unary_fused", traits(Pure, CheckTileType), verify, infer)]
 pub struct DitRMSNormUnaryFused {
     pub input: Operand<RankedTensorType>,
     pub weight: Option<Operand<RankedTensorType>>,
@@ -55,7 +55,7 @@ pub struct DitRMSNormUnaryFused {
 
 /// Gives mean 0 and variance 1 to each group of channels of each image.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.group_norm", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.group_norm", traits(Pure, CheckTileType), verify, infer)]
 pub struct GroupNorm {
     /// `[batch, 1, pixels, channels]`.
     pub input: Operand<RankedTensorType>,
@@ -72,7 +72,7 @@ pub struct GroupNorm {
 /// Normalizes each channel of a `[N, C, H, W]` tensor with a stored mean and variance. Those, `weight` and `bias` are
 /// `[1, C, 1, 1]`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.batch_norm_inference", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.batch_norm_inference", traits(Pure, CheckTileType), verify, infer)]
 pub struct BatchNormInference {
     pub input: Operand<RankedTensorType>,
     pub running_mean: Option<Operand<RankedTensorType>>,
@@ -88,7 +88,7 @@ pub struct BatchNormInference {
 /// Normalizes each channel of a `[N, C, H, W]` tensor with the batch's own mean and variance, and moves the stored ones
 /// towards them.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.batch_norm_training", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.batch_norm_training", traits(Pure, CheckTileType), verify, infer)]
 pub struct BatchNormTraining {
     pub input: Operand<RankedTensorType>,
     #[ttnn_op(effect = Write)]
@@ -108,7 +108,7 @@ pub struct BatchNormTraining {
 
 /// A `layer_norm` of `input + residual`, whose rows are split among chips.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.distributed_layer_norm", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.distributed_layer_norm", traits(Pure, CheckTileType), verify, infer)]
 pub struct DistributedLayerNorm {
     pub input: Operand<RankedTensorType>,
     pub weight: Option<Operand<RankedTensorType>>,
@@ -124,7 +124,7 @@ pub struct DistributedLayerNorm {
 
 /// An `rms_norm` of `input + residual`, whose rows are split among chips.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.distributed_rms_norm", traits(Pure, CheckTileType, Distributed))]
+#[ttnn_op(name = "ttnn.distributed_rms_norm", traits(Pure, CheckTileType, Distributed), verify, infer)]
 pub struct DistributedRMSNorm {
     pub input: Operand<RankedTensorType>,
     pub weight: Option<Operand<RankedTensorType>>,
@@ -147,7 +147,7 @@ pub struct DistributedRMSNorm {
 
 /// The statistics of this chip's part of each row of `input + residual_input`, for `layer_norm_post_all_gather`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.layer_norm_pre_all_gather", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.layer_norm_pre_all_gather", traits(Pure, CheckTileType), verify)]
 pub struct LayerNormPreAllGather {
     pub input: Operand<RankedTensorType>,
     pub residual_input: Option<Operand<RankedTensorType>>,
@@ -161,7 +161,7 @@ pub struct LayerNormPreAllGather {
 
 /// Ends a `layer_norm` whose rows are split among chips.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.layer_norm_post_all_gather", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.layer_norm_post_all_gather", traits(Pure, CheckTileType), verify, infer)]
 pub struct LayerNormPostAllGather {
     pub input: Operand<RankedTensorType>,
     /// Every chip's result of `layer_norm_pre_all_gather`, joined along the last dimension.
@@ -177,7 +177,7 @@ pub struct LayerNormPostAllGather {
 
 /// The sum of squares of this chip's part of each row of `input + residual`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rms_norm_pre_all_gather", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.rms_norm_pre_all_gather", traits(Pure, CheckTileType), verify)]
 pub struct RMSNormPreAllGather {
     pub input: Operand<RankedTensorType>,
     pub residual: Option<Operand<RankedTensorType>>,

@@ -11,7 +11,7 @@ macro_rules! pool_op {
     ($(#[$doc:meta])* $op:ident = $name:literal { $($fields:tt)* }) => {
         $(#[$doc])*
         #[derive(OpDef)]
-        #[ttnn_op(name = $name, traits(Pure, CheckTileType))]
+        #[ttnn_op(name = $name, traits(Pure, CheckTileType), verify)]
         pub struct $op {
             /// `[1, 1, batch_size * input_height * input_width, channels]`. Results are flattened in the same way.
             pub input: Operand<RankedTensorType>,
@@ -66,7 +66,7 @@ pool_op! {
 
 /// Averages each channel over the whole image: `[N, H, W, C]` gives `[N, 1, 1, C]`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.global_avg_pool2d", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.global_avg_pool2d", traits(Pure, CheckTileType), verify, infer)]
 pub struct GlobalAvgPool2d {
     pub input: Operand<RankedTensorType>,
     pub result: OpResult<RankedTensorType>,
@@ -74,7 +74,7 @@ pub struct GlobalAvgPool2d {
 
 /// Enlarges `[N, H, W, C]` images by whole factors.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.upsample", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.upsample", traits(Pure, CheckTileType), verify, infer)]
 pub struct Upsample {
     pub input: Operand<RankedTensorType>,
     pub scale_factor: ScaleFactorAttr,

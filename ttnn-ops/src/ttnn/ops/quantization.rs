@@ -7,7 +7,7 @@ use crate::ttcore::DataTypeAttr;
 use crate::ttnn::traits::CheckTileType;
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), verify)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub scale: Operand<RankedTensorType>,
@@ -26,7 +26,7 @@ op_family! {
 
 /// Expresses quantized integers with another scale and zero point.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.requantize", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.requantize", traits(Pure, CheckTileType), verify)]
 pub struct Requantize {
     pub input: Operand<RankedTensorType>,
     pub in_scale: Operand<RankedTensorType>,

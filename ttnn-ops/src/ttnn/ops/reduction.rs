@@ -7,7 +7,7 @@ use crate::ttnn::DeviceComputeKernelConfigAttr;
 use crate::ttnn::traits::CheckTileType;
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), verify, infer)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         /// Whether a reduced dimension stays, with size 1.
@@ -30,7 +30,7 @@ op_family! {
 
 /// Multiplies the elements along a dimension.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.prod", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.prod", traits(Pure, CheckTileType), verify, infer)]
 pub struct Prod {
     pub input: Operand<RankedTensorType>,
     /// The dimension to reduce. Without it, all of them.
@@ -42,7 +42,7 @@ pub struct Prod {
 
 /// The index of the largest element along a dimension.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.argmax", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.argmax", traits(Pure, CheckTileType), verify)]
 pub struct ArgMax {
     pub input: Operand<RankedTensorType>,
     /// Without it, the index is into the flattened tensor.
@@ -54,7 +54,7 @@ pub struct ArgMax {
 }
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType))]
+    #[ttnn_op(traits(Pure, CheckTileType), infer)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub dim: Si32Attr,
@@ -69,7 +69,7 @@ op_family! {
 
 /// Turns each lane along `dimension` into probabilities, in proportion to the exponentials of its elements.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.softmax", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.softmax", traits(Pure, CheckTileType), verify, infer)]
 pub struct Softmax {
     pub input: Operand<RankedTensorType>,
     pub dimension: Si32Attr,
@@ -82,7 +82,7 @@ pub struct Softmax {
 
 /// Orders the elements along `dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sort", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.sort", traits(Pure, CheckTileType), verify)]
 pub struct Sort {
     pub input: Operand<RankedTensorType>,
     #[ttnn_op(default = -1)]
@@ -99,7 +99,7 @@ pub struct Sort {
 
 /// The `k` largest or smallest elements along `dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.topk", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.topk", traits(Pure, CheckTileType), verify)]
 pub struct TopK {
     pub input_tensor: Operand<RankedTensorType>,
     pub k: I32Attr,
@@ -117,7 +117,7 @@ pub struct TopK {
 
 /// Draws one token for each user from that user's best candidates.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sampling", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.sampling", traits(Pure, CheckTileType), verify)]
 pub struct Sampling {
     /// The candidates' logits: `[users, candidates]`, or `[1, 1, users, candidates]`.
     pub input_values: Operand<RankedTensorType>,

@@ -7,7 +7,7 @@ use crate::ttnn::{DeviceType, GlobalSemaphoreType};
 
 /// Starts recording.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.begin_trace_capture", effects(Read, Write))]
+#[ttnn_op(name = "ttnn.begin_trace_capture", effects(Read, Write), verify)]
 pub struct BeginTraceCapture {
     pub device: Operand<DeviceType>,
     /// The command queue: 0 or 1.
@@ -19,7 +19,7 @@ pub struct BeginTraceCapture {
 
 /// Stops recording.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.end_trace_capture", effects(Read, Write))]
+#[ttnn_op(name = "ttnn.end_trace_capture", effects(Read, Write), verify)]
 pub struct EndTraceCapture {
     pub device: Operand<DeviceType>,
     pub trace_id: Operand<RankedTensorType>,
@@ -30,7 +30,7 @@ pub struct EndTraceCapture {
 
 /// Replays a recording on the buffers that it was made with.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.execute_trace", effects(Read, Write))]
+#[ttnn_op(name = "ttnn.execute_trace", effects(Read, Write), verify)]
 pub struct ExecuteTrace {
     pub device: Operand<DeviceType>,
     pub trace_id: Operand<RankedTensorType>,
@@ -44,7 +44,7 @@ pub struct ExecuteTrace {
 
 /// Records a function the first time, and replays it after that.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.capture_or_execute_trace", effects(Read, Write))]
+#[ttnn_op(name = "ttnn.capture_or_execute_trace", effects(Read, Write), verify_symbol_uses)]
 pub struct CaptureOrExecuteTrace {
     pub device: Operand<DeviceType>,
     /// Runs once, and returns the buffers that hold the trace's inputs and outputs.

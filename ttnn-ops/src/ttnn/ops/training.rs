@@ -8,7 +8,7 @@ use crate::ttnn::traits::CheckTileType;
 
 /// Attention over `[batch, heads, positions, head size]` tensors that can keep what `sdpa_bw` needs.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sdpa_fw", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.sdpa_fw", traits(Pure, CheckTileType), verify)]
 pub struct SDPAForward {
     pub query: Operand<RankedTensorType>,
     pub key: Operand<RankedTensorType>,
@@ -28,7 +28,7 @@ pub struct SDPAForward {
 
 /// The gradients of `sdpa_fw` with respect to its query, key and value.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sdpa_bw", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.sdpa_bw", traits(Pure, CheckTileType), verify)]
 pub struct SDPABackward {
     /// The gradient with respect to `attn_output`.
     pub grad_output: Operand<RankedTensorType>,
@@ -52,7 +52,7 @@ pub struct SDPABackward {
 
 /// One step of the AdamW optimizer, which updates the parameter and its moments in place.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.adamw", effects(Write))]
+#[ttnn_op(name = "ttnn.adamw", effects(Write), verify)]
 pub struct AdamW {
     #[ttnn_op(effect = Write)]
     pub param: Operand<RankedTensorType>,

@@ -7,7 +7,7 @@ use crate::ttcore::traits::NonCacheable;
 use crate::ttnn::traits::{CheckTileType, ElementwiseUnary};
 
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseUnary))]
+    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseUnary), infer)]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub result: OpResult<RankedTensorType>,
@@ -83,7 +83,7 @@ op_family! {
 
 /// Keeps positive elements and scales the others.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.leaky_relu", traits(Pure, CheckTileType, ElementwiseUnary))]
+#[ttnn_op(name = "ttnn.leaky_relu", traits(Pure, CheckTileType, ElementwiseUnary), infer)]
 pub struct LeakyRelu {
     pub input: Operand<RankedTensorType>,
     /// The slope below zero.
@@ -93,7 +93,7 @@ pub struct LeakyRelu {
 
 /// Raises each element to a fixed power.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.pow_scalar", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.pow_scalar", traits(Pure, CheckTileType), verify, infer)]
 pub struct PowScalar {
     pub lhs: Operand<RankedTensorType>,
     /// The exponent, which may not be negative.
@@ -103,7 +103,7 @@ pub struct PowScalar {
 
 /// Limits each element to the range from `min` to `max`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.clamp_scalar", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.clamp_scalar", traits(Pure, CheckTileType), verify, infer)]
 pub struct ClampScalar {
     pub input: Operand<RankedTensorType>,
     pub min: ScalarAttr,
@@ -113,7 +113,7 @@ pub struct ClampScalar {
 
 /// Sets elements to zero at random, and scales the others.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable))]
+#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable), verify, infer)]
 pub struct Dropout {
     pub input: Operand<RankedTensorType>,
     /// The chance that an element is dropped.

@@ -1,0 +1,74 @@
+//! The vocabulary of the verifiers: tensors, numbers and lists that know which field they came from, so that a rule
+//! is one short call and its message still names the field, what was found and what was expected.
+//!
+//! Nothing here allocates or formats until a rule fails.
+
+mod attribute;
+mod callee;
+mod number;
+mod tensor;
+
+pub(crate) use attribute::{List, Real, Text};
+pub(crate) use callee::{Callee, types_of};
+pub(crate) use number::{Number, Size};
+pub(crate) use tensor::{Dims, Tensor, have_rank};
+use ttnn_ir::{Context, Diagnostic};
+
+use crate::ttcore::{AttentionMaskType, ReduceType};
+use crate::ttnn::{BufferType, Scalar, ScaleFactor};
+
+pub(crate) type Checked<T = ()> = Result<T, Diagnostic>;
+
+/// What a getter returns, as the verifiers use it.
+pub(crate) trait IntoField<'c> {
+    type Field;
+
+    fn into_field(self, ctx: &'c Context, name: &'static str) -> Self::Field;
+}
+
+impl<'c, T: IntoField<'c>> IntoField<'c> for Option<T> {
+    type Field = Option<T::Field>;
+
+    fn into_field(self, ctx: &'c Context, name: &'static str) -> Self::Field {
+        self.map(|value| value.into_field(ctx, name))
+    }
+}
+
+macro_rules! used_as_they_are {
+    ($($plain:ty),*) => {$(
+        impl<'c> IntoField<'c> for $plain {
+            type Field = Self;
+
+            fn into_field(self, _: &Context, _: &'static str) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+used_as_they_are!(bool, AttentionMaskType, BufferType, ReduceType, Scalar<'c>, ScaleFactor<'c>);
+
+/// Binds each of the named fields of an op to a variable of that name.
+macro_rules! fields {
+    ($op:expr, $ctx:expr => $($field:ident),+ $(,)?) => {
+        $(let $field = $crate::check::IntoField::into_field($op.$field($ctx), $ctx, stringify!($field));)+
+    };
+}
+
+/// Implements `Verify` for one op or several, with a closure whose parameters name the fields that it needs.
+macro_rules! verifier {
+    ($op:ident, |$($field:ident),+ $(,)?| $rules:expr $(,)?) => {
+        impl ttnn_ir::Verify for $op {
+            fn verify(self, ctx: &ttnn_ir::Context) -> $crate::check::Checked {
+                $crate::check::fields!(self, ctx => $($field),+);
+                $rules
+            }
+        }
+    };
+    ($op:ident | $($others:ident)|+, $($rules:tt)+) => {
+        $crate::check::verifier!($op, $($rules)+);
+        $crate::check::verifier!($($others)|+, $($rules)+);
+    };
+}
+
+pub(crate) use {fields, verifier};
