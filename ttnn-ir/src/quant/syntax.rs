@@ -60,8 +60,8 @@ fn parse_scale(p: &mut Parser<'_>, expressed: FloatType) -> Result<Scale> {
     Ok(Scale { scale, zero_point: if p.eat(":") { p.integer()? } else { 0 } })
 }
 
-fn print_scale(p: &mut Printer<'_>, scale: f64, zero_point: i64) {
-    p.float(scale);
+fn print_scale(p: &mut Printer<'_>, scale: impl Into<FloatAttr>, zero_point: i64) {
+    p.attribute_without_type(scale.into());
     if zero_point != 0 {
         write!(p, ":{zero_point}");
     }
@@ -138,13 +138,13 @@ impl DefSyntax for UniformQuantized {
         match &self.scaling {
             Scaling::PerTensor(Scale { scale, zero_point }) => {
                 p.write(", ");
-                print_scale(p, scale.value(p.ctx()), *zero_point);
+                print_scale(p, *scale, *zero_point);
             }
             Scaling::PerAxis { axis, scales } => {
                 write!(p, ":{axis}, {{");
                 for (index, Scale { scale, zero_point }) in scales.iter().enumerate() {
                     p.write(if index == 0 { "" } else { "," });
-                    print_scale(p, scale.value(p.ctx()), *zero_point);
+                    print_scale(p, *scale, *zero_point);
                 }
                 p.write("}");
             }
@@ -219,12 +219,11 @@ fn print_blocks(p: &mut Printer<'_>, scales: DenseElementsAttr, zero_points: Den
         })
         .collect();
     let edges = |index: usize| spans.iter().take_while(|&&span| index.is_multiple_of(span)).count();
-    for (index, (scale, zero_point)) in
-        scales.floats(ctx).into_iter().flatten().zip(zero_points.values(ctx)).enumerate()
-    {
+    let Some(ty) = scales.ty(ctx).element_type(ctx).cast(ctx) else { return };
+    for (index, (scale, zero_point)) in scales.element_bits(ctx).zip(zero_points.values(ctx)).enumerate() {
         p.write(if index == 0 { "" } else { ", " });
         p.write(&"{".repeat(edges(index)));
-        print_scale(p, scale, zero_point);
+        print_scale(p, FloatAttr::from_bits(ctx, ty, scale), zero_point);
         p.write(&"}".repeat(edges(index + 1)));
     }
 }
