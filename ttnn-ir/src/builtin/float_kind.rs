@@ -82,6 +82,17 @@ float_kinds! {
 }
 
 impl FloatKind {
+    /// The encoding that LLVM keeps for `bits`. Only `f80` has others: its leading bit can contradict its exponent.
+    pub(crate) fn canonical(self, bits: u128) -> u128 {
+        const EXPONENT: u128 = 0x7fff << 64;
+        let bits = bits & (u128::MAX >> (128 - self.width()));
+        match (self, bits & EXPONENT == 0, bits >> 63 & 1) {
+            (Self::F80, true, 1) => bits | 1 << 64,
+            (Self::F80, false, 0) => bits | EXPONENT,
+            _ => bits,
+        }
+    }
+
     /// The number that `bits` encode. It is exact for every format but `f80` and `f128`.
     pub fn to_f64(self, bits: u128) -> f64 {
         match self {

@@ -151,7 +151,7 @@ impl FloatAttr {
 
     /// The number that the low bits of `bits` encode in `ty`.
     pub fn from_bits(ctx: &Context, ty: FloatType, bits: u128) -> Self {
-        let bits = bits & (u128::MAX >> (128 - ty.width(ctx)));
+        let bits = ty.kind(ctx).canonical(bits);
         Self(Attribute::intern(ctx, AttrData::Float { ty, bits: [bits as u64, (bits >> 64) as u64] }))
     }
 

@@ -185,7 +185,7 @@ fn read_dictionary(r: &mut Reader<'_>) -> Result<DictionaryAttr> {
     if dictionary.value(r.ctx()).len() < entries.len() {
         return Err(r.error("a dictionary has the same key twice"));
     }
-    if entries.first().is_some_and(|entry| entry.name.bytes(r.ctx()).is_empty()) {
+    if entries.iter().any(|entry| entry.name.bytes(r.ctx()).is_empty()) {
         return Err(r.error("a dictionary has an empty key"));
     }
     Ok(dictionary)

@@ -92,7 +92,8 @@ fn bytecode_matches_mlir_opt_at_every_version() {
     for (seed, version) in seeds().flat_map(|seed| (0..=bytecode::VERSION).map(move |version| (seed, version))) {
         let what = format!("seed {seed}, version {version},");
         let source = module(seed, version >= 5);
-        let theirs = reference(&tool, source.as_bytes(), &["--emit-bytecode", &format!("--emit-bytecode-version={version}")]);
+        let theirs =
+            reference(&tool, source.as_bytes(), &["--emit-bytecode", &format!("--emit-bytecode-version={version}")]);
         let producer = CStr::from_bytes_until_nul(&theirs[b"ML\xefR".len() + 1..]).unwrap().to_str().unwrap();
         let options = WriteOptions::new().version(version).producer(producer);
         let (ctx, module) = parse(&source);

@@ -167,7 +167,8 @@ impl Generator {
     }
 
     fn resources(&mut self) {
-        let blob = |r: &mut Random| format!("\"0x{:02X}000000{}\"", r.pick(&[1, 4, 16, 64]), r.hex(4));
+        // `mlir-opt` aligns what it reads from a pipe to no more than 16 bytes.
+        let blob = |r: &mut Random| format!("\"0x{:02X}000000{}\"", r.pick(&[1, 4, 8, 16]), r.hex(4));
         let builtin: Vec<String> =
             RESOURCES[..3].iter().map(|name| format!("\"{name}\": {}", blob(&mut self.random))).collect();
         let external = self.random.maybe(3, |r| {

@@ -93,6 +93,7 @@ impl<'a> Parser<'a> {
             Number::Hex(_) if literal.negative => Err("hexadecimal float literal should not have a leading minus"),
             Number::Hex(digits) => (u128::from_str_radix(digits, 16).ok())
                 .filter(|bits| 128 - bits.leading_zeros() <= kind.width())
+                .map(|bits| kind.canonical(bits))
                 .ok_or("hexadecimal float constant out of range for type"),
         };
         bits.map_err(|message| self.error_at(literal.position, message))
