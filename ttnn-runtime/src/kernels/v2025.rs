@@ -1,18 +1,17 @@
 //! The five ops of early 2025. Destinations give their results a place, and their contents are never read.
 
-use ttnn_ops::ttcore::DataType;
 use ttnn_ops::v2025::{
     AllReduceOp, ArangeOp, ArangeOpAdaptor, CollectivePermuteOp, EmbeddingBackwardOp, EmbeddingBackwardOpAdaptor,
     LeakyReluOp, LeakyReluOpAdaptor,
 };
 
+use super::attributes::check_dtype;
 use super::{Kernels, ShardRun};
 use crate::compute::creation;
 use crate::compute::indexing::embedding_backward;
 use crate::compute::unary::{Unary, unary};
 use crate::error::{Result, ensure};
 use crate::mesh::MeshAxis;
-use crate::spec;
 use crate::tensor::Tensor;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -45,11 +44,4 @@ fn leaky_relu(op: LeakyReluOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result
         .zip(results)
         .map(|(input, result)| unary(Unary::LeakyRelu(op.parameter()), input, result.dtype()))
         .collect()
-}
-
-fn check_dtype(asked: Option<DataType>, run: &ShardRun<'_>) -> Result<()> {
-    if let Some(asked) = asked {
-        ensure!(spec::dtype(asked) == Some(run.dtype()), "has the dtype {asked}, but its result is {}", run.dtype());
-    }
-    Ok(())
 }

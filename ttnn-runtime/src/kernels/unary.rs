@@ -1,0 +1,114 @@
+//! Elementwise ops with one tensor operand, and the activations that other ops fuse.
+
+use ttnn_ir::Context;
+use ttnn_ops::ttnn::{self, UnaryOpType, UnaryWithParam};
+
+use super::Kernels;
+use super::attributes::scalar;
+use crate::compute::lanes::Scalar;
+use crate::compute::unary::{Unary, bitwise_not, unary};
+use crate::error::{Error, Result, bail};
+
+pub(super) fn register(kernels: &mut Kernels) {
+    macro_rules! plain {
+        ($($class:ident => $function:ident),* $(,)?) => {$(
+            kernels.add_per_shard::<ttnn::$class>(|op, run| unary(Unary::$function, op.input(), run.dtype()));
+        )*};
+    }
+    plain! {
+        AbsOp => Abs,
+        AcosOp => Acos,
+        AsinOp => Asin,
+        AsinhOp => Asinh,
+        AtanOp => Atan,
+        CbrtOp => Cbrt,
+        CeilOp => Ceil,
+        CosOp => Cos,
+        ErfOp => Erf,
+        ErfcOp => Erfc,
+        ExpOp => Exp,
+        Expm1Op => Expm1,
+        FloorOp => Floor,
+        GeluOp => Gelu,
+        HardsigmoidOp => Hardsigmoid,
+        IsFiniteOp => IsFinite,
+        LogOp => Log,
+        Log1pOp => Log1p,
+        LogicalNotOp => LogicalNot,
+        MishOp => Mish,
+        NegOp => Neg,
+        ReciprocalOp => Reciprocal,
+        ReluOp => Relu,
+        Relu6Op => Relu6,
+        RsqrtOp => Rsqrt,
+        SigmoidOp => Sigmoid,
+        SignOp => Sign,
+        SiluOp => Silu,
+        SinOp => Sin,
+        SqrtOp => Sqrt,
+        TanOp => Tan,
+        TanhOp => Tanh,
+    }
+    kernels.add_per_shard::<ttnn::BitwiseNotOp>(|op, _| bitwise_not(op.input()));
+    kernels
+        .add_per_shard::<ttnn::LeakyReluOp>(|op, run| unary(Unary::LeakyRelu(op.parameter()), op.input(), run.dtype()));
+    kernels.add_per_shard::<ttnn::ClampScalarOp>(|op, run| {
+        let (low, high) = (scalar(op.min()), scalar(op.max()));
+        unary(Unary::Clamp(low, high), op.input(), run.dtype())
+    });
+    kernels.add_per_shard::<ttnn::PowScalarOp>(|op, run| unary(Unary::Power(scalar(op.rhs())), op.lhs(), run.dtype()));
+}
+
+/// The function that a fused activation names.
+///
+/// Where the library takes parameters that only choose between approximations, they have no effect.
+pub(super) fn fused(ctx: &Context, activation: &UnaryWithParam) -> Result<Unary> {
+    use UnaryOpType as Kind;
+    let kind = activation.op_type;
+    let parameter = |index: usize| {
+        let missing = || Error::new(format!("has the activation '{kind}' without its parameter {index}"));
+        activation.params.get(index).map(|value| value.to_f64(ctx) as f32).ok_or_else(missing)
+    };
+    Ok(match kind {
+        Kind::Abs | Kind::AbsInt32 => Unary::Abs,
+        Kind::Acos => Unary::Acos,
+        Kind::Asin => Unary::Asin,
+        Kind::Atan => Unary::Atan,
+        Kind::Ceil => Unary::Ceil,
+        Kind::Cos => Unary::Cos,
+        Kind::Elu => Unary::Elu(parameter(0)?),
+        Kind::Eqz | Kind::LogicalNotUnary => Unary::LogicalNot,
+        Kind::Erf => Unary::Erf,
+        Kind::Erfc => Unary::Erfc,
+        Kind::Exp => Unary::Exp,
+        Kind::Exp2 => Unary::Exp2,
+        Kind::Expm1 => Unary::Expm1,
+        Kind::Floor => Unary::Floor,
+        Kind::Gelu => Unary::Gelu,
+        Kind::Hardsigmoid => Unary::Hardsigmoid,
+        Kind::Identity | Kind::IdentityUint32 => Unary::Identity,
+        Kind::IsFinite => Unary::IsFinite,
+        Kind::LeakyRelu | Kind::PreluSfpu => Unary::LeakyRelu(parameter(0)?),
+        Kind::Log => Unary::Log,
+        Kind::Log2 => Unary::Log2,
+        Kind::Log10 => Unary::Log10,
+        Kind::Neg => Unary::Neg,
+        Kind::Power => Unary::Power(Scalar::Float(parameter(0)?)),
+        Kind::Recip => Unary::Reciprocal,
+        Kind::Relu => Unary::Relu,
+        Kind::Relu6 => Unary::Relu6,
+        Kind::ReluMax => Unary::Clamp(Scalar::Float(0.0), Scalar::Float(parameter(0)?)),
+        Kind::ReluMin => Unary::Clamp(Scalar::Float(parameter(0)?), Scalar::Float(f32::INFINITY)),
+        Kind::Rsqrt => Unary::Rsqrt,
+        Kind::Sigmoid => Unary::Sigmoid,
+        Kind::Sign => Unary::Sign,
+        Kind::Silu => Unary::Silu,
+        Kind::Sin => Unary::Sin,
+        Kind::SoftPlus => Unary::Softplus { beta: parameter(0)?, threshold: parameter(1)? },
+        Kind::Sqrt => Unary::Sqrt,
+        Kind::Square => Unary::Square,
+        Kind::Tan => Unary::Tan,
+        Kind::Tanh => Unary::Tanh,
+        _ => bail!("has the activation '{kind}', which is not supported"),
+    })
+}
