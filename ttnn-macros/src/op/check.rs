@@ -60,7 +60,7 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
     if let Some(format) = format.take_if(|_| op.hooks.custom_format.is_some()) {
         errors.push(error(format, "give either `format` or `custom_format`, not both"));
     }
-    traits::check(&mut op, options.traits.0, errors);
+    traits::check(&mut op, options.traits.into_iter().flat_map(|list| list.0), errors);
     op.operand_layout = layout(&op, Kind::Operand, "SameVariadicOperandSize");
     op.result_layout = layout(&op, Kind::Result, "SameVariadicResultSize");
     if let Some(span) = op.hooks.infer.take_if(|_| matches!(op.result_layout, Layout::Segments(_))) {

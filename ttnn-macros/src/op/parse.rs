@@ -53,7 +53,9 @@ impl Parse for TraitUse {
 pub(super) struct Options {
     pub(super) name: Option<LitStr>,
     pub(super) class: Option<Ident>,
-    pub(super) traits: List<TraitUse>,
+    /// It may be repeated, so that a family of ops and each member can list their own.
+    #[darling(multiple)]
+    pub(super) traits: Vec<List<TraitUse>>,
     pub(super) interfaces: List<Path>,
     pub(super) effects: List<Ident>,
     pub(super) verify: Flag,

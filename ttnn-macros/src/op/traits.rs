@@ -37,7 +37,7 @@ const BUILT_IN: [&str; 23] = [
 ];
 const RULES: [&str; 4] = ["AllTypesMatch", "AllShapesMatch", "AllElementTypesMatch", "TypesMatchWith"];
 
-pub(super) fn check(op: &mut Op<'_>, listed: Vec<TraitUse>, errors: &mut Accumulator) {
+pub(super) fn check(op: &mut Op<'_>, listed: impl Iterator<Item = TraitUse>, errors: &mut Accumulator) {
     for TraitUse { path, arguments } in listed {
         let bare = path.segments.first().filter(|_| path.segments.len() == 1).map(|segment| &segment.ident);
         let name = bare.map(Ident::to_string).unwrap_or_default();
