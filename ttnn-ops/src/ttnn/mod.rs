@@ -1,9 +1,11 @@
 //! The `ttnn` dialect: the calls of Tenstorrent's TT-NN library, on tensors whose types say where and how they are stored.
 
 mod attrs;
+mod effects;
 mod infer;
 mod ops;
 pub(crate) mod shapes;
+mod simplify;
 mod tensor_type;
 pub mod traits;
 mod types;

@@ -1,6 +1,7 @@
 //! What the commands know of TTNN: its dialects, and how to read its files.
 
 use ttnn_ir::cli::{Source, Tool};
+use ttnn_ir::rewrite::Canonicalizer;
 use ttnn_ir::text::Parsed;
 use ttnn_ir::{Context, Diagnostic, OpInfo};
 use ttnn_ops::ttnn::Ttnn;
@@ -31,6 +32,10 @@ impl Tool for TtnnTool<'_> {
 
     fn read(&self, ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {
         self.extension.read(ctx, source)
+    }
+
+    fn canonicalizer(&self) -> Canonicalizer {
+        self.extension.canonicalizer()
     }
 
     fn remark(&self, op: &'static OpInfo) -> Option<String> {

@@ -66,7 +66,7 @@ pub struct Composite {
 
 /// Gives its operands back, and keeps rewrites from moving or removing what computes them.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttcore.optimization_barrier", effects(Read, Write))]
+#[ttnn_op(name = "ttcore.optimization_barrier", traits(ViewLike), effects(Read, Write))]
 pub struct OptimizationBarrier {
     pub inputs: Vec<Operand<RankedTensorType>>,
     pub results: Vec<OpResult<RankedTensorType>>,

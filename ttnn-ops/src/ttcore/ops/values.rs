@@ -12,7 +12,7 @@ use crate::ttcore::DictType;
 #[derive(OpDef)]
 #[ttnn_op(
     name = "ttcore.tuple",
-    traits(Pure, InferredTypesMatch),
+    traits(Pure, InferredTypesMatch, ViewLike),
     infer,
     format = "$operands attr-dict `:` custom<TupleOpType>(type($operands), type($result))"
 )]
@@ -25,7 +25,7 @@ pub struct Tuple {
 #[derive(OpDef)]
 #[ttnn_op(
     name = "ttcore.get_tuple_element",
-    traits(Pure, InferredTypesMatch),
+    traits(Pure, InferredTypesMatch, ViewLike),
     infer,
     format = "$operand `[` $index `]` attr-dict `:` functional-type(operands, results)"
 )]

@@ -3,6 +3,7 @@
 //! A type gives the shape on one chip. A group is the chips that differ only in the mesh coordinate `cluster_axis`: a
 //! column for 0 and a row for 1. `sub_device_id`, `num_links` and `topology` choose the route and never change a value.
 
+use ttnn_ir::MemoryEffects;
 use ttnn_ir::builtin::{DenseI64ArrayAttr, RankedTensorType, Si32Attr, Ui32Attr};
 use ttnn_ir::prelude::*;
 
@@ -16,7 +17,7 @@ use crate::ttnn::{
 
 /// Gives every chip its group's tensors, joined in order along `all_gather_dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType), verify)]
+#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType), fold, verify)]
 pub struct AllGather {
     pub input: Operand<RankedTensorType>,
     pub all_gather_dim: Si32Attr,
@@ -40,14 +41,14 @@ op_family! {
     }
 
     /// Gives every chip the sum of its group's tensors.
-    AllReduce(name = "ttnn.all_reduce");
+    AllReduce(name = "ttnn.all_reduce", fold);
     /// An `all_reduce` that the device may overlap with other work.
     AllReduceAsync(name = "ttnn.all_reduce_async");
 }
 
 /// Cuts the sum of a group's tensors evenly along `scatter_dim`, and gives each chip its own piece.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType), verify)]
+#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType), fold, verify)]
 pub struct ReduceScatter {
     pub input: Operand<RankedTensorType>,
     pub reduce_type: ReduceTypeAttr,
@@ -74,7 +75,7 @@ pub struct MeshPartition {
 
 /// Sends one chip's shard to another chip in the same row or column.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.point_to_point", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.point_to_point", traits(Pure, CheckTileType, ViewLike), verify, infer)]
 pub struct PointToPoint {
     pub input: Operand<RankedTensorType>,
     pub sender_coord: DenseI64ArrayAttr,
@@ -109,7 +110,7 @@ pub struct AggregateTensor {
 
 /// Makes a semaphore on the given cores of every chip.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.create_global_semaphore", traits(Pure, CheckTileType, Creation, NonCacheable))]
+#[ttnn_op(name = "ttnn.create_global_semaphore", traits(Pure, CheckTileType, Creation, NonCacheable, Unrepeatable))]
 pub struct CreateGlobalSemaphore {
     pub device: Operand<DeviceType>,
     pub initial_value: Option<Ui32Attr>,
@@ -119,7 +120,7 @@ pub struct CreateGlobalSemaphore {
 
 /// Sets a semaphore to `value`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reset_global_semaphore", traits(Pure, CheckTileType))]
+#[ttnn_op(name = "ttnn.reset_global_semaphore", traits(Pure, CheckTileType), interfaces(MemoryEffects))]
 pub struct ResetGlobalSemaphore {
     pub semaphore: Operand<GlobalSemaphoreType>,
     pub value: Ui32Attr,

@@ -1,5 +1,6 @@
 //! Convolutions. Channels come last, and a pair of numbers gives the height before the width.
 
+use ttnn_ir::MemoryEffects;
 use ttnn_ir::builtin::{DenseI32ArrayAttr, I32Attr, RankedTensorType, StringAttr};
 use ttnn_ir::prelude::*;
 
@@ -10,7 +11,7 @@ use crate::ttnn::{
 
 /// Slides filters along a sequence.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv1d", traits(Pure, CheckTileType), verify)]
+#[ttnn_op(name = "ttnn.conv1d", traits(Pure, CheckTileType), interfaces(MemoryEffects), verify)]
 pub struct Conv1d {
     /// `[batch_size, input_length, in_channels]`.
     pub input: Operand<RankedTensorType>,
@@ -37,7 +38,7 @@ pub struct Conv1d {
 
 /// Slides filters over an image.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv2d", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.conv2d", traits(Pure, CheckTileType), interfaces(MemoryEffects), verify, infer)]
 pub struct Conv2d {
     /// `[1, 1, batch_size * input_height * input_width, in_channels]`.
     pub input: Operand<RankedTensorType>,
@@ -95,7 +96,7 @@ pub struct Conv3d {
 
 /// Spreads each pixel over a larger image through filters: the adjoint of `conv2d`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.conv_transpose2d", traits(Pure, CheckTileType), verify)]
+#[ttnn_op(name = "ttnn.conv_transpose2d", traits(Pure, CheckTileType), interfaces(MemoryEffects), verify)]
 pub struct ConvTranspose2d {
     /// `[1, 1, batch_size * input_height * input_width, in_channels]`.
     pub input: Operand<RankedTensorType>,

@@ -9,7 +9,11 @@ use crate::ttnn::{DeviceType, ScalarAttr, ShapeAttr};
 
 /// A tensor on the device whose contents are undefined.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.empty", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout), verify)]
+#[ttnn_op(
+    name = "ttnn.empty",
+    traits(Pure, CheckTileType, Creation, NonCacheable, Unrepeatable, ResultHasLayout),
+    verify
+)]
 pub struct Empty {
     pub device: Operand<DeviceType>,
     pub shape: ShapeAttr,
@@ -66,7 +70,11 @@ pub struct Arange {
 
 /// Random numbers, spread evenly from `low` up to, but not including, `high`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.rand", traits(Pure, CheckTileType, Creation, NonCacheable, ResultHasLayout), verify)]
+#[ttnn_op(
+    name = "ttnn.rand",
+    traits(Pure, CheckTileType, Creation, NonCacheable, Unrepeatable, ResultHasLayout),
+    verify
+)]
 pub struct Rand {
     pub device: Operand<DeviceType>,
     /// The result's shape.

@@ -9,7 +9,7 @@ use crate::ttnn::{MeshProgramDescriptorAttr, ProgramAttr};
 
 /// Runs a program of custom kernels, which write their results into some of the operands.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.generic", traits(Pure, CheckTileType, NonCacheable), effects(Read, Write), verify)]
+#[ttnn_op(name = "ttnn.generic", traits(Pure, CheckTileType, NonCacheable, Unrepeatable), effects(Read, Write), verify)]
 pub struct Generic {
     pub inputs_and_outputs: Vec<Operand<RankedTensorType>>,
     pub additional_args: Vec<Operand<Type>>,

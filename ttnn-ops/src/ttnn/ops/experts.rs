@@ -198,7 +198,10 @@ pub struct PrepareMoEComputeW2Weights {
 
 /// Makes the semaphore of a `moe_compute`, on the cores that such an op will combine its outputs on.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.allocate_moe_compute_semaphore", traits(Pure, CheckTileType, Creation, NonCacheable))]
+#[ttnn_op(
+    name = "ttnn.allocate_moe_compute_semaphore",
+    traits(Pure, CheckTileType, Creation, NonCacheable, Unrepeatable)
+)]
 pub struct AllocateMoeComputeSemaphore {
     pub device: Operand<DeviceType>,
     pub output_height_shard_dim: Ui32Attr,

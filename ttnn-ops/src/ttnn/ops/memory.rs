@@ -1,5 +1,6 @@
 //! Ops that open the device, and that place, convert, copy and free tensors.
 
+use ttnn_ir::MemoryEffects;
 use ttnn_ir::builtin::{BoolAttr, I64Attr, RankedTensorType, StringAttr, Ui32Attr};
 use ttnn_ir::prelude::*;
 
@@ -37,9 +38,9 @@ op_family! {
     /// Copies a device tensor to the host.
     FromDevice(name = "ttnn.from_device");
     /// Moves a device tensor into the memory, and the sharding, that the result's type names.
-    ToMemoryConfig(name = "ttnn.to_memory_config", verify);
+    ToMemoryConfig(name = "ttnn.to_memory_config", traits(ViewLike), verify);
     /// Converts each element to the result's number format.
-    Typecast(name = "ttnn.typecast");
+    Typecast(name = "ttnn.typecast", traits(ViewLike), fold, canonicalize);
     /// Reads the bits of each element as the result's number format.
     BitcastConvert(name = "ttnn.bitcast_convert");
     /// A copy of a tensor in a buffer of its own.
@@ -54,9 +55,9 @@ op_family! {
     }
 
     /// Changes between tiles and rows, and perhaps the number format, to match the result's type.
-    ToLayout(name = "ttnn.to_layout", verify);
+    ToLayout(name = "ttnn.to_layout", traits(ViewLike), fold, canonicalize, verify);
     /// Changes whatever differs from the result's type: number format, tiling, memory, host or device.
-    ToTensorSpec(name = "ttnn.to_tensor_spec");
+    ToTensorSpec(name = "ttnn.to_tensor_spec", traits(ViewLike), fold, canonicalize);
 }
 
 /// Overwrites one device tensor with another of the same type.
@@ -85,7 +86,7 @@ pub struct WriteTensor {
 
 /// A tensor at a fixed place in memory, whose contents are undefined.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.alloc", traits(Pure, CheckTileType, Creation), verify)]
+#[ttnn_op(name = "ttnn.alloc", traits(Pure, CheckTileType, Creation, Unrepeatable), verify)]
 pub struct Alloc {
     pub address: I64Attr,
     /// In bytes.
@@ -96,7 +97,7 @@ pub struct Alloc {
 
 /// Frees a tensor's memory.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.deallocate", effects(Free))]
+#[ttnn_op(name = "ttnn.deallocate", interfaces(MemoryEffects), effects(Free))]
 pub struct Deallocate {
     pub input: Operand<RankedTensorType>,
     /// Whether to free it even while other tensors share it.

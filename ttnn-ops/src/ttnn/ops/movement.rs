@@ -11,7 +11,7 @@ use crate::ttnn::traits::CheckTileType;
 
 /// The same elements, in row-major order, under another shape.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reshape", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.reshape", traits(Pure, CheckTileType, ViewLike), fold, canonicalize, verify, infer)]
 pub struct Reshape {
     pub input: Operand<RankedTensorType>,
     /// The new sizes. One may be -1, which stands for what the others leave.
@@ -31,7 +31,7 @@ pub struct Transpose {
 
 /// Reorders the dimensions.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.permute", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.permute", traits(Pure, CheckTileType, ViewLike), fold, canonicalize, verify, infer)]
 pub struct Permute {
     pub input: Operand<RankedTensorType>,
     /// For each dimension of the result, the one of `input` that it comes from.
@@ -53,7 +53,7 @@ pub struct Concat {
 
 /// Lays copies of the whole tensor side by side.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.repeat", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.repeat", traits(Pure, CheckTileType, ViewLike), verify, infer)]
 pub struct Repeat {
     pub input: Operand<RankedTensorType>,
     /// The number of copies along each dimension.
@@ -73,7 +73,7 @@ pub struct RepeatInterleave {
 
 /// Surrounds a tensor with `value`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.pad", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.pad", traits(Pure, CheckTileType, ViewLike), verify, infer)]
 pub struct Pad {
     pub input: Operand<RankedTensorType>,
     /// Two numbers for each dimension: how much goes before, and how much after.
@@ -85,7 +85,7 @@ pub struct Pad {
 
 /// Takes every `step`th element from `begins` up to, but not including, `ends`. Each has one entry for every dimension.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType), fold, verify, infer)]
 pub struct SliceStatic {
     pub input: Operand<RankedTensorType>,
     pub begins: I32ArrayAttr,

@@ -117,7 +117,7 @@ pub struct TopK {
 
 /// Draws one token for each user from that user's best candidates.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.sampling", traits(Pure, CheckTileType), verify)]
+#[ttnn_op(name = "ttnn.sampling", traits(Pure, CheckTileType, Unrepeatable), verify)]
 pub struct Sampling {
     /// The candidates' logits: `[users, candidates]`, or `[1, 1, users, candidates]`.
     pub input_values: Operand<RankedTensorType>,

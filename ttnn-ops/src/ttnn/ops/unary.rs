@@ -113,7 +113,7 @@ pub struct ClampScalar {
 
 /// Sets elements to zero at random, and scales the others.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable), verify, infer)]
+#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable, Unrepeatable), verify, infer)]
 pub struct Dropout {
     pub input: Operand<RankedTensorType>,
     /// The chance that an element is dropped.
