@@ -2,4 +2,9 @@
 
 mod bytecode;
 mod differential;
+mod editing;
 mod formats;
+mod hygiene;
+mod rewriting;
+mod toy;
+mod verifier;

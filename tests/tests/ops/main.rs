@@ -3,3 +3,5 @@
 mod attributes;
 mod catalog_attributes;
 mod export;
+mod op_class;
+mod simplify;

@@ -1,0 +1,11 @@
+use ttnn_ir::prelude::*;
+
+#[derive(OpDef)]
+#[ttnn_op(name = "toy.op")]
+struct Toy {
+    size: ttnn_ir::builtin::I32Attr,
+    #[ttnn_op(name = "size")]
+    length: ttnn_ir::builtin::I32Attr,
+}
+
+fn main() {}
