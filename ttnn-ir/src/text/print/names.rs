@@ -1,10 +1,13 @@
 //! Gives values and blocks the names that MLIR gives them.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
 use super::aliases::sanitize;
 use super::printer::Printer;
-use crate::{Block, Context, Operation, Region, Value};
+use crate::op::Access;
+use crate::{Block, Context, OpInfo, Operation, Region, Value};
 
 #[derive(Clone, Copy, Default)]
 enum Stem {
@@ -143,8 +146,8 @@ impl Namer<'_> {
     /// Each result that the op names starts a group.
     fn results(&mut self, op: Operation) {
         let (ctx, results) = (self.ctx, op.results(self.ctx));
-        let hook =
-            op.info(ctx).and_then(|info| info.result_name).filter(|_| !self.generic && super::ops::is_sound(ctx, op));
+        let hook = op.info(ctx).and_then(|info| info.result_name.or(names_its_fields(info).then_some(field_name)));
+        let hook = hook.filter(|_| !self.generic && super::ops::is_sound(ctx, op));
         let (mut start, mut stem) = (0, None);
         for index in 0..results.len() {
             let name = hook.and_then(|hook| hook(op, ctx, index)).filter(|name| !name.is_empty());
@@ -184,4 +187,16 @@ impl Namer<'_> {
         self.names.words.push(word);
         Stem::Word(self.names.words.len() as u32 - 1)
     }
+}
+
+/// As in ODS, an op with several result fields names them, unless it has a say in its own printing.
+fn names_its_fields(info: &OpInfo) -> bool {
+    info.results.len() > 1 && info.default_dialect.is_empty()
+}
+
+/// The name of the field that result `index` is the first of.
+fn field_name(op: Operation, ctx: &Context, index: usize) -> Option<Cow<'static, str>> {
+    let starts_here = |group: usize| Access(op).result_span(ctx, group).next() == Some(index);
+    let (_, field) = op.info(ctx)?.results.iter().enumerate().find(|&(group, _)| starts_here(group))?;
+    Some(field.name.into())
 }
