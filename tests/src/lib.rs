@@ -1,6 +1,8 @@
 //! What the test suites share.
 
 pub mod cpp;
+pub mod running;
+pub mod shorthand;
 
 use std::path::PathBuf;
 

@@ -1,5 +1,11 @@
 //! The runtime, through its public API.
 
+mod calls;
+mod collectives;
+mod faults;
 mod formats;
+mod limits;
+mod memory;
+mod own_kernels;
 mod tensor_files;
 mod tensors;
