@@ -34,9 +34,12 @@ fn writes_the_bytes_of_mlir_and_each_reads_them() {
     let Some(mlir_opt) = mlir_opt() else { return };
     for version in 0..=6 {
         let version = format!("--emit-bytecode-version={version}");
-        let arguments = ["programs/loop.mlir", "--emit-bytecode", "--emit-bytecode-producer=test", &version];
-        let bytes = ours(&arguments);
-        assert_eq!(bytes, output(Command::new(&mlir_opt).args(arguments)), "{version}");
+        let arguments = ["programs/loop.mlir", "--emit-bytecode", &version];
+        let theirs = output(Command::new(&mlir_opt).args(arguments));
+        // The producer's name follows the magic number and the version.
+        let producer = std::ffi::CStr::from_bytes_until_nul(&theirs[5..]).unwrap().to_str().unwrap();
+        let bytes = ours(&[&arguments[..], &["--emit-bytecode-producer", producer]].concat());
+        assert_eq!(bytes, theirs, "{version}");
 
         let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("loop.mlirbc");
         std::fs::write(&file, bytes).unwrap();

@@ -23,7 +23,8 @@ fn check(body: &str, result: &str, left: &[&str]) -> String {
         #tiles = #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <1x1>, memref<1x1x!ttcore.tile<32x32, bf16>, #ttnn.buffer_type<dram>>, <interleaved>>
         !a = tensor<2x3xbf16>  !flat = tensor<6xbf16>  !turned = tensor<3x2xbf16>  !wide = tensor<2x3xf32>
         !rows = tensor<2x3xbf16, #rows>  !tiles = tensor<2x3xbf16, #tiles>
-        ttcore.device @default_device = <workerGrid = #ttcore.grid<8x8>, dramGrid = #ttcore.grid<1x12>,
+        ttcore.device @default_device = <workerGrid = #ttcore.grid<8x8, virt_to_physical_map = (d0, d1) -> (0, d0, d1),
+            physical_to_virt_map = (d0, d1, d2) -> (d1, d2)>, dramGrid = #ttcore.grid<1x12>,
             l1Map = (d0, d1, d2)[s0] -> (0, d0, d1, d2 + s0), dramMap = (d0, d1, d2)[s0] -> (0, 0, d1, d2),
             meshShape = 1x2, chipIds = [0, 1]>
         func.func @f(%x: !a, %y: !a, %w: !wide, %rows: !rows) -> {result} {{ {body} return %r : {result} }}"
