@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// What the generated code needs in scope.
-const HEADERS: [&str; 14] = [
+const HEADERS: [&str; 15] = [
+    "llvm/ADT/StringExtras.h",
     "llvm/ADT/TypeSwitch.h",
     "mlir/AsmParser/AsmParser.h",
     "mlir/Bytecode/BytecodeOpInterface.h",
@@ -31,10 +32,11 @@ impl Mlir {
     /// The one under `MLIR_PREFIX`, or else Debian's. Without one, this says that the calling test is skipped.
     pub fn find() -> Option<Self> {
         let prefix = std::env::var_os("MLIR_PREFIX").map_or_else(|| "/usr/lib/llvm-22".into(), PathBuf::from);
-        let is_complete =
-            ["bin/mlir-tblgen", "include/mlir/IR/OpBase.td"].iter().all(|file| prefix.join(file).exists());
+        let is_complete = ["bin/mlir-tblgen", "include/mlir/IR/OpBase.td", "include/llvm/ADT"]
+            .iter()
+            .all(|file| prefix.join(file).exists());
         if !is_complete {
-            crate::skipped("mlir-tblgen 22 and its headers are not under MLIR_PREFIX");
+            crate::skipped("mlir-tblgen 22 and the headers of MLIR and LLVM are not under MLIR_PREFIX");
         }
         is_complete.then_some(Self { prefix })
     }

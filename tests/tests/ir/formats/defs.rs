@@ -195,7 +195,7 @@ pub(super) const CANONICAL: &[&str] = &[
     "#d.record<count = 1>",
     "#d.list<1.000000e+00 : f32, [1, -2]>",
     "#d.list<1.000000e+00 : f32, [], true>",
-    "#d.groups<center: []>",
+    "#d.groups<left: []>",
     "#d.groups<right, min -1: [<red>, <dark_green>]>",
     "#d.span<3 +4>",
     "#d.span<3 +4 s 2>",
@@ -208,6 +208,7 @@ pub(super) const CANONICAL: &[&str] = &[
 const BEYOND_ODS: &[&str] = &[
     "#d.color<\"sky blue\">",
     "#d.record<count = 1, fillColor = <red>, label = \"a\\0Ab\", type = f32, math = nnan,afn, side = left>",
+    "#d.groups<center: []>",
     "#d.groups<center, max 3: []>",
     "#d.tree<<<>, <>>, <>>",
     "#d<bound open>",

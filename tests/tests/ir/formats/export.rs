@@ -98,14 +98,17 @@ fn cpp_reads_and_prints_the_same_text() {
     let holder = |text: &&str| format!("\"u.holder\"() {{value = {text}}} : () -> ()");
     let holders = defs::CANONICAL.iter().map(holder);
     let bodies = ops::MEANINGS.iter().flat_map(|&(text, meaning)| [text.to_owned(), meaning.to_owned()]);
-    for body in
-        holders.chain(bodies).chain(ops::every_mix("t.listed")).chain([r#""my_toy.say.hi"(%0) : (index) -> ()"#.into()])
-    {
+    let defaults = r#""my_toy.say.hi"(%0) : (index) -> ()"#.to_owned();
+    let mut differences = Vec::new();
+    for body in holders.chain(bodies).chain(ops::every_mix("t.listed")).chain([defaults]) {
         let program = ops::program(&body);
         std::fs::write(&input, &program).unwrap();
         for generic in [false, true] {
-            let printed = run(Command::new(&tool).arg(&input).args(generic.then_some("generic")));
-            assert_eq!(ops::print(&mut context(), &program, generic).unwrap().trim_end(), printed.trim_end());
+            let output = Command::new(&tool).arg(&input).args(generic.then_some("generic")).output().unwrap();
+            let theirs = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+            let ours = ops::print(&mut context(), &program, generic).unwrap();
+            differences.extend((ours.trim_end() != theirs.trim_end()).then(|| format!("Rust:\n{ours}C++:\n{theirs}")));
         }
     }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
 }

@@ -109,7 +109,10 @@ impl Outline<'_> {
     /// The type in which C++ passes a parameter.
     pub(super) fn parameter_type(&self, kind: &ParameterKind) -> String {
         match kind {
-            ParameterKind::Integer { signed, width } => format!("{}int{width}_t", if *signed { "" } else { "u" }),
+            // C++ would print an 8-bit integer as a character.
+            ParameterKind::Integer { signed, width } => {
+                format!("{}int{}_t", if *signed { "" } else { "u" }, width.max(&16))
+            }
             ParameterKind::Bool => "bool".into(),
             ParameterKind::String => "::llvm::StringRef".into(),
             ParameterKind::AffineMap => "::mlir::AffineMap".into(),
@@ -121,7 +124,9 @@ impl Outline<'_> {
             ParameterKind::List(element) => format!("::llvm::ArrayRef<{}>", self.element_type(element)),
             // Handles have a null value of their own.
             ParameterKind::Optional(value) => match **value {
-                ParameterKind::Integer { .. } | ParameterKind::Bool | ParameterKind::Enum(_) => {
+                // C++ would print a `std::optional<bool>` as a number.
+                ParameterKind::Bool => "::mlir::BoolAttr".into(),
+                ParameterKind::Integer { .. } | ParameterKind::Enum(_) => {
                     format!("::std::optional<{}>", self.parameter_type(value))
                 }
                 _ => self.element_type(value),

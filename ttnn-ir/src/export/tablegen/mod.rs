@@ -46,7 +46,6 @@ class DefaultParsedAttr<Attr attr, string text, bit optional> : Attr<attr.predic
   let constBuilderCall = "::llvm::cast<" # attr.storageType # ">(::mlir::parseAttribute($0, $_builder.getContext()))";
   let defaultValue = text;
   let isOptional = optional;
-  let baseAttr = attr;
 }
 
 // A list whose default is not empty.
