@@ -2,7 +2,7 @@
 
 use super::rows::{extents, in_range, integers};
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{bail, ensure};
 use crate::formats::{BLOCK, BlockFormat};
 use crate::tensor::{Dims, Tensor};
 
@@ -81,14 +81,20 @@ impl<'a> Writer<'a> {
 }
 
 /// Writes `input`, `[batch, heads, sequence, width]`, to the start of the sequences of `users`, one for each entry.
-pub(crate) fn fill(cache: &mut Tensor, input: &Tensor, table: Option<&Tensor>, users: &[i64]) -> Result<()> {
+pub(crate) fn fill(
+    cache: &mut Tensor,
+    input: &Tensor,
+    table: Option<&Tensor>,
+    users: impl IntoIterator<Item = i64>,
+) -> Result<()> {
     let pages = Pages::new(cache, table)?;
     let [batch, heads, sequence, _] = extents("input", input)?;
     ensure!(heads == pages.heads, "the input has {heads} heads, but the cache has {}", pages.heads);
-    ensure!(users.len() == batch, "{} users are named for a batch of {batch}", users.len());
     ensure!(sequence <= pages.capacity(), "{sequence} rows do not fit a cache of {} for each user", pages.capacity());
     let mut writer = Writer::new(cache, input)?;
-    for (entry, &user) in users.iter().enumerate() {
+    let mut users = users.into_iter();
+    for entry in 0..batch {
+        let Some(user) = users.next() else { bail!("only {entry} users are named for a batch of {batch}") };
         let user = in_range("user", user, pages.users)?;
         for position in (0..sequence).step_by(pages.rows) {
             let (first, count) = (pages.row(user, position)?, pages.rows.min(sequence - position));

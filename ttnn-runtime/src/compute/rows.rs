@@ -1,7 +1,7 @@
 //! Small helpers for computations that go row by row.
 
 use crate::Result;
-use crate::error::bail;
+use crate::error::{bail, ensure};
 use crate::parallel::RUN;
 use crate::tensor::{Dims, Tensor};
 
@@ -40,6 +40,12 @@ pub(crate) fn integers(tensor: &Tensor) -> Vec<i64> {
     let mut values = vec![0; tensor.len()];
     tensor.read_i64(0, &mut values);
     values
+}
+
+/// The value of the operand called `name`, which must have just one.
+pub(crate) fn integer(name: &str, tensor: &Tensor) -> Result<i64> {
+    ensure!(tensor.len() == 1, "'{name}' is {}, expected one value", Dims(tensor.shape()));
+    Ok(integers(tensor)[0])
 }
 
 /// Checks that `index`, which is a `what`, is below `limit`.

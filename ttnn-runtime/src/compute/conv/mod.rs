@@ -10,7 +10,7 @@ pub(crate) use self::weights::{Filter, Order};
 use super::gemm::{Block, Epilogue, Matrix, Product, Right, Values, multiply, sums_stride};
 use super::rows::whole_rows;
 use super::unary::Unary;
-use super::window::{Axis, Window};
+use super::window::{Axis, Fit, Window};
 use crate::Result;
 use crate::error::ensure;
 use crate::parallel::with_scratch;
@@ -25,15 +25,29 @@ pub(crate) struct Convolution<'a> {
     pub(crate) replicate: bool,
     pub(crate) bias: Option<&'a Tensor>,
     pub(crate) activation: Option<Unary>,
+    /// The type that weights get when the convolution has to prepare them itself.
+    pub(crate) weight_dtype: Option<DType>,
 }
 
-impl Convolution<'_> {
+impl<'a> Convolution<'a> {
+    pub(crate) fn new(
+        batch: usize,
+        axes: [Axis; 3],
+        fit: Fit,
+        filter: Filter,
+        bias: Option<&'a Tensor>,
+    ) -> Result<Self> {
+        let window = Window::new(batch, filter.inputs, axes, fit)?;
+        Ok(Self { window, filter, replicate: false, bias, activation: None, weight_dtype: None })
+    }
+
     pub(crate) fn run(&self, input: &Tensor, weight: &Tensor, shape: &[usize], dtype: DType) -> Result<Tensor> {
         let (window, filter) = (&self.window, &self.filter);
         window.check(input, shape, filter.outputs)?;
         let bias = self.bias.map(|bias| bias_values(bias, filter.outputs)).transpose()?;
         let epilogue = Epilogue { bias: bias.as_deref(), activation: self.activation };
-        let values = Values::of(input);
+        let rounded = self.weight_dtype.map(|dtype| filter.rounded(weight, dtype)).transpose()?.flatten();
+        let (values, weight) = (Values::of(input), rounded.as_deref().unwrap_or(weight));
         let (inputs, outputs) = (filter.group_inputs(), filter.group_outputs());
         if (inputs, outputs) == (1, 1) && !filter.transposed && !self.replicate {
             return self.depthwise(values, &filter.by_tap(weight)?, epilogue, shape, dtype);
@@ -101,10 +115,10 @@ impl Convolution<'_> {
     }
 
     /// A block of a transposed convolution, tap by tap: the stride makes each tap reach only some of its pixels.
-    fn spread<'a>(
+    fn spread<'w>(
         &self,
         input: Values<'_>,
-        weights: impl Fn(usize) -> Right<'a>,
+        weights: impl Fn(usize) -> Right<'w>,
         group: usize,
         block: &Block,
         sums: &mut [f32],

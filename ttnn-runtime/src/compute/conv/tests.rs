@@ -1,6 +1,5 @@
 use super::*;
-use crate::compute::samples::{assert_close, random, values};
-use crate::compute::window::Fit;
+use crate::compute::samples::{assert_close, random, tensor, values};
 
 const HEIGHT: Axis = Axis { input: 7, kernel: 3, stride: 2, dilation: 1, before: 1, after: 2 };
 const WIDTH: Axis = Axis { input: 9, kernel: 2, stride: 1, dilation: 2, before: 2, after: 0 };
@@ -42,7 +41,6 @@ fn plain_and_prepared_weights_give_the_naive_result() {
     for (inputs, outputs, groups) in [(3, 5, 1), (24, 40, 1), (6, 9, 3), (20, 20, 20), (4, 8, 4)] {
         for (transposed, width) in [(false, WIDTH), (false, Axis { dilation: 1, ..WIDTH }), (true, WIDTH)] {
             let fit = if transposed { Fit::Transposed([0, 1, 0]) } else { Fit::Inside };
-            let window = Window::new(1, inputs, [Axis::UNIT, HEIGHT, width], fit).unwrap();
             let filter = Filter::new(inputs, outputs, groups, &[3, 2], Order::ByTap).unwrap();
             let (filter, channels) = if transposed {
                 (filter.transposed(), [inputs, outputs / groups])
@@ -51,8 +49,8 @@ fn plain_and_prepared_weights_give_the_naive_result() {
             };
             let (input, bias) = (random(DType::Bf16, &[1, 7, 9, inputs], 1), random(DType::F32, &[outputs], 2));
             let weight = random(DType::Bf16, &[channels[0], channels[1], 3, 2], 3);
-            let shape = [window.pixel_count(), outputs];
-            let mut convolution = Convolution { window, filter, replicate: false, bias: Some(&bias), activation: None };
+            let mut convolution = Convolution::new(1, [Axis::UNIT, HEIGHT, width], fit, filter, Some(&bias)).unwrap();
+            let shape = [convolution.window.pixel_count(), outputs];
 
             let plain = convolution.run(&input, &weight, &shape, DType::F32).unwrap();
             let expected = naive(&convolution, &values(&input), &values(&weight));
@@ -78,4 +76,13 @@ fn prepared_weights_go_by_block_then_tap_then_channel() {
     assert_eq!(prepared(Order::ByTap, 6).unwrap(), [1., 3., 5., 2., 4., 6.]);
     assert_eq!(prepared(Order::ChannelBlocks(2), 8).unwrap(), [1., 3., 2., 4., 5., 0., 6., 0.]);
     assert_eq!(prepared(Order::ByTap, 5).unwrap_err().to_string(), "a result of 5x1 cannot hold weights of 1x3x2");
+}
+
+#[test]
+fn weights_are_rounded_to_the_configured_type() {
+    let filter = Filter::new(1, 2, 1, &[1], Order::ByTap).unwrap();
+    let mut convolution = Convolution::new(1, [Axis::UNIT; 3], Fit::Inside, filter, None).unwrap();
+    convolution.weight_dtype = Some(DType::Bfp4);
+    let result = convolution.run(&tensor(&[1, 1], &[1.]), &tensor(&[2, 1, 1], &[1., 0.4375]), &[1, 2], DType::F32);
+    assert_eq!(values(&result.unwrap()), [1., 0.5]);
 }

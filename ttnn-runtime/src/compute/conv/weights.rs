@@ -152,6 +152,17 @@ impl Filter {
         weight.derived(&key, || derive(layout))
     }
 
+    /// Plain weights prepared as `dtype`, if that may change their values.
+    pub(super) fn rounded(&self, weight: &Tensor, dtype: DType) -> Result<Option<Arc<Tensor>>> {
+        if [weight.dtype(), DType::F32].contains(&dtype) || *weight.shape() != *self.plain_shape() {
+            return Ok(None);
+        }
+        let block = if let Order::ChannelBlocks(block @ 1..) = self.order { block } else { 1 };
+        let shape = [self.taps.saturating_mul(self.group_inputs().next_multiple_of(block)), self.outputs];
+        let key = [self.inputs, self.outputs, self.groups, block, usize::from(self.transposed), dtype as usize];
+        weight.derived(&key, || self.prepare(weight, false, &shape)?.cast(dtype)).map(Some)
+    }
+
     /// One matrix for each group, or in a transposed convolution for each tap of each group.
     pub(super) fn packed(&self, weight: &Tensor) -> Result<Arc<Packed>> {
         let (parts, inputs) = (if self.transposed { self.taps } else { 1 }, self.group_inputs());
