@@ -1,4 +1,34 @@
 //! Tenstorrent's `ttnn` and `ttcore` MLIR dialects, defined in Rust.
+//!
+//! [`ttnn`] and [`ttcore`] are the dialects as tt-mlir defines them, with their verifiers. Each op is a struct such as
+//! [`ttnn::Matmul`], which shows its fields, and a handle such as [`ttnn::MatmulOp`], which builds and reads it.
+//! [`v2025`] holds five ops in their form of early 2025.
+//!
+//! ```
+//! use ttnn_ir::builtin::ModuleOp;
+//! use ttnn_ir::func::{FuncOp, ReturnOp};
+//! use ttnn_ir::prelude::*;
+//! use ttnn_ops::ttcore::DataType;
+//! use ttnn_ops::ttnn::{MatmulOp, ReluOp, Ttnn, tensor_type};
+//!
+//! let mut ctx = Context::new();
+//! ctx.register::<Ttnn>();
+//! let [x, w, y] = [[32, 64], [64, 10], [32, 10]].map(|shape| tensor_type(&ctx, &shape, DataType::Bf16).into());
+//! let location = Location::unknown(&ctx);
+//! let module = ModuleOp::new(&mut ctx, location);
+//! let body = module.body(&ctx);
+//!
+//! let mut b = Builder::at_end(&mut ctx, body);
+//! let (_, entry) = FuncOp::build_with_entry(&mut b, "layer", &[x, w], &[y]);
+//! let arguments = entry.arguments(b.ctx()).to_vec();
+//! let mut b = b.inside(entry);
+//! let product = MatmulOp::builder().a(arguments[0]).b(arguments[1]).infer(&mut b)?;
+//! let activated = ReluOp::builder().input(product).infer(&mut b)?;
+//! ReturnOp::builder().operands([activated]).build(&mut b);
+//!
+//! module.operation().verify(&ctx)?;
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 #![forbid(unsafe_code)]
 

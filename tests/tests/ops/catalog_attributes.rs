@@ -7,10 +7,7 @@ use ttnn_ir::__private::def::{AttrSyntax, DefKind, EnumInfo, ParameterKind, Synt
 use ttnn_ir::{DefInfo, Dialect, Enum};
 use ttnn_ops::{ttcore, ttnn};
 
-fn catalog(file: &str) -> Option<Vec<Value>> {
-    let text = std::fs::read_to_string(ttnn_tests::corpus()?.join("../catalog").join(file)).unwrap();
-    Some(text.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
-}
+use crate::catalog;
 
 /// A name without its case and underscores, in which Rust and C++ differ.
 fn plain(name: &str) -> String {

@@ -1,4 +1,4 @@
-//! The `ttnn` dialect: the calls of Tenstorrent's TT-NN library, on tensors whose types say where and how they are stored.
+//! The `ttnn` dialect: the calls of Tenstorrent's TT-NN library, on tensors whose types say how they are stored.
 
 mod attrs;
 mod effects;

@@ -1,7 +1,7 @@
 //! Ops that write keys or values into a cache, in place.
 //!
-//! A plain cache is `[users, heads, positions, head size]`. A paged one is `[blocks, heads, block size, head size]`, and
-//! each row of its `page_table` lists the blocks of one user.
+//! A plain cache is `[users, heads, positions, head size]`. A paged one is `[blocks, heads, block size, head size]`,
+//! and each row of its `page_table` lists the blocks of one user.
 
 use ttnn_ir::builtin::{BoolAttr, I32Attr, RankedTensorType};
 use ttnn_ir::prelude::*;

@@ -22,7 +22,8 @@ pub struct Generic {
     name = "ttnn.d2m_subgraph",
     effects(Read, Write),
     verify_symbol_uses,
-    format = "$d2m_func attr-dict `\\n` `ins` `(` $inputs `:` type($inputs) `)` `\\n` `outs` `(` $outputs `:` type($outputs) `)` (`:` type($results)^)?"
+    format = "$d2m_func attr-dict `\\n` `ins` `(` $inputs `:` type($inputs) `)` \
+              `\\n` `outs` `(` $outputs `:` type($outputs) `)` (`:` type($results)^)?"
 )]
 pub struct D2MSubgraph {
     pub inputs: Vec<Operand<RankedTensorType>>,

@@ -1,5 +1,5 @@
-//! Normalizations. Each scales its result by `weight` and shifts it by `bias`, where those are given, and adds `epsilon`
-//! to the variance.
+//! Normalizations. Each scales its result by `weight` and shifts it by `bias`, where those are given, and adds
+//! `epsilon` to the variance.
 
 use ttnn_ir::builtin::{BoolAttr, F32Attr, I64Attr, RankedTensorType, StringAttr, Ui32Attr};
 use ttnn_ir::prelude::*;

@@ -147,7 +147,7 @@ verifier!(SDPAForwardOp, |query, key, value, attention_mask, mask_type, return_i
     let (is_there, state) = if intermediates.is_some() { (true, "there") } else { (false, "missing") };
     ensure!(
         return_intermediates == is_there,
-        "`return_intermediates` is {return_intermediates}, expected {is_there} when the result `intermediates` is {state}"
+        "`return_intermediates` is {return_intermediates}, expected {is_there} when `intermediates` is {state}"
     );
     Ok(())
 });
