@@ -69,9 +69,17 @@ pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<
     let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
     let parsed = OpParser::new(parser).file()?;
     if options.verify {
-        parsed.module.verify(ctx)?;
+        parsed.module.verify(ctx).map_err(|error| with_likely_causes(error, &parsed.warnings))?;
     }
     Ok(parsed)
+}
+
+/// A property that is missing may be one that was misspelled, and dropped, on the same line.
+fn with_likely_causes(error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
+    let line = |diagnostic: &Diagnostic| diagnostic.position().map(|position| position.line);
+    let failed_line = line(&error);
+    let causes = warnings.iter().filter(|warning| line(warning) == failed_line);
+    causes.fold(error, |error, warning| error.with_note(Diagnostic::note(warning.message())))
 }
 
 /// Reads one attribute.
