@@ -8,6 +8,7 @@ use crate::{Context, export};
 
 /// Describes the dialects, as a reference in Markdown or as ODS for mlir-tblgen.
 #[derive(clap::Args, Debug)]
+#[group(skip)]
 pub struct Export {
     /// What to write
     format: Format,

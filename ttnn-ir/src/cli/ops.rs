@@ -10,6 +10,7 @@ use crate::{Arity, Context, Diagnostic, Field, OpInfo, TraitInfo};
 
 /// Lists the ops with their fields, or describes one.
 #[derive(clap::Args, Debug)]
+#[group(skip)]
 pub struct Ops {
     /// An op, with or without its dialect, or a dialect
     name: Option<String>,

@@ -14,6 +14,7 @@ const SPLIT_MARKER: &str = "// -----";
 
 /// Reads a program, verifies it, and writes it as text or bytecode.
 #[derive(clap::Args, Debug)]
+#[group(skip)]
 pub struct Opt {
     /// MLIR text or bytecode, or - for stdin
     #[arg(value_name = "FILE")]

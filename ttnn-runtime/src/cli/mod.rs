@@ -11,6 +11,7 @@
 
 mod expect;
 mod job;
+mod other_files;
 mod run;
 mod summary;
 mod tool;

@@ -31,7 +31,7 @@ impl Tool for TtnnTool<'_> {
     }
 
     fn read(&self, ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {
-        self.extension.read(ctx, source)
+        self.extension.read(ctx, source).map_err(|error| super::other_files::explain(error, source))
     }
 
     fn canonicalizer(&self) -> Canonicalizer {

@@ -53,7 +53,8 @@ fn a_body_in_known_dialects_is_read_and_verified() {
 
 #[test]
 fn elsewhere_such_syntax_is_an_error() {
-    let error = reprint_in(&mut context(), &format!("{}module {{ {BODY} }}", around(BODY)), PrintOptions::new()).unwrap_err();
+    let error =
+        reprint_in(&mut context(), &format!("{}module {{ {BODY} }}", around(BODY)), PrintOptions::new()).unwrap_err();
     assert!(error.message().contains("'llvm.mlir.global' is unknown"), "{error}");
 }
 

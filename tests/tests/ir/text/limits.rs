@@ -32,18 +32,24 @@ fn regions() {
 
 #[test]
 fn attributes_and_types() {
-    for (open, innermost, close) in [("[", "", "]"), ("{a = ", "1", "}"), ("tuple<", "", ">"), ("tensor<i1, ", "1", ">"), ("() -> (", "", ")")] {
+    for (open, innermost, close) in
+        [("[", "", "]"), ("{a = ", "1", "}"), ("tuple<", "", ">"), ("tensor<i1, ", "1", ">"), ("() -> (", "", ")")]
+    {
         check_nesting(|depth| with_attribute("", &nest(depth, open, innermost, close)));
     }
     check_nesting(|depth| with_attribute("", &format!("loc({})", nest(depth, "callsite(unknown at ", "unknown", ")"))));
-    check_nesting(|depth| with_attribute("", &format!("dense<{}> : tensor<{}i8>", nest(depth, "[", "1", "]"), "1x".repeat(depth))));
+    check_nesting(|depth| {
+        with_attribute("", &format!("dense<{}> : tensor<{}i8>", nest(depth, "[", "1", "]"), "1x".repeat(depth)))
+    });
 }
 
 #[test]
 fn affine_expressions() {
     for (open, close) in [("(", ")"), ("-", ""), ("", " floordiv n"), ("", " + n * n mod 3 - i")] {
         let levels = |depth| if close.contains('+') { depth / 3 } else { depth };
-        check_nesting(|depth| with_attribute("", &format!("affine_map<(i)[n] -> ({})>", nest(levels(depth), open, "i", close))));
+        check_nesting(|depth| {
+            with_attribute("", &format!("affine_map<(i)[n] -> ({})>", nest(levels(depth), open, "i", close)))
+        });
     }
 }
 

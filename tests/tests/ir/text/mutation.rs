@@ -16,8 +16,28 @@ const ATTRIBUTES: &str = r#"!t = tuple<vector<2x[3]xf16>, memref<?xi8, strided<[
   f = affine_set<(i)[n] : (i * 4 - (i floordiv 2) * 2 + n mod 3 >= 1)>, g = !quant.uniform<i8:f32, 0.5:1>
 } : () -> () loc(fused<"m">["a":1:2 to :3, "n"(unknown)])"#;
 
-const INSERTIONS: &[&str] =
-    &["<", ">", "[", "]", "{", "}", "(", ")", "\"", "\\", "-", "0", "x", "?", ",", "#", "%", "é", "\n", "9223372036854775807"];
+const INSERTIONS: &[&str] = &[
+    "<",
+    ">",
+    "[",
+    "]",
+    "{",
+    "}",
+    "(",
+    ")",
+    "\"",
+    "\\",
+    "-",
+    "0",
+    "x",
+    "?",
+    ",",
+    "#",
+    "%",
+    "é",
+    "\n",
+    "9223372036854775807",
+];
 
 fn mutate(rng: &mut ChaCha8Rng, source: &str) -> String {
     let mut text: Vec<char> = source.chars().collect();

@@ -113,13 +113,17 @@ module {
 #[test]
 fn local_scope_has_no_aliases() {
     let printed = reprint_in(&mut open_context(), LOCATED, PrintOptions::new().local_scope(true)).unwrap();
-    assert!(printed.starts_with("module {\n  func.func @f(%arg0: memref<1xf32, affine_map<(d0) -> (d0 + 1)>>)"), "{printed}");
+    assert!(
+        printed.starts_with("module {\n  func.func @f(%arg0: memref<1xf32, affine_map<(d0) -> (d0 + 1)>>)"),
+        "{printed}"
+    );
 }
 
 #[test]
 fn uses_before_a_definition_end_up_in_the_order_of_the_text() {
     let mut ctx = open_context();
-    let source = r#""a.first"(%x) : (i1) -> () "a.second"(%x) : (i1) -> () %x = "a.def"() : () -> i1 "a.last"(%x) : (i1) -> ()"#;
+    let source =
+        r#""a.first"(%x) : (i1) -> () "a.second"(%x) : (i1) -> () %x = "a.def"() : () -> i1 "a.last"(%x) : (i1) -> ()"#;
     let module = text::parse(&mut ctx, source, &ParseOptions::new("t.mlir")).unwrap().module;
     let value = module.walk(&ctx).find_map(|op| op.results(&ctx).first()).unwrap();
     let users: Vec<_> = value.uses(&ctx).map(|used| used.owner().name(&ctx)).collect();
@@ -135,7 +139,9 @@ fn properties_may_be_given_as_attributes_and_unknown_ones_are_dropped() {
     let warnings: Vec<_> = parsed.warnings.iter().map(ToString::to_string).collect();
     assert_eq!(
         warnings,
-        ["t.mlir:1:15: warning: 'func.func' op has no property 'no_inlin', so it is dropped; did you mean 'no_inline'?"]
+        [
+            "t.mlir:1:15: warning: 'func.func' op has no property 'no_inlin', so it is dropped; did you mean 'no_inline'?"
+        ]
     );
 }
 

@@ -1,0 +1,19 @@
+//! `ttnn ops`
+
+use super::ttnn;
+
+#[test]
+fn lists_each_op_on_a_line() {
+    let listing = ttnn("ops ttnn", "");
+    let line = |name: &str| listing.output().lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(line("ttnn.add ").ends_with("(lhs, rhs) -> result"), "{}", line("ttnn.add "));
+    assert!(line("ttnn.generic ").contains("no kernel"));
+    assert!(listing.output().lines().all(|line| line.starts_with("ttnn.")));
+}
+
+#[test]
+fn describes_one_op() {
+    let page = ttnn("ops all_reduce --revision 2025", "");
+    assert!(page.output().contains("num_links?") && page.output().contains("by default 1 : si32"), "{page:#?}");
+    ttnn("ops matmull", "").assert_fails(1, "did you mean 'matmul'?");
+}
