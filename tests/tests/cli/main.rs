@@ -2,6 +2,7 @@
 
 mod ops;
 mod opt;
+mod run;
 
 use std::io::Write;
 use std::path::Path;

@@ -6,5 +6,6 @@ mod editing;
 mod formats;
 mod hygiene;
 mod rewriting;
+mod text;
 mod toy;
 mod verifier;

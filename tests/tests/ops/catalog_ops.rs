@@ -121,7 +121,13 @@ fn listed_traits(listed: &Value) -> BTreeSet<String> {
         "DestinationStyleOpInterface" | "all of {value, result} have same shape" => vec![],
         name => vec![name],
     };
-    listed["traits"].as_array().unwrap().iter().flat_map(|name| expand(name.as_str().unwrap())).map(Into::into).collect()
+    listed["traits"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|name| expand(name.as_str().unwrap()))
+        .map(Into::into)
+        .collect()
 }
 
 fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
@@ -129,7 +135,8 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
     assert_eq!(listed["class"], ours.class());
     assert!(!ours.doc().is_empty(), "{op}");
 
-    let fields: Vec<_> = ["arguments", "results", "regions"].iter().filter_map(|key| listed[key].as_array()).flatten().collect();
+    let fields: Vec<_> =
+        ["arguments", "results", "regions"].iter().filter_map(|key| listed[key].as_array()).flatten().collect();
     assert_eq!(ours.fields().len(), fields.len(), "{op}");
     assert_eq!(ours.results().len(), listed["results"].as_array().unwrap().len(), "{op}");
     for (&field, listed) in ours.fields().iter().zip(fields) {

@@ -45,7 +45,8 @@ fn a_shape_and_a_data_type_give_a_layout() {
 #[test]
 fn another_shape_keeps_the_storage() {
     let ctx = context();
-    let check = |from, shape: &[i64], to| assert_eq!(ttnn::with_shape(&ctx, tensor(&ctx, from), shape), tensor(&ctx, to));
+    let check =
+        |from, shape: &[i64], to| assert_eq!(ttnn::with_shape(&ctx, tensor(&ctx, from), shape), tensor(&ctx, to));
     check("2x3xf32/host", &[6], "6xf32/host");
     check("2x3xbfp_bf8/tiled", &[3, 1, 2], "3x1x2xbfp_bf8/tiled");
     check("2x3xf32/l1", &[2, 3], "2x3xf32/l1");
@@ -68,7 +69,8 @@ fn layouts_are_those_that_the_compiler_wrote() {
     assert!(types.len() > 200, "{}", types.len());
     for ty in types {
         let layout = TensorLayout::of(&ctx, ty).unwrap();
-        let made = ttnn::tensor_type_in(&ctx, ty.shape(&ctx), layout.data_type.unwrap(), layout.layout(), layout.buffer_type);
+        let made =
+            ttnn::tensor_type_in(&ctx, ty.shape(&ctx), layout.data_type.unwrap(), layout.layout(), layout.buffer_type);
         assert_eq!(Type::from(made).display(&ctx).to_string(), Type::from(ty).display(&ctx).to_string());
     }
 }
@@ -82,7 +84,8 @@ fn builders_infer_result_types() {
         assert_eq!(flat.result(b.ctx()).ty(b.ctx()), tensor(b.ctx(), "40x10xbf16/tiled"));
 
         let error = ttnn::AddOp::builder().lhs(product).rhs(flat).infer(b).unwrap_err();
-        let expected = "'ttnn.add' op the operands' shapes are [2, 40, 5] and [40, 10], expected sizes that are equal or 1";
+        let expected =
+            "'ttnn.add' op the operands' shapes are [2, 40, 5] and [40, 10], expected sizes that are equal or 1";
         assert_eq!(error.message(), expected);
     });
 }
