@@ -76,7 +76,8 @@ impl Context {
     }
 
     /// What to say about an op that a registered dialect does not have.
-    pub(crate) fn no_such_op(&self, name: &str) -> String {
+    #[doc(hidden)]
+    pub fn no_such_op(&self, name: &str) -> String {
         format!("is not defined by its dialect{}", suggestion(name, self.registry.ops.keys().copied()))
     }
 }

@@ -28,7 +28,8 @@ impl OpInfo {
     }
 
     /// What to say about a property that the op does not have.
-    pub(crate) fn no_such_attribute(&self, name: &str) -> String {
+    #[doc(hidden)]
+    pub fn no_such_attribute(&self, name: &str) -> String {
         format!("has no attribute '{name}'{}", suggestion(name, self.attributes.iter().map(|attr| attr.name)))
     }
 

@@ -15,7 +15,8 @@ mod parse;
 mod print;
 
 pub use parse::{
-    Argument, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, parse, parse_attribute, parse_type,
+    Argument, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse, parse_attribute,
+    parse_type,
 };
 pub(crate) use print::display;
 pub use print::{OpPrinter, PrintOptions, Printer, print};

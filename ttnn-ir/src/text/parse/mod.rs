@@ -29,12 +29,13 @@ pub struct ParseOptions {
     file: String,
     first_line: u32,
     verify: bool,
+    keep_unknown: bool,
 }
 
 impl ParseOptions {
     /// The defaults, for text that locations and diagnostics are to call `file`.
     pub fn new(file: impl Into<String>) -> Self {
-        Self { file: file.into(), first_line: 1, verify: true }
+        Self { file: file.into(), first_line: 1, verify: true, keep_unknown: false }
     }
 
     /// The number of the text's first line, where it is a part of a longer file.
@@ -48,7 +49,25 @@ impl ParseOptions {
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
     }
+
+    /// Whether to keep what a registered dialect does not define, for a caller that will convert it. An unknown op in
+    /// the generic form is then read as an unregistered one, and an op's unknown properties become its discardable
+    /// attribute [`UNKNOWN_PROPERTIES`]. By default the first is an error, and the second are dropped with a warning.
+    #[must_use]
+    pub fn keep_unknown(self, keep_unknown: bool) -> Self {
+        Self { keep_unknown, ..self }
+    }
+
+    /// Puts `diagnostic` at a byte of the text that these options are for.
+    #[doc(hidden)]
+    pub fn place(&self, source: &str, offset: usize, diagnostic: Diagnostic) -> Diagnostic {
+        let (line, column) = super::cursor::LineCounter::new(self.first_line).locate(source, offset);
+        diagnostic.at_position(&self.file, line, column)
+    }
 }
+
+/// The name of the dictionary in which [`ParseOptions::keep_unknown`] leaves an op's unknown properties.
+pub const UNKNOWN_PROPERTIES: &str = "unknown properties";
 
 /// What [`parse`] read.
 #[derive(Debug)]
@@ -67,7 +86,7 @@ pub struct Parsed {
 pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<Parsed> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
-    let parsed = OpParser::new(parser).file()?;
+    let parsed = OpParser::new(parser, options.keep_unknown).file()?;
     if options.verify {
         parsed.module.verify(ctx).map_err(|error| with_likely_causes(error, &parsed.warnings))?;
     }

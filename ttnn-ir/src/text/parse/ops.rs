@@ -38,6 +38,7 @@ pub struct OpParser<'a> {
     pub(super) verbatim: Vec<PendingVerbatim<'a>>,
     dropped: HashSet<(OperationName, StringAttr)>,
     warnings: Vec<Diagnostic>,
+    keep_unknown: bool,
 }
 
 /// What the ops around the one being read mean for it.
@@ -68,7 +69,7 @@ impl DerefMut for OpParser<'_> {
 }
 
 impl<'a> OpParser<'a> {
-    pub(super) fn new(parser: Parser<'a>) -> Self {
+    pub(super) fn new(parser: Parser<'a>, keep_unknown: bool) -> Self {
         Self {
             file: StringAttr::get(parser.ctx(), parser.file),
             parser,
@@ -82,6 +83,7 @@ impl<'a> OpParser<'a> {
             verbatim: Vec::new(),
             dropped: HashSet::default(),
             warnings: Vec::new(),
+            keep_unknown,
         }
     }
 
@@ -263,9 +265,9 @@ impl<'a> OpParser<'a> {
             format!(
                 "custom op '{text}' is unknown: the dialect '{dialect}' is not registered, so only its generic form can be read"
             )
-        } else if ctx.has_dialect(dialect) {
+        } else if ctx.has_dialect(dialect) && !self.keep_unknown {
             format!("unregistered operation '{text}' found in dialect '{dialect}'{}", near())
-        } else if ctx.allows_unregistered_dialects() {
+        } else if ctx.has_dialect(dialect) || ctx.allows_unregistered_dialects() {
             return Ok(());
         } else {
             return Err(self.unregistered_dialect(start, text, dialect));
@@ -324,15 +326,21 @@ impl<'a> OpParser<'a> {
             return Err(self.error_at(start, format!("the properties of '{}' must be a dictionary", info.name)));
         };
         state.slots.resize(info.attributes.len(), None);
+        let mut kept = Vec::new();
         for entry in properties.value(ctx) {
             let name = entry.name.value(ctx);
             if let Some(slot) = info.slot_of(current_spelling(name)) {
                 state.slots[slot] = Some(entry.value);
+            } else if self.keep_unknown {
+                kept.push(*entry);
             } else if self.dropped.insert((state.name, entry.name)) {
                 let near = suggestion(name, info.attributes.iter().map(|attribute| attribute.name));
                 let message = format!("'{}' op has no property '{name}', so it is dropped{near}", info.name);
                 self.warnings.push(self.parser.place(start, Diagnostic::warning(message)));
             }
+        }
+        if !kept.is_empty() {
+            state.set_attr(ctx, super::UNKNOWN_PROPERTIES, DictionaryAttr::get(ctx, &kept));
         }
         Ok(())
     }
