@@ -16,6 +16,12 @@ pub(super) fn scalar(value: ttnn::Scalar) -> Scalar {
     }
 }
 
+/// The value of the attribute `name`, which may not be negative.
+pub(super) fn count(name: &str, value: impl Into<i64>) -> Result<usize> {
+    let value = value.into();
+    usize::try_from(value).map_err(|_| Error::new(format!("has the negative value {value} for '{name}'")))
+}
+
 /// The entries of the list attribute `name`, none of which may be negative.
 pub(super) fn counts(name: &str, values: &[impl Copy + Into<i64>]) -> Result<Shape> {
     let count = |value: i64| {

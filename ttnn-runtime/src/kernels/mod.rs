@@ -2,14 +2,21 @@
 //!
 //! A kernel reads the op's attributes and calls into `compute` or the fabric, which know nothing of the IR.
 
+mod attention;
 mod attributes;
 mod binary;
+mod cache;
 mod collective;
+mod conv;
 mod creation;
 mod device;
+mod heads;
 mod indexing;
+mod matmul;
 mod movement;
+mod norm;
 mod optimizer;
+mod pool;
 mod quantization;
 mod random;
 mod reduction;
@@ -17,6 +24,7 @@ mod registry;
 mod run;
 mod unary;
 mod v2025;
+mod window;
 
 pub(crate) use self::registry::{Body, Erased, Kernel, Results};
 pub use self::registry::{KernelFn, KernelOutput, Kernels};
@@ -24,13 +32,20 @@ pub use self::run::{Run, ShardRun};
 pub(crate) use self::run::{Site, wiring};
 
 fn register_all(kernels: &mut Kernels) {
+    attention::register(kernels);
     binary::register(kernels);
+    cache::register(kernels);
     collective::register(kernels);
+    conv::register(kernels);
     creation::register(kernels);
     device::register(kernels);
+    heads::register(kernels);
     indexing::register(kernels);
+    matmul::register(kernels);
     movement::register(kernels);
+    norm::register(kernels);
     optimizer::register(kernels);
+    pool::register(kernels);
     quantization::register(kernels);
     random::register(kernels);
     reduction::register(kernels);

@@ -1,7 +1,7 @@
 //! Elementwise ops with one tensor operand, and the activations that other ops fuse.
 
-use ttnn_ir::Context;
-use ttnn_ops::ttnn::{self, UnaryOpType, UnaryWithParam};
+use ttnn_ir::{AttrHandle, Context};
+use ttnn_ops::ttnn::{self, UnaryOpType, UnaryWithParamAttr};
 
 use super::Kernels;
 use super::attributes::scalar;
@@ -62,8 +62,9 @@ pub(super) fn register(kernels: &mut Kernels) {
 /// The function that a fused activation names.
 ///
 /// Where the library takes parameters that only choose between approximations, they have no effect.
-pub(super) fn fused(ctx: &Context, activation: &UnaryWithParam) -> Result<Unary> {
+pub(super) fn fused(ctx: &Context, activation: UnaryWithParamAttr) -> Result<Unary> {
     use UnaryOpType as Kind;
+    let activation = activation.value(ctx);
     let kind = activation.op_type;
     let parameter = |index: usize| {
         let missing = || Error::new(format!("has the activation '{kind}' without its parameter {index}"));
@@ -110,5 +111,33 @@ pub(super) fn fused(ctx: &Context, activation: &UnaryWithParam) -> Result<Unary>
         Kind::Tan => Unary::Tan,
         Kind::Tanh => Unary::Tanh,
         _ => bail!("has the activation '{kind}', which is not supported"),
+    })
+}
+
+/// The function that an `activation` string names. As with parameters, a wish for an approximation has no effect.
+pub(super) fn named(activation: &str) -> Result<Unary> {
+    Ok(match activation {
+        "abs" => Unary::Abs,
+        "cos" => Unary::Cos,
+        "exp" => Unary::Exp,
+        "gelu" | "gelu_approx" => Unary::Gelu,
+        "hardsigmoid" => Unary::Hardsigmoid,
+        "log" => Unary::Log,
+        "log1p" => Unary::Log1p,
+        "log2" => Unary::Log2,
+        "log10" => Unary::Log10,
+        "mish" => Unary::Mish,
+        "recip" => Unary::Reciprocal,
+        "relu" => Unary::Relu,
+        "relu6" => Unary::Relu6,
+        "rsqrt" => Unary::Rsqrt,
+        "sigmoid" | "sigmoid_approx" => Unary::Sigmoid,
+        "sign" => Unary::Sign,
+        "silu" => Unary::Silu,
+        "sin" => Unary::Sin,
+        "sqrt" => Unary::Sqrt,
+        "square" => Unary::Square,
+        "tanh" => Unary::Tanh,
+        _ => bail!("has the activation {activation:?}, which is not supported"),
     })
 }

@@ -5,7 +5,6 @@
 use bytemuck::Pod;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use rayon::prelude::*;
 
 use super::{DType, Tensor, rows_and_columns};
 use crate::error::{Result, ensure};
@@ -208,12 +207,6 @@ impl ValuesMut<'_> {
         let (bytes, rest) = std::mem::take(&mut self.bytes).split_at_mut(count * self.dtype.width());
         self.bytes = rest;
         Self { dtype: self.dtype, bytes }
-    }
-
-    /// Splits the run into pieces of `chunk` elements, for rayon.
-    pub(crate) fn par_chunks(&mut self, chunk: usize) -> impl IndexedParallelIterator<Item = ValuesMut<'_>> {
-        let dtype = self.dtype;
-        self.bytes.par_chunks_mut(chunk.max(1) * dtype.width()).map(move |bytes| ValuesMut { dtype, bytes })
     }
 
     /// Calls `work(start, piece)` on pieces of `chunk` elements, in parallel if their `cost` each makes it worthwhile.
