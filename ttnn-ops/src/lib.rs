@@ -49,4 +49,5 @@ mod check;
 mod syntax;
 pub mod ttcore;
 pub mod ttnn;
+pub mod upgrade;
 pub mod v2025;

@@ -87,7 +87,8 @@ impl<'a> Source<'a> {
     }
 
     /// Points to the first module, where an error comes before it or the file has the headings of a pass log.
-    fn with_advice_on_logs(&self, error: Diagnostic) -> Diagnostic {
+    #[doc(hidden)]
+    pub fn with_advice_on_logs(&self, error: Diagnostic) -> Diagnostic {
         let error_line = error.position().map_or(0, |position| position.line);
         let starts_module = |line: &[u8]| {
             let module = [&b"module {"[..], b"module @", b"module attributes", b"\"builtin.module\"("];

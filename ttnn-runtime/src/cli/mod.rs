@@ -19,10 +19,12 @@ mod watch;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
+use clap::error::ErrorKind;
 use ttnn_ir::cli::{Export, Ops, Opt, Tool, parse_args};
 
 use self::run::Run;
-use self::tool::{Revision, TtnnTool};
+use self::tool::{Revision, TtnnTool, Upgrade};
 use crate::kernels::Kernels;
 
 /// Reads, checks and runs programs in Tenstorrent's TTNN dialect, with no card and no C++ toolchain.
@@ -39,7 +41,15 @@ struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    Opt(Opt),
+    /// Reads a program, verifies it, and writes it as text or bytecode
+    Opt {
+        #[command(flatten)]
+        opt: Opt,
+
+        /// Rewrite text from an older tt-mlir into today's dialect
+        #[arg(long)]
+        upgrade: bool,
+    },
     Run(Run),
     Ops(Ops),
     Export(Export),
@@ -48,9 +58,19 @@ enum Command {
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
 pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
     let Arguments { command, revision } = parse_args();
-    let tool = TtnnTool { extension: &extension, revision, kernels };
+    let upgrade = match (&command, revision) {
+        // The parser cannot see this conflict when `--revision` comes before the command.
+        (Command::Opt { upgrade: true, .. }, Some(_)) => {
+            let message = "--upgrade gives today's dialect, so it cannot be used with --revision";
+            Arguments::command().error(ErrorKind::ArgumentConflict, message).exit()
+        }
+        (Command::Opt { upgrade: true, .. }, None) => Upgrade::Always,
+        (Command::Run(_), None) => Upgrade::IfNeeded,
+        _ => Upgrade::Never,
+    };
+    let tool = TtnnTool { extension: &extension, revision, upgrade, kernels };
     match command {
-        Command::Opt(opt) => opt.run(&tool),
+        Command::Opt { opt, .. } => opt.run(&tool),
         Command::Run(run) => run.run(&tool),
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),

@@ -1,0 +1,77 @@
+//! Rewrites of ops. The IR is not verified yet, so nothing here may use a typed accessor on an op that was read.
+
+mod collectives;
+mod fields;
+mod per_chip;
+mod shapes;
+mod signatures;
+mod site;
+mod tensors;
+mod traces;
+
+use ttnn_ir::builtin::StringAttr;
+use ttnn_ir::func::FuncOp;
+use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation};
+
+use super::{REFUSAL, Report};
+use site::Site;
+
+/// It says whether it found its form, and rewrote it.
+type Rewrite = fn(&mut Site<'_>) -> Result<bool, Diagnostic>;
+
+/// An op meets these in order, so a rule sees what the earlier ones made of it.
+const RULES: &[(&str, Rewrite)] = &[
+    ("ops renamed", signatures::rename),
+    ("`dtype` left to the result's type", fields::dtype),
+    ("`layout` left to the result's type", fields::layout),
+    ("`memory_config` left to the result's type", fields::memory_config),
+    ("ops whose attributes were renamed", fields::renamed),
+    ("ops whose integer attributes became signed", fields::signed),
+    ("tuning attributes dropped", fields::removed),
+    ("`scatter` given its reduction", signatures::scatter),
+    ("global semaphores given a device and a set of cores", signatures::semaphore),
+    ("destination operands dropped", signatures::destination),
+    ("`operandSegmentSizes` added or grown", signatures::segments),
+    ("`to_layout` between memories turned into `to_tensor_spec`", signatures::general_to_layout),
+    ("decode masks reshaped from 1xBxHxS to Bx1xHxS", shapes::decode_mask),
+    ("cache updates permuted from BxHx1xD to 1xHxBxD", shapes::cache_update),
+    ("`embedding_bw` given indices and a result of rank 4", shapes::embedding_backward),
+    ("`arange` given a result of rank 1", shapes::arange),
+    ("`all_reduce` given its `reduce_type` and `cluster_axis`", collectives::early_all_reduce),
+    ("max and min over chips turned into a gather and a reduction", collectives::max_or_min),
+    ("device operands dropped from collectives", collectives::device_operand),
+    ("`collective_permute` turned into `point_to_point`", collectives::permute),
+    ("`mesh_shard` turned into `distribute_tensor` or `aggregate_tensor`", collectives::mesh_shard),
+];
+
+pub(super) fn rewrite(ctx: &mut Context, module: Operation, report: &mut Report) -> Result<(), Diagnostic> {
+    per_chip::remove_identity_shards(ctx, module, report)?;
+    for op in module.walk(ctx).collect::<Vec<_>>() {
+        let mut site = Site::open(ctx, op, report);
+        for (summary, rewrite) in RULES {
+            if !site.op.is_erased(site.ctx) && rewrite(&mut site)? {
+                site.report.count(summary);
+            }
+        }
+        site.close()?;
+    }
+    traces::split_captures(ctx, module, report)?;
+    // The old mark is legal today, so by itself it does not make a file old.
+    if !report.changes.is_empty() {
+        mark_const_eval(ctx, module, report);
+    }
+    Ok(())
+}
+
+fn mark_const_eval(ctx: &mut Context, module: Operation, report: &mut Report) {
+    for function in module.walk(ctx).filter(|op| op.is::<FuncOp>(ctx)).collect::<Vec<_>>() {
+        if function.remove_attr(ctx, "const_eval").is_some() {
+            set_purpose(ctx, function, "const_eval");
+            report.count("`const_eval` marks turned into `tt.function_type`");
+        }
+    }
+}
+
+fn set_purpose(ctx: &mut Context, function: Operation, purpose: &str) {
+    function.set_attr(ctx, "tt.function_type", StringAttr::get(ctx, purpose));
+}

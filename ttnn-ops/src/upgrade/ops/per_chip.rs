@@ -1,0 +1,177 @@
+//! Removes the `identity` kind of `mesh_shard`, which gave a tensor's shape over the whole mesh to each chip's piece.
+//!
+//! It did nothing at run time, so every value on its global side was per-chip all along, and now gets that type.
+
+use std::collections::{HashMap, HashSet};
+
+use ttnn_ir::builtin::{FunctionType, FunctionTypeAttr, RankedTensorType, StringAttr};
+use ttnn_ir::func::{CallOp, FuncOp, ReturnOp};
+use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation, SymbolTables, Type, Value};
+
+use super::site::refuse;
+use super::{REFUSAL, Report};
+use crate::ttcore::{LoadCachedOp, MeshShardDirection, MeshShardDirectionAttr};
+use crate::ttnn::{DeallocateOp, with_shape};
+
+pub(super) fn remove_identity_shards(
+    ctx: &mut Context,
+    module: Operation,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
+    let shards: Vec<_> = module.walk(ctx).filter(|&op| is_identity_shard(ctx, op)).collect();
+    if shards.is_empty() {
+        return Ok(());
+    }
+    let mut retyper = Retyper { calls: Calls::of(ctx, module), types: HashMap::new() };
+    for &shard in &shards {
+        let (global, local) = sides(ctx, shard)?;
+        retyper.spread(ctx, global, local).map_err(|error| error.for_op(ctx, shard))?;
+    }
+    retyper.apply(ctx);
+    for early in early_deallocations(ctx, &shards) {
+        early.erase(ctx);
+        report.count("`deallocate` dropped while the tensor was live under its `mesh_shard` name");
+    }
+    for shard in shards {
+        shard.results(ctx)[0].replace_all_uses_with(ctx, shard.operands(ctx)[0]);
+        shard.erase(ctx);
+        report.count("identity `mesh_shard` removed, and types made per-chip");
+    }
+    Ok(())
+}
+
+fn is_identity_shard(ctx: &Context, op: Operation) -> bool {
+    op.name(ctx) == "ttnn.mesh_shard" && op.attr(ctx, "shard_type") == Some(StringAttr::get(ctx, "identity").into())
+}
+
+fn tensor_type(ctx: &Context, value: Value) -> Option<RankedTensorType> {
+    value.ty(ctx).cast(ctx)
+}
+
+/// The value that has the global type, and the per-chip type.
+fn sides(ctx: &Context, shard: Operation) -> Result<(Value, RankedTensorType), Diagnostic> {
+    let direction = shard.attr(ctx, "shard_direction").and_then(|attr| attr.cast::<MeshShardDirectionAttr>(ctx));
+    let sides = match (shard.operands(ctx), shard.results(ctx), direction.map(|direction| direction.value(ctx))) {
+        (&[input, _], &[result], Some(MeshShardDirection::FullToShard)) => Some((input, result)),
+        (&[input, _], &[result], Some(MeshShardDirection::ShardToFull)) => Some((result, input)),
+        _ => None,
+    };
+    sides.and_then(|(global, local)| tensor_type(ctx, global).and(Some((global, tensor_type(ctx, local)?)))).ok_or_else(
+        || refuse(ctx, shard, "expected a tensor, a device, a 'shard_direction' and one tensor as the result"),
+    )
+}
+
+/// Values that are one because of a call: an operand and an argument, or what is returned and a result.
+#[derive(Default)]
+struct Calls {
+    same: HashMap<Value, Vec<Value>>,
+}
+
+impl Calls {
+    fn of(ctx: &Context, module: Operation) -> Self {
+        let (mut calls, mut symbols) = (Self::default(), SymbolTables::new());
+        for call in module.walk(ctx).filter(|&op| is_call(ctx, op)) {
+            let callee = call.attr(ctx, "callee").and_then(|callee| symbols.lookup(ctx, call, callee));
+            let Some(body) = callee.and_then(|callee| callee.regions(ctx).first()?.entry_block(ctx)) else { continue };
+            let returned = body.last_op(ctx).map_or(&[][..], |terminator| terminator.operands(ctx));
+            let inputs = call.operands(ctx).iter().zip(body.arguments(ctx));
+            for (&outside, &inside) in inputs.chain(call.results(ctx).iter().zip(returned)) {
+                calls.same.entry(outside).or_default().push(inside);
+                calls.same.entry(inside).or_default().push(outside);
+            }
+        }
+        calls
+    }
+}
+
+fn is_call(ctx: &Context, op: Operation) -> bool {
+    op.is::<CallOp>(ctx) || op.is::<LoadCachedOp>(ctx)
+}
+
+/// The operand and the result of an op that keeps the shape of its only tensor, such as `to_device`.
+fn passage(ctx: &Context, op: Operation) -> Option<[Value; 2]> {
+    let mut tensors = op.operands(ctx).iter().filter_map(|&operand| Some((operand, tensor_type(ctx, operand)?)));
+    let (Some((input, ty)), None, &[result]) = (tensors.next(), tensors.next(), op.results(ctx)) else { return None };
+    (tensor_type(ctx, result)?.shape(ctx) == ty.shape(ctx)).then_some([input, result])
+}
+
+struct Retyper {
+    calls: Calls,
+    types: HashMap<Value, RankedTensorType>,
+}
+
+impl Retyper {
+    /// Notes the per-chip type of `global`, and of every value that it is made from or into.
+    fn spread(&mut self, ctx: &Context, global: Value, local: RankedTensorType) -> Result<(), Diagnostic> {
+        let shape = local.shape(ctx);
+        let mut pending = vec![(global, local)];
+        while let Some((value, ty)) = pending.pop() {
+            let known = self.types.get(&value).map(|known| known.shape(ctx));
+            if let Some(known) = known.filter(|&known| known != shape) {
+                let why = format!("{REFUSAL}: one tensor is both {known:?} and {shape:?} on each chip");
+                return Err(Diagnostic::error(why));
+            }
+            let Some(old) = tensor_type(ctx, value).filter(|&old| known.is_none() && old != ty) else { continue };
+            self.types.insert(value, ty);
+            pending.extend(self.calls.same.get(&value).into_iter().flatten().map(|&same| (same, ty)));
+            if old.shape(ctx) == shape {
+                continue;
+            }
+            for op in value.defining_op(ctx).into_iter().chain(value.uses(ctx).map(|used| used.owner())) {
+                if is_call(ctx, op)
+                    || is_identity_shard(ctx, op)
+                    || op.is::<ReturnOp>(ctx)
+                    || op.is::<DeallocateOp>(ctx)
+                {
+                    continue;
+                }
+                let Some(ends) = passage(ctx, op) else {
+                    let why = "it has the global shape of a tensor of which each chip holds only a piece";
+                    return Err(refuse(ctx, op, why));
+                };
+                let others = ends.into_iter().filter(|&end| end != value);
+                pending.extend(others.filter_map(|end| Some((end, with_shape(ctx, tensor_type(ctx, end)?, shape)))));
+            }
+        }
+        Ok(())
+    }
+
+    fn apply(self, ctx: &mut Context) {
+        let owner = |value: &Value| value.block(ctx)?.parent_op(ctx).filter(|owner| owner.is::<FuncOp>(ctx));
+        let functions: HashSet<_> = self.types.keys().filter_map(owner).collect();
+        self.types.into_iter().for_each(|(value, ty)| value.set_type(ctx, ty));
+        functions.into_iter().for_each(|function| follow_body(ctx, function));
+    }
+}
+
+/// Gives `function` the type that its arguments and its last `return` have.
+pub(super) fn follow_body(ctx: &mut Context, function: Operation) {
+    let Some(body @ [entry, ..]) = function.regions(ctx).first().map(|body| body.blocks(ctx)) else { return };
+    let exit = body.iter().rev().find_map(|block| block.last_op(ctx).filter(|op| op.is::<ReturnOp>(ctx)));
+    let types = |values: &[Value]| values.iter().map(|value| value.ty(ctx)).collect::<Vec<Type>>();
+    let results = exit.map_or_else(Vec::new, |exit| types(exit.operands(ctx)));
+    let ty = FunctionType::new(ctx, &types(entry.arguments(ctx)), &results);
+    function.set_attr(ctx, "function_type", FunctionTypeAttr::get(ctx, ty));
+}
+
+/// The operand and the result of each shard become one value, which only the last of their `deallocate`s may free.
+fn early_deallocations(ctx: &Context, shards: &[Operation]) -> Vec<Operation> {
+    let mut roots = HashMap::new();
+    for shard in shards {
+        let input = shard.operands(ctx)[0];
+        let root = *roots.entry(input).or_insert(input);
+        roots.insert(shard.results(ctx)[0], root);
+    }
+    let later = |a: Operation, b: Operation| if a.block(ctx) == b.block(ctx) && a.is_before(ctx, b) { b } else { a };
+    let last_user =
+        |name: Value| name.uses(ctx).map(|used| used.owner()).filter(|&op| !is_identity_shard(ctx, op)).reduce(later);
+    let last_users: Vec<_> = roots.into_iter().filter_map(|(name, root)| Some((root, last_user(name)?))).collect();
+    let mut last_of_all = HashMap::new();
+    for &(root, user) in &last_users {
+        last_of_all.entry(root).and_modify(|last| *last = later(*last, user)).or_insert(user);
+    }
+    let is_early = |&(root, user): &(Value, Operation)| {
+        user.is::<DeallocateOp>(ctx) && user.operands(ctx).len() == 1 && user != last_of_all[&root]
+    };
+    last_users.into_iter().filter(is_early).map(|(_, user)| user).collect()
+}
