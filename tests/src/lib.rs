@@ -1,6 +1,7 @@
 //! What the test suites share.
 
 pub mod cpp;
+pub mod fuzzing;
 pub mod running;
 pub mod shorthand;
 

@@ -50,7 +50,10 @@ pub fn mlir(mesh: &str, program: &str) -> String {
             lines.push(line.to_owned());
         }
     }
-    format!("module attributes {{ttcore.meshes = #ttcore.meshes<[<\"mesh\" = {mesh}>]>}} {{ {} }}\n", lines.join("\n"))
+    let body = lines.join("\n");
+    let text = format!("module attributes {{ttcore.meshes = #ttcore.meshes<[<\"mesh\" = {mesh}>]>}} {{ {body} }}\n");
+    crate::fuzzing::keep_seed(&text);
+    text
 }
 
 struct Op<'a> {
@@ -66,7 +69,8 @@ impl<'a> Op<'a> {
         let (head, rest) = line.split_once('(')?;
         let (results, name) = head.split_once(" = ").unwrap_or(("", head));
         let (operands, rest) = rest.split_once(')')?;
-        let (attributes, types) = rest.split_at(rest.rfind('}').map_or(0, |end| end + 1));
+        let (attributes, types) =
+            rest.split_at(rest.rfind('}').map_or(0, |end| end + 1 + usize::from(rest.starts_with(" <"))));
         let types = types.trim_start_matches([' ', ':']);
         name.chars().all(|c| c.is_alphanumeric() || "._".contains(c)).then_some(Self {
             results,

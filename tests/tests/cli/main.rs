@@ -3,6 +3,7 @@
 mod ops;
 mod opt;
 mod run;
+mod upgrade;
 
 use std::io::Write;
 use std::path::Path;

@@ -27,7 +27,8 @@ impl Folder {
     }
 
     fn write(&self, file: &str, tensors: &[(&str, &[usize], &[f32])]) {
-        let tensors: Vec<_> = tensors.iter().map(|(name, shape, values)| (name, Tensor::from_slice(shape, values).unwrap())).collect();
+        let tensors: Vec<_> =
+            tensors.iter().map(|(name, shape, values)| (name, Tensor::from_slice(shape, values).unwrap())).collect();
         TensorFile::write(self.0.path().join(file), tensors.iter().map(|(name, tensor)| (name, tensor))).unwrap();
     }
 
@@ -80,7 +81,8 @@ fn a_bad_input_is_located_and_leaves_the_output_alone() {
     fs::write(folder.0.path().join("out.npz"), "precious").unwrap();
     folder.write("short.npz", &[("arg0", &[1, 2], &[1., 2.])]);
     folder.write("odd.npz", &[("arg0", &[3, 1, 2], &[0.; 6])]);
-    for (file, cause) in [("short.npz", "needs `arg1`"), ("odd.npz", "as 1x2, or as 2x1x2 with an entry for each chip")] {
+    for (file, cause) in [("short.npz", "needs `arg1`"), ("odd.npz", "as 1x2, or as 2x1x2 with an entry for each chip")]
+    {
         let finished = folder.run(&format!("--inputs {file} --outputs out.npz"));
         finished.assert_fails(1, "sum.mlir:1:");
         finished.assert_fails(1, cause);
@@ -110,11 +112,15 @@ fn expect_gives_the_error_and_the_verdict() {
 #[test]
 fn repeat_times_the_runs_and_keeps_the_first_outputs() {
     let folder = Folder::new([0., 0.]);
-    let accumulate = "func main(%total: 1x2xf32, %step: 1x2xf32)\n%sum = add(%total, %step) : 1x2xf32\ncopy(%sum, %total)\nreturn";
+    let accumulate =
+        "func main(%total: 1x2xf32, %step: 1x2xf32)\n%sum = add(%total, %step) : 1x2xf32\ncopy(%sum, %total)\nreturn";
     fs::write(folder.0.path().join("sum.mlir"), mlir("1x1", accumulate)).unwrap();
     folder.write("in.npz", &[("arg0", &[1, 2], &[10., 20.]), ("arg1", &[1, 2], &[1., 2.])]);
     let finished = folder.run("--inputs in.npz --outputs out.npz --repeat 4");
-    assert!(finished.output().contains("first run: ") && finished.output().contains("(the median of 3)"), "{finished:?}");
+    assert!(
+        finished.output().contains("first run: ") && finished.output().contains("(the median of 3)"),
+        "{finished:?}"
+    );
     assert_eq!(folder.read("out.npz", "arg0"), (vec![1, 2], vec![11., 22.]));
 }
 

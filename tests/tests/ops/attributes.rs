@@ -12,6 +12,7 @@ fn context() -> Context {
 }
 
 fn reprint(text: &str) -> Result<String, Diagnostic> {
+    ttnn_tests::fuzzing::keep_seed(&format!("module attributes {{a.b = {text}}} {{}}"));
     let ctx = context();
     Ok(parse_attribute(&ctx, text)?.display(&ctx).to_string())
 }

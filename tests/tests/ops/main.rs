@@ -8,6 +8,7 @@ mod op_class;
 mod rules;
 mod simplify;
 mod tensor_types;
+mod upgrade;
 
 /// The entries of one file of the catalog that lies beside the corpus.
 fn catalog(file: &str) -> Option<Vec<serde_json::Value>> {

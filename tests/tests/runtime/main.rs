@@ -6,6 +6,7 @@ mod faults;
 mod formats;
 mod limits;
 mod memory;
+mod mutation;
 mod own_kernels;
 mod tensor_files;
 mod tensors;

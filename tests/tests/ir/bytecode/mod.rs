@@ -17,6 +17,7 @@ fn lenient() -> Context {
 }
 
 fn parse(ctx: &mut Context, source: &str) -> Operation {
+    ttnn_tests::fuzzing::keep_seed(source);
     text::parse(ctx, source, &ParseOptions::new("test.mlir")).unwrap().module
 }
 

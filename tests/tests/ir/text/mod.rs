@@ -18,6 +18,7 @@ fn open_context() -> Context {
 }
 
 fn reprint_in(ctx: &mut Context, source: &str, options: PrintOptions) -> Result<String, Diagnostic> {
+    ttnn_tests::fuzzing::keep_seed(source);
     let module = text::parse(ctx, source, &ParseOptions::new("t.mlir"))?.module;
     let mut printed = Vec::new();
     text::print(ctx, module, &options, &mut printed).unwrap();

@@ -72,6 +72,7 @@ fn read(ctx: &mut Context, line: &str) -> Result<(Operation, Operation), Diagnos
              return
            }}"#
     );
+    ttnn_tests::fuzzing::keep_seed(&source);
     let module = parse(ctx, &source, &ParseOptions::new("case").verify(false))?.module;
     Ok((module, module.walk(ctx).find(|op| op.name(ctx) == name).unwrap()))
 }
