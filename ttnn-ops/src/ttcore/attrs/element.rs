@@ -1,6 +1,7 @@
 //! How elements are stored and combined.
 
 use ttnn_ir::builtin::{FloatKind, FloatType, IndexType, IntegerType, Signedness};
+use ttnn_ir::quant::UniformQuantizedType;
 use ttnn_ir::{AttrDef, Context, Type};
 
 use crate::syntax::alias_by_keyword;
@@ -112,7 +113,10 @@ impl DataType {
         if element.is::<IndexType>(ctx) {
             return Some(Self::U32);
         }
-        let integer = element.cast::<IntegerType>(ctx)?;
+        let integer = match element.cast::<UniformQuantizedType>(ctx) {
+            Some(quantized) => quantized.value(ctx).storage.ty,
+            None => element.cast::<IntegerType>(ctx)?,
+        };
         match (integer.width(ctx), integer.signedness(ctx)) {
             (1, _) => Some(Self::I1),
             (8, _) => Some(Self::U8),
