@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use ttnn_ir::builtin::{FloatKind, FloatType, IndexType, IntegerType, RankedTensorType, Signedness};
+use ttnn_ir::quant::UniformQuantizedType;
 use ttnn_ir::{Context, Type};
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{BufferType, TensorLayout, TensorMemoryLayout, TraceIdAttr};
@@ -202,9 +203,16 @@ fn elements(ctx: &Context, element: Type, stored: Option<DataType>) -> Result<(O
         },
     };
     let width = Width::of(stored.and_then(self::dtype).unwrap_or(dtype));
-    let is_narrow_signed =
-        |integer: IntegerType| integer.width(ctx) < 32 && integer.signedness(ctx) == Signedness::Signed;
-    Ok((Some(dtype).filter(|_| !element.cast(ctx).is_some_and(is_narrow_signed)), width))
+    Ok((Some(dtype).filter(|_| !is_narrow_signed(ctx, element)), width))
+}
+
+/// Whether `element` may be negative, though a chip would hold it as an unsigned integer.
+fn is_narrow_signed(ctx: &Context, element: Type) -> bool {
+    if let Some(quantized) = element.cast::<UniformQuantizedType>(ctx) {
+        let storage = &quantized.value(ctx).storage;
+        return storage.ty.width(ctx) < 32 && storage.min < 0;
+    }
+    element.cast(ctx).is_some_and(|it: IntegerType| it.width(ctx) < 32 && it.signedness(ctx) == Signedness::Signed)
 }
 
 fn scalar(ctx: &Context, element: Type) -> Option<DType> {

@@ -4,6 +4,7 @@ mod calls;
 mod collectives;
 mod faults;
 mod formats;
+mod kernels;
 mod limits;
 mod memory;
 mod mutation;

@@ -96,36 +96,6 @@ pub(super) fn truth(holds: bool) -> f32 {
 }
 
 impl Unary {
-    /// The activation that a matrix product names in a string.
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "relu" => Self::Relu,
-            "relu6" => Self::Relu6,
-            "gelu" => Self::Gelu,
-            "gelu_approx" | "gelu_tanh" => Self::GeluTanh,
-            "silu" => Self::Silu,
-            "sigmoid" | "sigmoid_approx" => Self::Sigmoid,
-            "hardsigmoid" => Self::Hardsigmoid,
-            "mish" => Self::Mish,
-            "softplus" => Self::Softplus { beta: 1.0, threshold: 20.0 },
-            "tanh" => Self::Tanh,
-            "sqrt" => Self::Sqrt,
-            "rsqrt" => Self::Rsqrt,
-            "exp" => Self::Exp,
-            "recip" => Self::Reciprocal,
-            "log" => Self::Log,
-            "log1p" => Self::Log1p,
-            "log2" => Self::Log2,
-            "log10" => Self::Log10,
-            "sin" => Self::Sin,
-            "cos" => Self::Cos,
-            "abs" => Self::Abs,
-            "sign" => Self::Sign,
-            "square" => Self::Square,
-            _ => return None,
-        })
-    }
-
     /// Replaces each value with its image.
     pub(crate) fn apply(self, values: &mut [f32]) {
         self.on_floats(values);

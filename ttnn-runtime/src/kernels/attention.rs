@@ -106,7 +106,7 @@ fn decode(attention: Attention<'_>, positions: Option<&Tensor>, run: &ShardRun<'
     let (query, mask) =
         (&attention.query.reshape(&[users, heads, 1, width])?, attention.mask.map(by_head).transpose()?);
     let (mask, positions) = (mask.as_ref(), positions.as_deref());
-    let result = Attention { query, mask, positions, scales_all: true, ..attention }.run(run.dtype())?;
+    let result = Attention { query, mask, positions, scales_mask: true, ..attention }.run(run.dtype())?;
     result.reshape(&[1, users, heads, result.shape()[3]])
 }
 

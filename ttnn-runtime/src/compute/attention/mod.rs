@@ -34,10 +34,10 @@ pub(crate) struct Attention<'a> {
     pub(crate) scale: Option<f32>,
     /// Broadcast to `[users, heads, queries, keys]`.
     pub(crate) mask: Option<&'a Tensor>,
-    /// One more logit for each head, which takes weight but has no value. A head's row may be padded.
+    /// One more logit for each head, which takes weight but has no value. It is scaled, and a head's row may be padded.
     pub(crate) sinks: Option<&'a Tensor>,
-    /// Whether the scale applies to the mask and the sinks too, as it does when a chip decodes.
-    pub(crate) scales_all: bool,
+    /// Whether the scale applies to the mask too, as it does when a chip decodes.
+    pub(crate) scales_mask: bool,
     /// The position of each user's first query in the sequence, if not 0.
     pub(crate) positions: Option<&'a [i64]>,
     pub(crate) reach: Reach,
@@ -78,7 +78,7 @@ impl<'a> Attention<'a> {
             scale: None,
             mask: None,
             sinks: None,
-            scales_all: false,
+            scales_mask: false,
             positions: None,
             reach,
         }

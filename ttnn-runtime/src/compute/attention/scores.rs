@@ -25,8 +25,8 @@ pub(super) struct Plan<'a> {
     width: usize,
     pub(super) value_width: usize,
     pub(super) scale: f32,
-    /// The factor of the mask and the sinks.
-    extra_scale: f32,
+    /// The factor of the mask.
+    mask_scale: f32,
     pub(super) sinks: Vec<f32>,
     /// For each user, the first row of each page that is in use.
     page_rows: Vec<Vec<usize>>,
@@ -76,18 +76,18 @@ impl<'a> Plan<'a> {
             }
         }
         let scale = attention.scale.unwrap_or((width as f32).sqrt().recip());
-        let extra_scale = if attention.scales_all { scale } else { 1.0 };
+        let mask_scale = if attention.scales_mask { scale } else { 1.0 };
         let mut sinks = Vec::new();
         if let Some(tensor) = attention.sinks {
             let fits =
                 tensor.len() == heads || matches!(*tensor.shape(), [rows, columns] if rows >= heads && columns > 0);
             ensure!(fits, "sinks of {} do not fit {heads} heads", Dims(tensor.shape()));
             let step = if tensor.len() == heads { 1 } else { tensor.shape()[1] };
-            sinks.extend((0..heads).map(|head| Values::of(tensor).get(head * step) * extra_scale));
+            sinks.extend((0..heads).map(|head| Values::of(tensor).get(head * step) * scale));
         }
         let page_rows = Vec::new();
         let mut plan =
-            Self { attention, pages, users, heads, queries, width, value_width, scale, extra_scale, sinks, page_rows };
+            Self { attention, pages, users, heads, queries, width, value_width, scale, mask_scale, sinks, page_rows };
         if plan.pages.is_paged() && !query.is_empty() {
             plan.page_rows = (0..users).map(|user| plan.pages_in_use(user)).collect::<Result<_>>()?;
         }
@@ -168,7 +168,7 @@ impl<'a> Plan<'a> {
                 let (scores, after) = scores.split_at_mut(visible.len());
                 before.fill(f32::NEG_INFINITY);
                 after.fill(f32::NEG_INFINITY);
-                let (scale, mask_scale) = (self.scale, self.extra_scale);
+                let (scale, mask_scale) = (self.scale, self.mask_scale);
                 let Some(mask) = self.attention.mask else {
                     map_in_place(scores, |score| score * scale);
                     continue;

@@ -22,7 +22,7 @@ fn naive(attention: Attention<'_>, sees: impl Fn(usize, usize) -> bool) -> Vec<f
             if sees(position, k) { (dot * 0.5 + mask[(user * queries + index) * KEYS + k]).exp() } else { 0.0 }
         };
         let weights: Vec<f32> = (0..KEYS).map(weight).collect();
-        let total = weights.iter().sum::<f32>() + sinks[head].exp();
+        let total = weights.iter().sum::<f32>() + (0.5 * sinks[head]).exp();
         result.extend((0..WIDTH).map(|d| (0..KEYS).map(|k| weights[k] * value[stored(k) + d]).sum::<f32>() / total));
     }
     result
