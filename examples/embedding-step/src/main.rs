@@ -50,8 +50,8 @@ fn build(ctx: &mut Context) -> ModuleOp {
     let device = GetDeviceOp::builder().mesh_shape(&MeshShape { y: 1, x: chips }).device(device_type).build(&mut b);
     let indices =
         ArangeOp::builder().start(0).end(positions).step(STRIDE as i64).device(device).result(indices).build(&mut b);
-    let room = EmptyOp::build(&mut b, rows, device, &rows_shape);
-    let damped = LeakyReluOp::build_unary(&mut b, gradient, room.result(b.ctx()), DAMPING).results(b.ctx())[0];
+    let room = EmptyOp::build(&mut b, rows, device, &rows_shape).result(b.ctx());
+    let damped = LeakyReluOp::build_unary(&mut b, gradient, room, DAMPING).results(b.ctx())[0];
     let room = EmptyOp::build(&mut b, table, device, &table_shape);
     let share = EmbeddingBackwardOp::build(&mut b, table, indices, weight, damped, room);
     let sum = AllReduceOp::build(&mut b, table, share, device, 0, CHIPS as i32, ReduceType::Sum);
