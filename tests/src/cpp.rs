@@ -44,6 +44,17 @@ impl Mlir {
     /// Runs every generator on `tablegen`, and writes `dialects.cpp` in `folder`, which includes all that they made.
     /// `dialects` are the names in it, each after those that it depends on.
     pub fn generate(&self, tablegen: &str, dialects: &[&str], folder: &Path) -> PathBuf {
+        self.generate_with(tablegen, dialects, folder, |command| drop(run(command)))
+    }
+
+    /// As [`generate`](Self::generate), with the caller's way to run a generator.
+    pub fn generate_with(
+        &self,
+        tablegen: &str,
+        dialects: &[&str],
+        folder: &Path,
+        mut run: impl FnMut(&mut Command),
+    ) -> PathBuf {
         std::fs::write(folder.join("dialects.td"), tablegen).unwrap();
         let mut source: String = HEADERS.iter().map(|header| format!("#include \"{header}\"\n")).collect();
         for half in ["decls", "defs"] {

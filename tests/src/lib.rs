@@ -37,3 +37,18 @@ pub fn mlir_opt() -> Option<PathBuf> {
     }
     tool.map(PathBuf::from)
 }
+
+/// The pages whose blocks of Rust are tests.
+#[cfg(doctest)]
+mod pages {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/ops.md")]
+    struct Ops;
+    #[doc = include_str!("../../docs/attributes-and-types.md")]
+    struct AttributesAndTypes;
+    #[doc = include_str!("../../docs/formats.md")]
+    struct Formats;
+    #[doc = include_str!("../../docs/rewriting.md")]
+    struct Rewriting;
+}

@@ -1,0 +1,30 @@
+//! Building the dialect.
+
+use std::process::Command;
+
+use ttnn_tests::cpp::{Mlir, run};
+
+use crate::measure::once;
+use crate::{TTNN, table, workspace};
+
+pub fn against_tablegen() {
+    let Some(mlir) = Mlir::find() else { return };
+    // Outside the workspace, so that no configuration of a checkout changes the profile.
+    let folder = tempfile::tempdir().unwrap();
+    let cargo = |action: &str| {
+        let mut command = Command::new(env!("CARGO"));
+        command.current_dir(folder.path()).args([action, "--quiet", "-p", "ttnn-ops", "--manifest-path"]);
+        command.arg(workspace().join("Cargo.toml")).arg("--target-dir").arg(folder.path().join("target"));
+        command
+    };
+    once(&mut cargo("build"));
+    once(&mut cargo("clean"));
+    let ours = once(&mut cargo("build")).cpu_seconds;
+
+    let tablegen = run(Command::new(TTNN).args(["export", "tablegen", "ttnn"]));
+    let mut theirs = 0.0;
+    let generate = |command: &mut Command| theirs += once(command).cpu_seconds;
+    let source = mlir.generate_with(&tablegen, &["ttcore", "ttnn"], folder.path(), generate);
+    theirs += once(mlir.compiler().arg("-c").arg(&source).arg("-o").arg(source.with_extension("o"))).cpu_seconds;
+    table::cost("Clean debug build of `ttnn-ops`: CPU time", "`mlir-tblgen`, `g++ -O0`", "s", ours, theirs);
+}
