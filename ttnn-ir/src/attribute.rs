@@ -28,6 +28,7 @@ impl Attribute {
         Self::from_index(ctx.attributes.intern(data))
     }
 
+    #[inline]
     pub(crate) fn data(self, ctx: &Context) -> &AttrData {
         ctx.attributes.get(self.id())
     }

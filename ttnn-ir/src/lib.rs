@@ -1,4 +1,45 @@
 //! MLIR in pure Rust: op definitions, IR, text, bytecode, verification and rewriting.
+//!
+//! A struct defines an op, a [`dialect!`] lists it, and a [`Context`] that has registered the dialect can read, build,
+//! verify and store it.
+//!
+//! ```
+//! use ttnn_ir::builtin::I32Attr;
+//! use ttnn_ir::prelude::*;
+//! use ttnn_ir::text::{ParseOptions, parse};
+//!
+//! /// Shifts an integer to the left.
+//! #[derive(OpDef)]
+//! #[ttnn_op(name = "toy.shift", traits(Pure, SameOperandsAndResultType))]
+//! #[ttnn_op(format = "$input `by` $bits attr-dict `:` type($result)")]
+//! pub struct Shift {
+//!     pub input: Operand,
+//!     pub bits: I32Attr,
+//!     pub result: OpResult,
+//! }
+//!
+//! dialect! { pub Toy { name: "toy", ops: [ShiftOp] } }
+//!
+//! let mut ctx = Context::new();
+//! ctx.register::<Toy>();
+//! let source = "func.func @f(%x: i8) -> i8 { %y = toy.shift %x by 1 : i8  return %y : i8 }";
+//! let module = parse(&mut ctx, source, &ParseOptions::new("f.mlir"))?.module;
+//!
+//! let shift = module.walk_ops::<ShiftOp>(&ctx).next().unwrap();
+//! shift.set_bits(&mut ctx, 3);
+//! assert_eq!(shift.operation().display(&ctx).to_string(), "%0 = toy.shift %arg0 by 3 : i8");
+//! # Ok::<(), Diagnostic>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Define ops, attributes and types | [`OpDef`], [`AttrDef`], [`TypeDef`], [`traits`] |
+//! | Build and edit IR | [`Builder`], [`Op`], [`Operation`], [`builtin`] |
+//! | Read and write files | [`text`], [`bytecode`] |
+//! | Simplify | [`rewrite`] |
+//! | Describe a dialect, for people or for C++ | [`export`] |
+//!
+//! The feature `cli` adds the module `cli`, which makes an `opt` tool for your dialects.
 
 #![forbid(unsafe_code)]
 

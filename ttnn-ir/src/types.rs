@@ -27,6 +27,7 @@ impl Type {
         Self::from_index(ctx.types.intern(data))
     }
 
+    #[inline]
     pub(crate) fn data(self, ctx: &Context) -> &TypeData {
         ctx.types.get(self.id())
     }

@@ -1,4 +1,21 @@
 //! Derives that turn plain Rust structs into MLIR ops, attributes and types.
+//!
+//! Depend on `ttnn-ir`, which re-exports them and has all that their output needs.
+//!
+//! ```
+//! use ttnn_ir::prelude::*;
+//!
+//! /// Adds two values.
+//! #[derive(OpDef)]
+//! #[ttnn_op(name = "toy.add", traits(Pure, SameOperandsAndResultType))]
+//! pub struct Add {
+//!     pub lhs: Operand,
+//!     pub rhs: Operand,
+//!     pub result: OpResult,
+//! }
+//!
+//! assert_eq!(AddOp::NAME, "toy.add");
+//! ```
 
 mod common;
 mod def;

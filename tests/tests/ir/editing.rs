@@ -31,7 +31,7 @@ fn order_and_use_lists_follow_random_edits() {
             1 | 2 => op.values_mut(&mut ctx).insert(0, value),
             3 if !op.values(&ctx).is_empty() => _ = op.values_mut(&mut ctx).remove(0),
             4 if rng.random_bool(0.05) => value.replace_all_uses_with(&mut ctx, values[0]),
-            _ => model.insert(at, YieldOp::build(&mut Builder::before(&mut ctx, op.into()), [value])),
+            _ => model.insert(at, YieldOp::build(&mut Builder::before(&mut ctx, op), [value])),
         }
     }
     let ops: Vec<Operation> = model.into_iter().map(Into::into).collect();
@@ -67,7 +67,7 @@ fn building_from_a_definition_copies_its_region() {
     let mut ctx = context();
     let module = function(&mut ctx, "return").unwrap();
     let original: FuncOp = module.walk_ops(&ctx).next().unwrap();
-    let again = original.to_def(&ctx).build(&mut Builder::after(&mut ctx, original.into()));
+    let again = original.to_def(&ctx).build(&mut Builder::after(&mut ctx, original));
     again.set_sym_name(&mut ctx, "g");
     module.verify(&ctx).unwrap();
     assert_eq!(module.walk(&ctx).count(), 5);

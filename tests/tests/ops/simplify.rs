@@ -27,7 +27,7 @@ fn check(body: &str, result: &str, left: &[&str]) -> String {
             physical_to_virt_map = (d0, d1, d2) -> (d1, d2)>, dramGrid = #ttcore.grid<1x12>,
             l1Map = (d0, d1, d2)[s0] -> (0, d0, d1, d2 + s0), dramMap = (d0, d1, d2)[s0] -> (0, 0, d1, d2),
             meshShape = 1x2, chipIds = [0, 1]>
-        func.func @f(%x: !a, %y: !a, %w: !wide, %rows: !rows) -> {result} {{ {body} return %r : {result} }}"
+        func.func @f(%x: !a, %y: !a, %w: !wide, %rows: !rows, %other: !rows) -> {result} {{ {body} return %r : {result} }}"
     );
     let mut ctx = Context::new();
     let module = read(&mut ctx, &source);
@@ -96,8 +96,10 @@ fn deallocation_and_writes_are_respected() {
     let free = |force| format!(r#""ttnn.deallocate"(%x) <{{force = {force}}}> : (!a) -> ()"#);
     check(&format!("{FLATTEN} {} {RESTORE}", free(false)), "!a", &[]);
     check(&format!("{FLATTEN} {RESTORE} {}", free(true)), "!a", &["reshape", "reshape", "deallocate"]);
-    let write = r#""ttnn.copy"(%y, %x) : (!a, !a) -> ()"#;
-    check(&format!("{FLATTEN} {write} {RESTORE}"), "!a", &["reshape", "copy", "reshape"]);
+    let convert = r#"%t = "ttnn.to_layout"(%rows) : (!rows) -> !tiles"#;
+    let write = r#""ttnn.copy"(%other, %rows) : (!rows, !rows) -> ()"#;
+    let back = r#"%r = "ttnn.to_layout"(%t) : (!tiles) -> !rows"#;
+    check(&format!("{convert} {write} {back}"), "!rows", &["to_layout", "copy", "to_layout"]);
 }
 
 #[test]

@@ -45,7 +45,11 @@ impl Location {
             [line, column, end_line, end_column, ..] => (line, column, end_line, end_column),
         };
         let range = FileRange { file, line, column, end_line, end_column, given: numbers.len() as u8 };
-        Self(Attribute::intern(ctx, AttrData::FileLoc(range)))
+        if numbers.len() != 2 {
+            return Self(Attribute::intern(ctx, AttrData::FileLoc(range)));
+        }
+        let series = Attribute::from(file).id();
+        Self(Attribute::from_index(ctx.attributes.intern_ranked(series, [line, column], AttrData::FileLoc(range))))
     }
 
     /// `loc("name"(child))`

@@ -1,7 +1,5 @@
 //! The properties of a registered op, as the code that TableGen generates stores them: in order, without names.
 
-use smallvec::SmallVec;
-
 use super::wire::{Result, since};
 use super::{Reader, Writer};
 use crate::builtin::DenseI32ArrayAttr;
@@ -19,11 +17,13 @@ enum Form {
 /// Each slot in the order of the wire. Version 5 has segment sizes as attributes, sorted among the others.
 fn wire_order(info: &OpInfo, version: u32) -> impl Iterator<Item = (usize, Form)> {
     let in_place = version >= since::SPARSE_SEGMENT_SIZES;
-    let mut slots: SmallVec<[usize; 24]> = (0..info.attributes.len()).collect();
+    let mut sorted = Vec::new();
     if !in_place {
-        slots.sort_by_key(|&slot| info.attributes[slot].name);
+        sorted.extend(0..info.attributes.len());
+        sorted.sort_by_key(|&slot| info.attributes[slot].name);
     }
-    slots.into_iter().map(move |slot| {
+    (0..info.attributes.len()).map(move |position| {
+        let slot = sorted.get(position).copied().unwrap_or(position);
         let attr = &info.attributes[slot];
         let form = match Layout::Segments(slot) {
             layout if in_place && layout == info.operand_layout => Form::Segments(info.operands.len()),

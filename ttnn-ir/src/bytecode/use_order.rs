@@ -66,11 +66,9 @@ impl StoredOrder<'_> {
 /// file, if it is in it.
 pub(super) fn write(ctx: &Context, values: &[Value], position: impl Fn(Use) -> Option<u64>, out: &mut Vec<u8>) -> bool {
     let positions = |index: usize| values[index].uses(ctx).filter_map(&position);
-    let unordered: Vec<usize> =
-        (0..values.len()).filter(|&index| !positions(index).is_sorted_by_key(Reverse)).collect();
-    if unordered.is_empty() {
-        return false;
-    }
+    let is_unordered = |&index: &usize| !positions(index).is_sorted_by_key(Reverse);
+    let Some(first) = (0..values.len()).find(is_unordered) else { return false };
+    let unordered: Vec<usize> = (first..values.len()).filter(is_unordered).collect();
     if values.len() > 1 {
         out.size(unordered.len());
     }

@@ -72,6 +72,7 @@ impl<'a> Input<'a> {
         Diagnostic::error(format!("invalid bytecode at byte {}: {message}", self.position))
     }
 
+    #[inline]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.data[self.position..]
     }
@@ -91,6 +92,7 @@ impl<'a> Input<'a> {
         self.error(format_args!("the data ends early (bytes needed: {needed}, left: {left}); is the file truncated?"))
     }
 
+    #[inline]
     pub(super) fn bytes(&mut self, len: u64) -> Result<&'a [u8]> {
         let bytes = usize::try_from(len).ok().and_then(|len| self.rest().get(..len));
         let bytes = bytes.ok_or_else(|| self.too_short(len))?;
@@ -125,8 +127,12 @@ impl<'a> Input<'a> {
         self.varint_bytewise()
     }
 
+    #[inline]
     fn varint_bytewise(&mut self) -> Result<u64> {
         let first = self.byte()?;
+        if first & 1 == 1 {
+            return Ok((first >> 1).into());
+        }
         let more = first.trailing_zeros();
         let high = self.bytes(more.into())?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
         Ok(if first == 0 { high } else { (high << 8 | u64::from(first)) >> (more + 1) })

@@ -83,23 +83,27 @@ impl Hash for DialectValue {
 }
 
 impl Attribute {
+    #[inline]
     pub(super) fn dialect_value(self, ctx: &Context) -> Option<&DialectValue> {
         if let AttrData::Dialect(value) = self.data(ctx) { Some(value) } else { None }
     }
 }
 
 impl Type {
+    #[inline]
     pub(super) fn dialect_value(self, ctx: &Context) -> Option<&DialectValue> {
         if let TypeData::Dialect(value) = self.data(ctx) { Some(value) } else { None }
     }
 }
 
 #[doc(hidden)]
+#[inline]
 pub fn attr_data(ctx: &Context, attr: Attribute) -> &dyn Erased {
     &*attr.dialect_value(ctx).expect(WRONG_KIND).data
 }
 
 #[doc(hidden)]
+#[inline]
 pub fn type_data(ctx: &Context, ty: Type) -> &dyn Erased {
     &*ty.dialect_value(ctx).expect(WRONG_KIND).data
 }

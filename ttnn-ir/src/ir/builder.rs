@@ -29,7 +29,8 @@ impl<'c> Builder<'c> {
     }
 
     /// Builds just before `op`, with its location.
-    pub fn before(ctx: &'c mut Context, op: Operation) -> Self {
+    pub fn before(ctx: &'c mut Context, op: impl Into<Operation>) -> Self {
+        let op = op.into();
         Self { location: op.location(ctx), ctx, point: InsertionPoint::Before(op) }
     }
 
@@ -37,7 +38,8 @@ impl<'c> Builder<'c> {
     ///
     /// # Panics
     /// If `op` is in no block.
-    pub fn after(ctx: &'c mut Context, op: Operation) -> Self {
+    pub fn after(ctx: &'c mut Context, op: impl Into<Operation>) -> Self {
+        let op = op.into();
         let point = op.next(ctx).map_or_else(|| InsertionPoint::End(op.enclosing_block(ctx)), InsertionPoint::Before);
         Self { point, ..Self::before(ctx, op) }
     }

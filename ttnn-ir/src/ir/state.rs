@@ -30,10 +30,11 @@ impl OpParts<'_> {
         }
         let info = self.name.info(ctx);
         let attributes = self.attributes.filter(|dictionary| !dictionary.value(ctx).is_empty());
-        let mut slots = smallvec::SmallVec::<[Option<Attribute>; 24]>::from_slice(self.slots);
-        slots.resize(info.map_or(1, |info| info.attributes.len()), None);
-        if let Some(info) = info {
-            info.populate_defaults(ctx, &mut slots);
+        let properties = Span::new(ctx.ir.properties.len(), info.map_or(1, |info| info.attributes.len()));
+        for slot in 0..properties.len as usize {
+            let field = info.map(|info| &info.attributes[slot]).filter(|field| !field.is_optional);
+            let value = self.slots.get(slot).copied().flatten().or_else(|| field?.default(ctx));
+            ctx.ir.properties.push(value);
         }
 
         let ir = &mut ctx.ir;
@@ -59,7 +60,7 @@ impl OpParts<'_> {
             results,
             regions: Span::append(&mut ir.op_regions, &regions),
             successors: Span::append(&mut ir.successors, self.successors),
-            first_property: Span::append(&mut ir.properties, &slots).start,
+            first_property: properties.start,
             erased: false,
         });
         op
@@ -122,6 +123,9 @@ impl OperationState {
 
     /// Makes the op, in no block, without verifying it.
     pub fn create(&self, ctx: &mut Context) -> Operation {
+        if self.attributes.is_empty() {
+            return self.parts(&self.slots, None).create(ctx);
+        }
         let info = self.name.info(ctx);
         let mut slots = smallvec::SmallVec::<[Option<Attribute>; 24]>::from_slice(&self.slots);
         slots.resize(info.map_or(1, |info| info.attributes.len()), None);
@@ -135,16 +139,19 @@ impl OperationState {
         discardable.reverse();
         discardable.sort_by_key(|entry| Attribute::from(entry.name).id());
         discardable.dedup_by_key(|entry| entry.name);
+        self.parts(&slots, (!discardable.is_empty()).then(|| DictionaryAttr::get(ctx, &discardable))).create(ctx)
+    }
+
+    fn parts<'a>(&'a self, slots: &'a [Option<Attribute>], attributes: Option<DictionaryAttr>) -> OpParts<'a> {
         OpParts {
             name: self.name,
             location: self.location,
             operands: &self.operands,
             result_types: &self.result_types,
-            slots: &slots,
-            attributes: (!discardable.is_empty()).then(|| DictionaryAttr::get(ctx, &discardable)),
+            slots,
+            attributes,
             regions: &self.regions,
             successors: &self.successors,
         }
-        .create(ctx)
     }
 }

@@ -20,9 +20,11 @@ impl Span {
         Self { start: start as u32, len: len as u32 }
     }
 
+    #[inline]
     pub(super) fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Self {
         let span = Self::new(pool.len(), items.len());
-        pool.extend_from_slice(items);
+        // The lists are so short that a call to copy them would take longer.
+        items.iter().for_each(|&item| pool.push(item));
         span
     }
 

@@ -10,6 +10,7 @@ use crate::{
 
 /// An op that is known to be registered, whose fields are reached by their index in its table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub struct Access(pub Operation);
 
 impl Operation {
@@ -58,6 +59,7 @@ pub(super) fn attr<A: AttrHandle>(ctx: &Context, info: &OpInfo, slots: &[Option<
     }
 }
 
+#[doc(hidden)]
 impl Access {
     #[inline]
     #[track_caller]

@@ -15,6 +15,7 @@ use crate::{
 /// The state of a builder's required field once it is set. Before, the state is a type named after the field.
 pub enum Set {}
 
+/// Holds for [`Set`] alone, so that the error for any other state names the field.
 #[diagnostic::on_unimplemented(
     message = "the required field `{Self}` is not set",
     label = "call the setter of that name before this"
@@ -48,6 +49,7 @@ impl<T> Grouped<T> {
 }
 
 /// The fields of an op that is being built.
+#[doc(hidden)]
 pub struct Assembly {
     info: &'static OpInfo,
     operands: Grouped<ValueSource>,
@@ -64,6 +66,7 @@ struct Inputs {
     regions: Vec<Region>,
 }
 
+#[doc(hidden)]
 impl Assembly {
     pub fn new(info: &'static OpInfo) -> Self {
         Self {

@@ -14,6 +14,7 @@ pub type Operand<T = Type> = TypedValue<T>;
 /// Sees through an alias of [`Operand`].
 #[diagnostic::on_unimplemented(message = "`{Self}` is marked `operand`, but is not an `Operand<T>`")]
 pub trait IsOperand {
+    /// The `T`.
     type Type;
 }
 

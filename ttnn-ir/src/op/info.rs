@@ -306,14 +306,13 @@ impl TypeConstraint {
 #[doc(hidden)]
 pub struct AttrConstraint {
     pub(crate) summary: &'static str,
-    pub(crate) ods_name: &'static str,
     pub(crate) matches: fn(&Context, Attribute) -> bool,
     pub(crate) syntax: AttrSyntax,
 }
 
 impl AttrConstraint {
     pub const fn of<A: AttrHandle>() -> &'static Self {
-        const { &Self { summary: A::SUMMARY, ods_name: A::ODS_NAME, matches: A::matches, syntax: A::SYNTAX } }
+        const { &Self { summary: A::SUMMARY, matches: A::matches, syntax: A::SYNTAX } }
     }
 }
 

@@ -27,4 +27,5 @@ pub use hooks::{
 pub use info::{Arity, AttrConstraint, AttrInfo, Field, Layout, OpInfo, PartInfo, TypeConstraint, TypeRule, ValueInfo};
 pub use operands_mut::{Destinations, OperandsMut, OptionalOperandMut};
 pub use properties::Properties;
-pub use traits::definition::{Flags, OpTrait, TraitInfo};
+pub(crate) use traits::definition::Flags;
+pub use traits::definition::{OpTrait, TraitInfo};

@@ -1,6 +1,6 @@
 //! Property slots, read through an op's table.
 
-use super::{AttrInfo, Layout, OpInfo};
+use super::{AttrInfo, OpInfo};
 use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
 use crate::diagnostic::suggestion;
 use crate::{AttrHandle, Attribute, Context, Diagnostic, bail, ensure};
@@ -20,11 +20,6 @@ impl AttrInfo {
 impl OpInfo {
     pub(crate) fn slot_of(&self, name: &str) -> Option<usize> {
         self.attributes.iter().position(|attr| attr.name == name)
-    }
-
-    /// Whether the framework, and not the author, declared the attribute in `slot`.
-    pub(crate) fn is_segment_slot(&self, slot: usize) -> bool {
-        [self.operand_layout, self.result_layout].contains(&Layout::Segments(slot))
     }
 
     /// What to say about a property that the op does not have.

@@ -94,10 +94,9 @@ impl Memory {
     /// Whether the users of `old` may use `new`, which has its own users, instead.
     pub(super) fn can_merge(&self, ctx: &Context, old: Value, new: Value) -> bool {
         let releases = self.release_of(ctx, old).zip(self.release_of(ctx, new));
-        !self.is_mutable(old)
-            && !self.is_mutable(new)
-            && !(self.shared.contains(&old) && self.shared.contains(&new))
-            && releases.is_none_or(|(a, b)| a.block(ctx) == b.block(ctx))
+        let is_written = self.is_mutable(old) || self.is_mutable(new);
+        let both_shared = self.shared.contains(&old) && self.shared.contains(&new);
+        !is_written && !both_shared && releases.is_none_or(|(a, b)| a.block(ctx) == b.block(ctx))
     }
 
     /// Leaves at most one release for the two values, which comes after every use of both.

@@ -10,7 +10,7 @@
 //!     return
 //! }";
 //! let module = parse(&mut ctx, source, &ParseOptions::new("f.mlir"))?.module;
-//! Pipeline::new().then(Canonicalizer::new()).then(Cse::new()).run(&mut ctx, module.into())?;
+//! Pipeline::new().then(Canonicalizer::new()).then(Cse::new()).run(&mut ctx, module)?;
 //! assert!(!module.display(&ctx).to_string().contains("cast"));
 //! # Ok::<(), ttnn_ir::Diagnostic>(())
 //! ```

@@ -112,7 +112,11 @@ impl<'a> Cursor<'a> {
     /// Whether the next token is `token`, and not a longer one that begins the same.
     #[inline]
     pub(super) fn at(&self, token: &str) -> bool {
-        let Some(after) = self.rest().strip_prefix(token.as_bytes()) else { return false };
+        // Byte by byte, since most tokens have one and a call to compare them would take longer.
+        let Some((next, after)) = self.rest().split_at_checked(token.len()) else { return false };
+        if next.iter().zip(token.as_bytes()).any(|(found, wanted)| found != wanted) {
+            return false;
+        }
         match token.as_bytes() {
             b"-" => !after.starts_with(b">"),
             b"{" => !after.starts_with(b"-#"),

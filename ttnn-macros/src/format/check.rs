@@ -180,9 +180,9 @@ fn openers<'a, F>(
 }
 
 /// Every field, those in groups included.
-pub(super) fn fields<F>(elements: &[Element<F>]) -> Vec<&F> {
-    let within = |element| match element {
-        &Element::Field { ref field, .. } => vec![field],
+pub(super) fn fields<'a, F>(elements: &'a [Element<F>]) -> Vec<&'a F> {
+    let within = |element: &'a Element<F>| match element {
+        Element::Field { field, .. } => vec![field],
         Element::Group { then, otherwise } => [fields(then), fields(otherwise)].concat(),
         Element::Oilist(clauses) => clauses.iter().flat_map(|clause| fields(clause)).collect(),
         Element::Literal(_) | Element::Whitespace(_) => Vec::new(),

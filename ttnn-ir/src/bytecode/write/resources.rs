@@ -1,7 +1,6 @@
 //! Writing resources.
 
 use super::Writer;
-use super::numbering::Numbering;
 use crate::builtin::resource::{Blob, ExternalValue};
 use crate::bytecode::encoding::BUILTIN;
 use crate::bytecode::wire::{Output, Result, Section, resource_kind};
@@ -50,7 +49,7 @@ impl Data {
 impl Writer<'_> {
     /// Numbers the resources that have data before those that have none.
     pub(super) fn sort_resources(&mut self) {
-        let mut resources = std::mem::replace(&mut self.resources, Numbering::default()).entries;
+        let mut resources = std::mem::take(&mut self.resources).entries;
         resources.sort_by_key(|entry| entry.value.blob(self.ctx()).is_none());
         for entry in resources {
             self.resources.add(entry.value, entry.value.id(), 0);

@@ -69,8 +69,8 @@ pub(super) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSynt
             let number = info.number_in(ctx, integer);
             // Of flags, MLIR writes only a lone one without quotes.
             match info.separator.is_some() && number.count_ones() != 1 {
-                true => printer.string(&info.spell(number)),
-                false => printer.keyword_or_string(&info.spell(number)),
+                true => printer.string(info.spell(number)),
+                false => printer.keyword_or_string(info.spell(number)),
             }
         }
         AttrSyntax::Builtin(SYMBOL_NAME) if let Some(name) = attr.cast::<StringAttr>(ctx) => {

@@ -8,8 +8,10 @@ mod resolve;
 use std::ops::Range;
 
 pub use attributes::{parse_dimension_list, print_dimension_list};
-pub use parse::{ReadParts, parse_op};
-pub use print::{ShownParts, print_op};
+use parse::ReadParts;
+pub use parse::parse_op;
+use print::ShownParts;
+pub use print::print_op;
 
 use super::Element;
 use crate::text::{OpParser, OpPrinter};

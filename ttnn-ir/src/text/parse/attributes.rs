@@ -7,7 +7,10 @@ use crate::builtin::{
 };
 use crate::{AttrHandle, Attribute, Type};
 
-impl Parser<'_> {
+/// Reads one kind of attribute, given its type if that is known.
+type AttributeParser<'a> = fn(&mut Parser<'a>, Option<Type>) -> Result<Attribute>;
+
+impl<'a> Parser<'a> {
     /// Any attribute.
     pub fn attribute(&mut self) -> Result<Attribute> {
         let attr = self.optional_attribute(None)?;
@@ -37,7 +40,7 @@ impl Parser<'_> {
     }
 
     /// Picks a function and does not call it, which keeps the stack frames of nested attributes small.
-    fn attribute_parser(&self) -> Option<fn(&mut Self, Option<Type>) -> Result<Attribute>> {
+    fn attribute_parser(&self) -> Option<AttributeParser<'a>> {
         Some(match self.peek()? {
             b'#' => Self::dialect_attribute,
             b'0'..=b'9' => Self::number_attribute,

@@ -17,8 +17,8 @@ use crate::diagnostic::{counted, suggestion};
 use crate::op::Flags;
 use crate::text::cursor::string_len;
 use crate::{
-    AttrHandle, Block, Context, Diagnostic, Location, OpInfo, Operation, OperationName, OperationState, Region,
-    TypeHandle, Value,
+    AttrHandle, Attribute, Block, Context, Diagnostic, Location, OpInfo, Operation, OperationName, OperationState,
+    Region, TypeHandle, Value,
 };
 
 /// Reads operands, regions and successors, besides all that a [`Parser`] does. An op's hand-written syntax gets one.
@@ -31,6 +31,8 @@ pub struct OpParser<'a> {
     pub(super) enclosing: Enclosing,
     /// By default dialect and spelling. The spelling of a generic op has its quotes.
     names: HashMap<(&'static str, &'a str), OperationName>,
+    /// What a dictionary of properties comes to for an op.
+    slots: HashMap<(OperationName, Attribute), Box<[Option<Attribute>]>>,
     /// Kept so that their buffers serve the next op.
     spare_states: Vec<OperationState>,
     op_locations: Vec<(Operation, Trailing)>,
@@ -72,11 +74,12 @@ impl<'a> OpParser<'a> {
     pub(super) fn new(parser: Parser<'a>, keep_unknown: bool) -> Self {
         Self {
             file: StringAttr::get(parser.ctx(), parser.file),
+            values: Values::new(parser.cursor.source.len()),
             parser,
-            values: Values::default(),
             scopes: Vec::new(),
             enclosing: Enclosing { default_dialect: "builtin", op: None, foreign: false },
             names: HashMap::default(),
+            slots: HashMap::default(),
             spare_states: Vec::new(),
             op_locations: Vec::new(),
             argument_locations: Vec::new(),
@@ -321,6 +324,11 @@ impl<'a> OpParser<'a> {
             state.slots.push(Some(properties));
             return Ok(());
         };
+        let key = (state.name, properties);
+        if let Some(slots) = self.slots.get(&key) {
+            state.slots.extend_from_slice(slots);
+            return Ok(());
+        }
         let ctx = self.parser.ctx();
         let Some(properties) = properties.cast::<DictionaryAttr>(ctx) else {
             return Err(self.error_at(start, format!("the properties of '{}' must be a dictionary", info.name)));
@@ -339,7 +347,9 @@ impl<'a> OpParser<'a> {
                 self.warnings.push(self.parser.place(start, Diagnostic::warning(message)));
             }
         }
-        if !kept.is_empty() {
+        if kept.is_empty() {
+            self.slots.insert(key, state.slots.as_slice().into());
+        } else {
             state.set_attr(ctx, super::UNKNOWN_PROPERTIES, DictionaryAttr::get(ctx, &kept));
         }
         Ok(())
@@ -370,7 +380,7 @@ impl<'a> OpParser<'a> {
             self.function_type()?
         };
         state.result_types.extend(ty.results(self.ctx()));
-        let inputs = SmallVec::<[_; 8]>::from_slice(ty.inputs(self.ctx()));
+        let inputs: SmallVec<[_; 8]> = ty.inputs(self.ctx()).iter().copied().collect();
         self.resolve_into(operands, &inputs, start, &mut state.operands)
     }
 }

@@ -28,25 +28,74 @@ impl OperandName {
 
 type Key<'a> = (&'a str, u32);
 
+/// A value, with where it was defined or first used.
+type Known = (Value, Offset);
+
+/// The names in scope.
 #[derive(Default)]
+struct Defined<'a> {
+    /// `%0`, `%1` and so on, which are nearly all the names in a large file.
+    numbered: Vec<Option<Known>>,
+    others: HashMap<Key<'a>, Known>,
+    /// Higher numbers go among the others, so that `numbered` cannot outgrow the file.
+    limit: usize,
+}
+
+impl<'a> Defined<'a> {
+    #[inline]
+    fn number(&self, (name, member): Key<'_>) -> Option<usize> {
+        let digits = &name.as_bytes()[1..];
+        if member != 0 || digits.len() > 9 || matches!(digits, [b'0', _, ..]) {
+            return None;
+        }
+        let add = |number: usize, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + usize::from(digit - b'0'));
+        digits.iter().try_fold(0, add).filter(|&number| number < self.limit)
+    }
+
+    #[inline]
+    fn get(&self, key: Key<'a>) -> Option<Known> {
+        match self.number(key) {
+            Some(number) => *self.numbered.get(number)?,
+            None => self.others.get(&key).copied(),
+        }
+    }
+
+    fn insert(&mut self, key: Key<'a>, known: Known) -> Option<Known> {
+        let Some(number) = self.number(key) else { return self.others.insert(key, known) };
+        if number >= self.numbered.len() {
+            self.numbered.resize(number + 1, None);
+        }
+        self.numbered[number].replace(known)
+    }
+
+    fn remove(&mut self, key: Key<'a>) {
+        match self.number(key) {
+            Some(number) => self.numbered[number] = None,
+            None => drop(self.others.remove(&key)),
+        }
+    }
+}
+
 pub(super) struct Values<'a> {
-    /// With where each was defined.
-    defined: HashMap<Key<'a>, (Value, Offset)>,
+    defined: Defined<'a>,
     /// The keys of `defined` in order, so that the end of a region can forget its own.
     order: Vec<Key<'a>>,
-    /// Placeholders, with where each was first used.
-    awaited: HashMap<Key<'a>, (Value, Offset)>,
+    /// Placeholders.
+    awaited: HashMap<Key<'a>, Known>,
 }
 
 impl Values<'_> {
+    pub(super) fn new(source_len: usize) -> Self {
+        let defined = Defined { limit: source_len / 16, ..Defined::default() };
+        Self { defined, order: Vec::new(), awaited: HashMap::default() }
+    }
+
     pub(super) fn count(&self) -> usize {
         self.order.len()
     }
 
     pub(super) fn forget_from(&mut self, count: usize) {
-        for key in self.order.drain(count..) {
-            self.defined.remove(&key);
-        }
+        self.order.drain(count..).for_each(|key| self.defined.remove(key));
     }
 }
 
@@ -86,10 +135,11 @@ impl<'a> OpParser<'a> {
     /// The value called `name`, which must have the type `ty`. It may be defined further down.
     pub fn resolve(&mut self, name: OperandName, ty: impl Into<Type>) -> Result<Value> {
         let (key, ty) = (self.key(name), ty.into());
-        if let Some(&(value, earlier)) = self.values.defined.get(&key).or_else(|| self.values.awaited.get(&key)) {
+        if let Some((value, earlier)) = self.values.defined.get(key).or_else(|| self.values.awaited.get(&key).copied())
+        {
             return self.check_type(name, ty, value, earlier).map(|()| value);
         }
-        if self.values.defined.contains_key(&(key.0, 0)) {
+        if self.values.defined.get((key.0, 0)).is_some() {
             return Err(
                 self.error_at(name.position(), format!("reference to invalid result number {} of '{}'", key.1, key.0))
             );

@@ -50,7 +50,7 @@ impl<'a> OpParser<'a> {
         let (name, is_op) = match token.strip_prefix('"') {
             Some(name) => (name, after.at("(") && !self.ctx().allows_unregistered_dialects()),
             // The keys of a dictionary have dots too.
-            None => (token, !matches!(after.peek(), Some(b'=' | b',')) && !(after.at("}") && after.is_adjacent())),
+            None => (token, !(matches!(after.peek(), Some(b'=' | b',')) || (after.at("}") && after.is_adjacent()))),
         };
         is_op
             && name.starts_with(|first: char| first.is_ascii_alphabetic())

@@ -55,7 +55,13 @@ impl PrintOptions {
 ///
 /// # Errors
 /// Those of `out`.
-pub fn print(ctx: &Context, op: Operation, options: &PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
+pub fn print(
+    ctx: &Context,
+    op: impl Into<Operation>,
+    options: &PrintOptions,
+    out: &mut dyn io::Write,
+) -> io::Result<()> {
+    let op = op.into();
     let mut outcome = Ok(());
     let mut sink = |text: &str| {
         outcome = out.write_all(text.as_bytes());

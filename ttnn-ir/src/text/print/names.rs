@@ -84,7 +84,11 @@ impl Names {
         match stem {
             Stem::Unknown => p.write("<<UNKNOWN SSA VALUE>>"),
             Stem::Number(number) | Stem::Argument(number) => {
-                p.write(if matches!(stem, Stem::Argument(_)) { "%arg" } else { "%" });
+                if matches!(stem, Stem::Argument(_)) {
+                    p.write("%arg")
+                } else {
+                    p.write("%")
+                }
                 p.integer(number);
             }
             Stem::Word(index) => p.out.extend(["%", &self.words[index as usize]]),

@@ -3,16 +3,21 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::aliases::{Alias, Survey};
 use super::names::Names;
+use super::printer::LONGEST_KEPT;
 use super::{PrintOptions, Printer};
 use crate::builtin::verbatim::{Piece, VerbatimOp};
-use crate::{AttrHandle, Attribute, Context, Location, Operation, Value};
+use crate::{AttrHandle, Attribute, Context, Location, Operation, OperationName, Value};
 
 /// How much text is gathered before it is written.
 const CHUNK: usize = 1 << 16;
+
+/// All that decides the text of an op's properties.
+type PropertiesKey<'a> = (OperationName, &'a [Option<Attribute>]);
 
 /// Prints operands, regions and successors, besides all that a [`Printer`] does. An op's hand-written syntax gets one.
 pub struct OpPrinter<'a> {
@@ -21,6 +26,9 @@ pub struct OpPrinter<'a> {
     pub(super) options: PrintOptions,
     pub(super) indent: usize,
     pub(super) default_dialect: &'static str,
+    /// The properties whose aliases have been found.
+    surveyed: HashSet<PropertiesKey<'a>>,
+    printed: HashMap<PropertiesKey<'a>, Box<str>>,
     sink: &'a mut dyn FnMut(&str) -> fmt::Result,
     pub(super) outcome: fmt::Result,
 }
@@ -47,7 +55,18 @@ pub(super) fn is_sound(ctx: &Context, op: Operation) -> bool {
 impl<'a> OpPrinter<'a> {
     pub(super) fn new(ctx: &'a Context, options: PrintOptions, sink: &'a mut dyn FnMut(&str) -> fmt::Result) -> Self {
         let (printer, names) = (Printer::new(ctx), Names::default());
-        Self { printer, names, options, indent: 0, default_dialect: "builtin", sink, outcome: Ok(()) }
+        let (surveyed, printed) = Default::default();
+        Self {
+            printer,
+            names,
+            options,
+            indent: 0,
+            default_dialect: "builtin",
+            surveyed,
+            printed,
+            sink,
+            outcome: Ok(()),
+        }
     }
 
     /// Prints `op`, with the names that its values have within `scope`.
@@ -88,7 +107,7 @@ impl<'a> OpPrinter<'a> {
     /// Starts a new line at the op's indentation.
     pub fn newline(&mut self) {
         self.write("\n");
-        self.printer.out.extend(std::iter::repeat_n("  ", self.indent));
+        (0..self.indent).for_each(|_| self.write("  "));
     }
 
     /// Prints the name of a value.
@@ -174,12 +193,21 @@ impl<'a> OpPrinter<'a> {
         let ctx = self.ctx;
         op.regions(ctx).iter().for_each(|&region| self.generic_region(region));
         op.operands(ctx).iter().chain(op.results(ctx)).for_each(|value| self.ty(value.ty(ctx)));
-        all_attributes(ctx, op).iter().for_each(|&(_, value)| self.attribute(value));
+        let is_known = |this: &mut Self| {
+            op.slots(ctx).is_empty() || !this.surveyed.insert((op.operation_name(ctx), op.slots(ctx)))
+        };
+        if op.discardable_dictionary(ctx).is_some() || !is_known(self) {
+            all_attributes(ctx, op).iter().for_each(|&(_, value)| self.attribute(value));
+        }
     }
 
     fn generic(&mut self, op: Operation) {
         let ctx = self.ctx;
-        self.string(op.name(ctx));
+        match op.info(ctx) {
+            // The derive allows no name that would need escapes.
+            Some(info) => ["\"", info.name, "\""].into_iter().for_each(|part| self.write(part)),
+            None => self.string(op.name(ctx)),
+        }
         self.write("(");
         self.operands(op.operands(ctx).iter().copied());
         self.write(")");
@@ -208,7 +236,14 @@ impl<'a> OpPrinter<'a> {
         match (op.info(ctx), op.slots(ctx)) {
             (None, &[Some(attr)]) => self.angled(" ", |p| p.attribute(attr)),
             (Some(_), slots) if slots.iter().any(Option::is_some) => {
+                let (key, start) = ((op.operation_name(ctx), slots), self.out.len());
+                if let Some(text) = self.printed.get(&key) {
+                    return self.printer.write(text);
+                }
                 self.angled(" ", |p| p.entries(sorted(properties(ctx, op)).into_iter()));
+                if self.out.len() - start <= LONGEST_KEPT {
+                    self.printed.insert(key, self.printer.out[start..].into());
+                }
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::text::float;
 use crate::{Attribute, Context, Type};
 
 /// The longest text that is kept for its next use. Large constants are seldom used twice.
-const LONGEST_KEPT: usize = 4096;
+pub(super) const LONGEST_KEPT: usize = 4096;
 
 /// What may have an alias.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
