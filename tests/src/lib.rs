@@ -23,6 +23,17 @@ pub fn corpus() -> Option<PathBuf> {
     folder
 }
 
+/// The Chromium on the `PATH`. Without one, this says that the calling test is skipped.
+pub fn chromium() -> Option<&'static str> {
+    let answers =
+        |name: &&str| std::process::Command::new(name).arg("--version").output().is_ok_and(|it| it.status.success());
+    let browser = ["chromium", "chromium-browser", "google-chrome"].into_iter().find(answers);
+    if browser.is_none() {
+        skipped("chromium is not on the PATH");
+    }
+    browser
+}
+
 /// The tool that `MLIR_OPT` names, or else an `mlir-opt` 22 on the `PATH`. Without one, this says that the calling test
 /// is skipped.
 pub fn mlir_opt() -> Option<PathBuf> {

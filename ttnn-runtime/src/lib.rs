@@ -45,6 +45,8 @@ mod mesh;
 mod mesh_tensor;
 mod parallel;
 mod plan;
+#[cfg(feature = "report")]
+mod report;
 mod simd;
 mod spec;
 mod system;
@@ -60,6 +62,8 @@ pub use memory::{Footprint, MemoryKind};
 pub use mesh::{Mesh, MeshAxis};
 pub use mesh_tensor::MeshTensor;
 pub use plan::{Plan, Planner, Port};
+#[cfg(feature = "report")]
+pub use report::Report;
 pub use spec::TensorSpec;
 pub use system::{Chip, System};
 pub use tensor::{DType, Element, Tensor};

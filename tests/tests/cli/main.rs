@@ -2,6 +2,8 @@
 
 mod ops;
 mod opt;
+mod page;
+mod reports;
 mod run;
 mod upgrade;
 

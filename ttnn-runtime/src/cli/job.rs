@@ -14,6 +14,12 @@ fn launched_ranks() -> usize {
     ranks.unwrap_or(1)
 }
 
+/// Waits for the first rank to end the job. After an error that all ranks meet, this lets that one write its reports,
+/// and keeps the others from repeating its message.
+pub(super) fn leave_error_to_first_rank(transport: &dyn Transport) -> Result<()> {
+    transport.exchange(&[], &mut [(0, &mut [0])])
+}
+
 /// Calls `work` with the way to the other ranks, if there are any. An error in one rank is reported and ends them all.
 #[cfg(feature = "mpi")]
 pub(super) fn with_ranks(

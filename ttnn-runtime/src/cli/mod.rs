@@ -12,6 +12,7 @@
 mod expect;
 mod job;
 mod other_files;
+mod reports;
 mod run;
 mod summary;
 mod tool;

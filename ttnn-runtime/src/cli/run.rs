@@ -10,6 +10,7 @@ use std::sync::Arc;
 use ttnn_ir::cli::{Source, Tool, finish, report, write_output};
 use ttnn_ir::{Context, Diagnostic, Operation};
 
+use super::reports::Reports;
 use super::tool::TtnnTool;
 use super::watch::{Progress, Selector, Stop, Watch};
 use super::{expect, job, summary};
@@ -66,6 +67,9 @@ pub(super) struct Run {
     /// Threads to compute on; results do not depend on it [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+
+    #[command(flatten)]
+    reports: Reports,
 
     /// Save what these ops give: a line number, an op name, or part of a location's name
     #[arg(long, value_name = "OPS", requires = "save_to")]
@@ -127,7 +131,8 @@ impl Run {
             .kernels(kernels)
             .seed(self.seed)
             .dry_run(self.dry_run)
-            .transport(transport)
+            .record(is_first_rank && self.reports.are_wanted())
+            .transport(transport.clone())
             .plan()?;
         for selector in &self.save {
             ensure!(module.walk(ctx).any(|op| selector.matches(ctx, op)), "no op matches --save {}", selector.0);
@@ -136,6 +141,9 @@ impl Run {
         let outcome = self.run_plan(&mut plan, is_first_rank, &mut lines);
         if is_first_rank {
             write_output(Path::new("-"), |out| out.write_all(lines.as_bytes()))?;
+        } else if let Some(transport) = transport.filter(|_| !plan.is_measured() && plan.profile().failure().is_some())
+        {
+            job::leave_error_to_first_rank(&*transport)?;
         }
         outcome
     }
@@ -144,14 +152,13 @@ impl Run {
     fn run_plan(&self, plan: &mut Plan<'_>, is_first_rank: bool, lines: &mut String) -> Result<()> {
         // Opened first, so that a wrong name does not cost a whole run.
         let expected = self.expect.as_ref().map(TensorFile::open).transpose()?;
-        let mut arguments = match &self.inputs {
-            _ if self.dry_run => Vec::new(),
-            Some(path) => plan.read_arguments(&TensorFile::open(path)?)?,
-            None => plan.seeded_arguments()?,
-        };
-        // The outputs are those of the first run, so later runs update copies of the arguments.
-        let originals = self.repeat.map(|_| arguments.clone());
-        let results = self.first_run(plan, &mut arguments, is_first_rank)?;
+        let first = self.arguments(plan).and_then(|mut arguments| {
+            // The outputs are those of the first run, so later runs update copies of the arguments.
+            let originals = self.repeat.map(|_| arguments.clone());
+            let results = self.first_run(plan, &mut arguments, is_first_rank)?;
+            Ok((arguments, originals, results))
+        });
+        let (arguments, originals, results) = if is_first_rank { self.reports.write(plan, first) } else { first }?;
         let figures = summary::of_figures(plan);
         let timing = originals.map(|originals| self.later_runs(plan, originals)).transpose()?;
 
@@ -172,6 +179,14 @@ impl Run {
         }
         lines.extend([figures].into_iter().chain(timing));
         Ok(())
+    }
+
+    fn arguments(&self, plan: &Plan<'_>) -> Result<Vec<MeshTensor>> {
+        match &self.inputs {
+            _ if self.dry_run => Ok(Vec::new()),
+            Some(path) => plan.read_arguments(&TensorFile::open(path)?),
+            None => plan.seeded_arguments(),
+        }
     }
 
     fn first_run(

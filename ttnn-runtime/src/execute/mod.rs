@@ -108,6 +108,11 @@ impl Machine {
         &self.profile
     }
 
+    #[cfg(feature = "report")]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.record
+    }
+
     pub(crate) fn has_run(&self) -> bool {
         self.has_run
     }

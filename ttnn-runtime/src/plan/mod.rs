@@ -96,6 +96,18 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Whether the profile lists steps and buffers.
+    #[cfg(feature = "report")]
+    pub(crate) fn is_recording(&self) -> bool {
+        self.machine.is_recording()
+    }
+
+    /// Whether the profile is that of a run with data, and not a dry run's.
+    #[cfg(feature = "report")]
+    pub(crate) fn is_measured(&self) -> bool {
+        !self.is_dry_run() && self.machine.has_run()
+    }
+
     /// Runs the function on one tensor for each of its [`arguments`](Self::arguments), and gives one for each of its
     /// [`results`](Self::results). A dry run ignores `arguments`, and gives tensors without shards.
     ///

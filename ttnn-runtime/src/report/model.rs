@@ -1,0 +1,198 @@
+//! The JSON schema, from which the page and the trace are made too. `docs/reports.md` explains each field.
+//!
+//! Fields may be added. Renaming or removing one, or changing its meaning, needs a new [`VERSION`].
+
+use serde::Serialize;
+
+use crate::memory::{Footprint, MemoryKind};
+
+pub(super) const FORMAT: &str = "ttnn-report";
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+pub(super) struct Model<'a> {
+    pub format: &'static str,
+    pub version: u32,
+    pub function: &'a str,
+    pub file: Option<&'a str>,
+    /// `None` if no data was computed, and then no step has a time.
+    pub duration_ns: Option<u64>,
+    pub error: Option<String>,
+    pub failed_step: Option<usize>,
+    pub out_of_memory: Option<OutOfMemory>,
+    pub mesh: Mesh,
+    pub memories: PerMemory<Memory>,
+    pub links: Vec<Link>,
+    pub types: Vec<TensorType>,
+    pub steps: Vec<Step<'a>>,
+    pub buffers: Vec<Buffer<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Mesh {
+    pub rows: usize,
+    pub columns: usize,
+    pub arch: &'static str,
+    pub system: Option<&'static str>,
+    pub links_per_neighbour: u32,
+    pub link_bytes_per_second: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct PerMemory<T> {
+    dram: T,
+    l1: T,
+    l1_small: T,
+}
+
+impl<T> PerMemory<T> {
+    pub(super) fn new(of: impl Fn(MemoryKind) -> T) -> Self {
+        Self { dram: of(MemoryKind::Dram), l1: of(MemoryKind::L1), l1_small: of(MemoryKind::L1Small) }
+    }
+}
+
+impl<T> std::ops::Index<MemoryKind> for PerMemory<T> {
+    type Output = T;
+
+    fn index(&self, memory: MemoryKind) -> &T {
+        match memory {
+            MemoryKind::Dram => &self.dram,
+            MemoryKind::L1 => &self.l1,
+            MemoryKind::L1Small => &self.l1_small,
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(remote = "MemoryKind", rename_all = "snake_case")]
+enum MemoryName {
+    Dram,
+    L1,
+    L1Small,
+}
+
+#[derive(Serialize)]
+#[serde(remote = "Footprint")]
+struct Sizes {
+    data_bytes: u64,
+    padded_bytes: u64,
+    bytes_per_bank: u64,
+}
+
+/// A [`Footprint`] as the schema spells it.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Size(#[serde(with = "Sizes")] pub Footprint);
+
+/// A [`MemoryKind`] as the schema spells it.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(super) struct Place(#[serde(with = "MemoryName")] pub MemoryKind);
+
+#[derive(Serialize)]
+pub(super) struct Memory {
+    pub banks: u64,
+    pub bank_size: u64,
+    pub peak: Size,
+    pub peak_step: Option<usize>,
+    pub alive_at_peak: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub(super) struct OutOfMemory {
+    pub memory: Place,
+    pub request: usize,
+    pub largest_free_block: u64,
+    pub alive: Vec<usize>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub bytes: u64,
+    pub lower_bound_seconds: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct TensorType {
+    pub text: String,
+    pub shape: Vec<usize>,
+    pub dtype: Option<String>,
+    pub tiled: bool,
+    pub memory: Option<Place>,
+    pub size: Size,
+}
+
+/// Where an op or an argument comes from.
+#[derive(Serialize)]
+pub(super) struct Origin<'a> {
+    pub name: Option<&'a str>,
+    pub position: Option<Position<'a>>,
+    pub source: Option<Position<'a>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub(super) struct Position<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct Step<'a> {
+    pub op: &'a str,
+    #[serde(flatten)]
+    pub origin: Origin<'a>,
+    pub depth: usize,
+    pub operands: Vec<usize>,
+    pub results: Vec<usize>,
+    pub start_ns: Option<u64>,
+    pub duration_ns: Option<u64>,
+    pub link_bytes: u64,
+    pub usage: PerMemory<Size>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Buffer<'a> {
+    pub op: Option<&'a str>,
+    pub index: usize,
+    #[serde(flatten)]
+    pub origin: Origin<'a>,
+    #[serde(rename = "type")]
+    pub ty: usize,
+    pub address: u64,
+    pub allocated_by: Option<usize>,
+    pub freed_by: Option<usize>,
+}
+
+impl Model<'_> {
+    /// Whether a step has no others inside it. Only then is its usage in order with that of its neighbours.
+    pub(super) fn is_leaf(&self, step: usize) -> bool {
+        self.steps.get(step + 1).is_none_or(|next| next.depth <= self.steps[step].depth)
+    }
+
+    /// The steps inside `step`, at any depth.
+    pub(super) fn inside(&self, step: usize) -> impl Iterator<Item = &Step<'_>> {
+        self.steps[step + 1..].iter().take_while(move |next| next.depth > self.steps[step].depth)
+    }
+
+    pub(super) fn size_of(&self, buffer: usize) -> Footprint {
+        self.types[self.buffers[buffer].ty].size.0
+    }
+}
+
+impl Memory {
+    /// What `size` takes from the chip: its share of every bank.
+    pub(super) fn taken_by(&self, size: Footprint) -> u64 {
+        size.bytes_per_bank.saturating_mul(self.banks)
+    }
+
+    pub(super) fn capacity(&self) -> u64 {
+        self.bank_size.saturating_mul(self.banks)
+    }
+}
+
+impl std::fmt::Display for Position<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}

@@ -1,0 +1,115 @@
+//! The Trace Event Format of Chrome, which Perfetto reads.
+
+use std::io::{self, Write};
+
+use serde::ser::{Serialize, SerializeSeq, Serializer};
+use serde_json::json;
+
+use super::model::{Model, Step};
+use crate::memory::MemoryKind;
+
+/// The mesh is one process, and each chip a thread of it. Viewers take 0 for the idle task, so both count from 1.
+const PROCESS: usize = 1;
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct File<'a> {
+    display_time_unit: &'static str,
+    trace_events: Events<'a>,
+}
+
+/// They are written as they are made, since there is one for every step on every chip.
+struct Events<'a>(&'a Model<'a>);
+
+/// A "complete" event. Times are in microseconds.
+#[derive(serde::Serialize)]
+struct Slice<'a> {
+    ph: char,
+    name: &'a str,
+    pid: usize,
+    tid: usize,
+    ts: f64,
+    dur: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    args: Option<serde_json::Value>,
+}
+
+pub(super) fn write(model: &Model<'_>, out: &mut dyn Write) -> io::Result<()> {
+    Ok(serde_json::to_writer(out, &File { display_time_unit: "ns", trace_events: Events(model) })?)
+}
+
+impl Serialize for Events<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (model, mut events) = (self.0, serializer.serialize_seq(None)?);
+        let (columns, chips) = (model.mesh.columns, model.mesh.rows * model.mesh.columns);
+        let clock = if model.duration_ns.is_some() { "host time" } else { "dry run: 1 µs stands for one op" };
+        let title = format!("@{} ({clock})", model.function);
+        events
+            .serialize_element(&json!({"ph": "M", "name": "process_name", "pid": PROCESS, "args": {"name": title}}))?;
+        for chip in 0..chips {
+            let name = format!("chip {chip} ({}, {})", chip / columns, chip % columns);
+            let event =
+                json!({"ph": "M", "name": "thread_name", "pid": PROCESS, "tid": chip + 1, "args": {"name": name}});
+            events.serialize_element(&event)?;
+        }
+
+        let (mut sent, mut shown) = (0_u64, [None; 4]);
+        for (number, step) in model.steps.iter().enumerate() {
+            let start = step.start_ns.unwrap_or(1000 * number as u64);
+            let duration = step.duration_ns.unwrap_or_else(|| 1000 * (1 + model.inside(number).count() as u64));
+            let [ts, dur, end] = [start, duration, start + duration].map(|nanoseconds| nanoseconds as f64 / 1000.0);
+            for chip in 0..chips {
+                let args = (chip == 0).then(|| details(model, number, step));
+                events.serialize_element(&Slice {
+                    ph: 'X',
+                    name: step.op,
+                    pid: PROCESS,
+                    tid: chip + 1,
+                    ts,
+                    dur,
+                    args,
+                })?;
+            }
+            if !model.is_leaf(number) {
+                continue;
+            }
+            sent = sent.saturating_add(step.link_bytes);
+            let [dram, l1, l1_small] =
+                MemoryKind::ALL.map(|memory| model.memories[memory].taken_by(step.usage[memory].0));
+            let counters = [
+                ("DRAM per chip", dram),
+                ("L1 per chip", l1),
+                ("L1_SMALL per chip", l1_small),
+                ("sent over links", sent),
+            ];
+            for ((name, bytes), shown) in counters.into_iter().zip(&mut shown) {
+                if shown.replace(bytes) != Some(bytes) {
+                    let event = json!({"ph": "C", "name": name, "pid": PROCESS, "ts": end, "args": {"bytes": bytes}});
+                    events.serialize_element(&event)?;
+                }
+            }
+        }
+        events.end()
+    }
+}
+
+fn details(model: &Model<'_>, number: usize, step: &Step<'_>) -> serde_json::Value {
+    let texts = |types: &[usize]| types.iter().map(|&ty| model.types[ty].text.as_str()).collect::<Vec<_>>().join("; ");
+    let mut details = json!({
+        "step": number,
+        "operands": texts(&step.operands),
+        "results": texts(&step.results),
+        "link_bytes": step.link_bytes,
+    });
+    let optional = [
+        ("name", step.origin.name.map(str::to_owned)),
+        ("position", step.origin.position.map(|position| position.to_string())),
+        ("error", model.error.clone().filter(|_| model.failed_step == Some(number))),
+    ];
+    for (key, text) in optional {
+        if let Some(text) = text {
+            details[key] = text.into();
+        }
+    }
+    details
+}
