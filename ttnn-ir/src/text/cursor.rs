@@ -3,7 +3,7 @@
 //! There is no token stream: the parser asks for what it expects next. That suits a grammar in which `0x4` is a
 //! number in one place and a shape in another.
 
-use memchr::{memchr, memchr_iter, memchr3, memrchr};
+use memchr::{memchr_iter, memchr2, memchr3, memrchr};
 
 pub(super) fn starts_identifier(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
@@ -84,7 +84,7 @@ impl<'a> Cursor<'a> {
             match bytes.get(at) {
                 Some(b' ' | b'\t' | b'\n' | b'\r') => at += 1,
                 Some(b'/') if bytes.get(at + 1) == Some(&b'/') => {
-                    at = memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |len| at + len);
+                    at = memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |len| at + len);
                 }
                 _ => break,
             }

@@ -92,7 +92,7 @@ fn is_in_word(byte: &u8) -> bool {
 pub(super) fn end_of_token(bytes: &[u8], at: usize) -> usize {
     let rest = &bytes[at..];
     at + match rest {
-        [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+        [b'/', b'/', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
         [b'-', b'>', ..] => 2,
         [b'"', ..] => {
             let mut len = 1;
