@@ -50,9 +50,24 @@ fn other_files_are_named_for_what_they_are() {
         (b"%0 = \"ttir.empty\"() : () -> tensor<f32>", "this is TTIR"),
         (b"%0 = stablehlo.constant dense<1> : tensor<i8>", "this is StableHLO"),
         (b"2026-01-01 12:00:00 INFO compiling\nmodule {\n}\n", "<stdin>:2:1: note: this looks like a log"),
+        (b"12:00:00Z module {\n12:00:00Z }\n", "this looks like a log"),
+        (b"module {\n  \x1b[1m\n}", "colour codes"),
     ] {
-        ttnn("opt -", input).assert_fails(1, advice);
+        for command in ["opt -", "opt - --upgrade", "run -", "run - --dry-run"] {
+            ttnn(command, input).assert_fails(1, advice);
+        }
     }
+}
+
+#[test]
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    let lines = ["// naïve 注釈", "func.func private @f(i32) // and no more"];
+    for (start, line_end) in [("", "\n"), ("\u{feff}", "\r\n"), ("", "\r")] {
+        for command in ["opt -", "opt - --upgrade"] {
+            assert_eq!(ttnn(command, start.to_owned() + &lines.join(line_end)).output(), PRINTED);
+        }
+    }
+    assert_eq!(ttnn("opt -", "").output(), "module {\n}\n\n");
 }
 
 #[test]

@@ -89,24 +89,27 @@ impl<'a> Source<'a> {
     /// Points to the first module, where an error comes before it or the file has the headings of a pass log.
     #[doc(hidden)]
     pub fn with_advice_on_logs(&self, error: Diagnostic) -> Diagnostic {
+        const ESCAPE: u8 = 0x1b;
         let error_line = error.position().map_or(0, |position| position.line);
+        // A log may put a time or a colour code before each line.
         let starts_module = |line: &[u8]| {
             let module = [&b"module {"[..], b"module @", b"module attributes", b"\"builtin.module\"("];
-            module.iter().any(|start| line.starts_with(start))
+            module.iter().any(|start| memmem::find(line, start).is_some())
         };
         let is_prose = |line: &[u8]| {
-            let mlir = [&b"//"[..], b"#", b"!", b"%", b"\"", b"func.", b"}", b" ", b"\t", "\u{feff}".as_bytes()];
-            !line.trim_ascii().is_empty() && !starts_module(line) && !mlir.iter().any(|start| line.starts_with(start))
+            let mlir = ["//", "#", "!", "%", "\"", "func.", "builtin.", "module", "}", " ", "\t", "\u{feff}"];
+            !line.trim_ascii().is_empty() && !mlir.iter().any(|start| line.starts_with(start.as_bytes()))
         };
         let mut lines = (self.first_line..).zip(self.bytes.split(|&byte| byte == b'\n'));
         let Some((module_line, _)) = lines.clone().find(|(_, line)| starts_module(line)) else { return error };
         let is_log = lines.any(|(number, line)| number == error_line && is_prose(line))
+            || self.bytes.contains(&ESCAPE)
             || memmem::find_iter(&self.bytes, b"IR Dump ").nth(1).is_some();
         if !is_log {
             return error;
         }
         let advice = "this looks like a log with IR inside; copy one module, with the '#' lines before and after it, into a \
-                      file of its own";
+                      file of its own, without prefixes or colour codes";
         error.with_note(Diagnostic::note(advice).at_position(self.name(), module_line, 1))
     }
 

@@ -1,7 +1,7 @@
 //! Recognises the other files that Tenstorrent's compiler works with, and says how to get TTNN from them.
 
-use ttnn_ir::Diagnostic;
 use ttnn_ir::cli::Source;
+use ttnn_ir::{Context, Diagnostic, Operation};
 
 /// The dialects of earlier stages, with advice for each.
 const EARLIER_STAGES: [(&[&str], &str); 2] = [
@@ -25,5 +25,18 @@ pub(super) fn explain(error: Diagnostic, source: &Source<'_>) -> Diagnostic {
     match EARLIER_STAGES.iter().find(|(dialects, _)| message.contains("registered") && dialects.iter().any(names)) {
         Some(&(_, advice)) => error.with_note(Diagnostic::note(advice)),
         None => error,
+    }
+}
+
+/// A dry run lets unknown ops pass, but its figures for a program with no TTNN in it would mean nothing.
+pub(super) fn refuse_earlier_stage(ctx: &Context, module: Operation) -> Result<(), Diagnostic> {
+    let dialect = |op: Operation| op.operation_name(ctx).dialect(ctx);
+    if module.walk(ctx).any(|op| dialect(op) == "ttnn") {
+        return Ok(());
+    }
+    let stage = |op| Some((op, EARLIER_STAGES.iter().find(|(dialects, _)| dialects.contains(&dialect(op)))?.1));
+    match module.walk(ctx).find_map(stage) {
+        Some((op, advice)) => Err(op.error(ctx, "cannot be run").with_note(Diagnostic::note(advice))),
+        None => Ok(()),
     }
 }

@@ -102,6 +102,7 @@ impl Run {
         tool.register(&mut ctx);
         ctx.allow_unregistered_dialects(self.dry_run);
         let parsed = tool.read(&mut ctx, source).map_err(|error| source.with_excerpt(error))?;
+        super::other_files::refuse_earlier_stage(&ctx, parsed.module).map_err(|error| source.with_excerpt(error))?;
         parsed.warnings.into_iter().for_each(|warning| report(&source.with_excerpt(warning)));
 
         let (module, kernels) = (parsed.module, tool.kernels);
