@@ -1,5 +1,7 @@
 //! The `ttnn` command, as a user runs it.
 
+#[cfg(target_os = "linux")]
+mod caps;
 mod ops;
 mod opt;
 mod page;
@@ -43,7 +45,11 @@ fn command(folder: &Path, arguments: &str) -> Command {
 }
 
 fn ttnn_in(folder: &Path, arguments: &str, stdin: impl AsRef<[u8]>) -> Finished {
-    let mut child = command(folder, arguments).spawn().unwrap();
+    finish(command(folder, arguments), stdin)
+}
+
+fn finish(mut command: Command, stdin: impl AsRef<[u8]>) -> Finished {
+    let mut child = command.spawn().unwrap();
     // A command that fails early does not read its input.
     child.stdin.take().unwrap().write_all(stdin.as_ref()).ok();
     let output = child.wait_with_output().unwrap();

@@ -124,14 +124,11 @@ impl<'a> Plan<'a> {
 
     fn execute(&mut self, arguments: &mut [MeshTensor], hook: Option<&mut dyn Hook>) -> Result<Vec<MeshTensor>> {
         self.check_rehearsal()?;
-        let arguments = match &self.rehearsal {
-            None => &mut [],
-            Some(rehearsal) => {
-                let ready =
-                    ensure_host_holds(rehearsal.host_bytes, "its tensors take").and_then(|()| self.prepare(arguments));
-                ready.map_err(|error| self.at_entry(error))?;
-                arguments
-            }
+        let arguments = if self.is_dry_run() {
+            &mut []
+        } else {
+            self.prepare(arguments).map_err(|error| self.at_entry(error))?;
+            arguments
         };
         let run = || self.machine.run(self.ctx, &self.program, arguments, hook);
         // From inside the thread pool, kernels share out their work without putting this thread to sleep each time.
@@ -147,8 +144,11 @@ impl<'a> Plan<'a> {
 
     /// Gives the error that a run is bound to end in, so that no time or host memory is spent on reaching it.
     fn check_rehearsal(&self) -> Result<()> {
-        let failure = self.rehearsal.as_ref().and_then(|rehearsal| rehearsal.profile.failure());
-        failure.map_or(Ok(()), |failure| Err(failure.error.clone()))
+        let Some(rehearsal) = &self.rehearsal else { return Ok(()) };
+        match rehearsal.profile.failure() {
+            Some(failure) => Err(failure.error.clone()),
+            None => ensure_host_holds(rehearsal.host_bytes, "its tensors take").map_err(|error| self.at_entry(error)),
+        }
     }
 
     fn at_entry(&self, error: Error) -> Error {

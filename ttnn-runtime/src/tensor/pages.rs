@@ -51,9 +51,19 @@ pub(crate) fn host_capacity() -> usize {
     static CAPACITY: LazyLock<u64> = LazyLock::new(|| {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
-        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) + system.total_swap()
+        let memory = system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory);
+        (memory + system.total_swap()).min(address_space())
     });
     usize::try_from(*CAPACITY).ok().filter(|&bytes| bytes > 0).unwrap_or(usize::MAX)
+}
+
+/// What `ulimit -v` allows.
+fn address_space() -> u64 {
+    #[cfg(target_os = "linux")]
+    if let Some(limit) = rustix::process::getrlimit(rustix::process::Resource::As).current {
+        return limit;
+    }
+    u64::MAX
 }
 
 /// A block of whole pages. It is `None` only while being dropped.
