@@ -117,7 +117,7 @@ impl Program {
         let (arguments, ctx) = (self.arguments(phase), &mut self.ctx);
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.into()).collect();
         let attrs: Vec<Attribute> = arguments.iter().map(|argument| argument.attrs(ctx).into()).collect();
-        let logits = tensor_type(ctx, &signed(&[1, 1, self.config.vocab_size]), DataType::Bf16);
+        let logits = tensor_type(ctx, &signed(&[1, 1, self.config.vocab_size]), DataType::F32);
 
         let block = self.module.body(ctx);
         let (function, body) =

@@ -2,18 +2,21 @@
 //!
 //! A chip has its own heads, feed-forward columns and part of the vocabulary. So each block ends in an `all_reduce`,
 //! and the logits in an `all_gather`.
+//!
+//! Weights, caches and attention are in bf16. The rest is in f32, since a residual stream in bf16 triples the error of
+//! the logits.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use ttnn_ir::builtin::StringAttr;
+use ttnn_ir::builtin::{RankedTensorType, StringAttr};
 use ttnn_ir::prelude::*;
 use ttnn_ops::ttcore::{DataType, ReduceType};
 use ttnn_ops::ttnn::{
     AddOp, AllGatherOp, AllReduceOp, ConcatenateHeadsOp, EmbeddingOp, FillCacheOp, MatmulOp, MultiplyOp,
     NLPCreateQKVHeadsDecodeOp, PagedUpdateCacheOp, RMSNormOp, ReshapeOp, RotaryEmbeddingOp,
     ScaledDotProductAttentionDecodeOp, ScaledDotProductAttentionOp, SliceStaticOp, SplitQueryKeyValueAndSplitHeadsOp,
-    tensor_type,
+    TypecastOp, tensor_type,
 };
 
 use super::{Phase, Sizes};
@@ -37,7 +40,7 @@ impl Network<'_> {
         self.enter("embed_tokens");
         let (tokens, table) = (self.arguments["tokens"], self.arguments["embed_tokens"]);
         let embedded = EmbeddingOp::builder().input(tokens).weight(table).infer(&mut self.b)?;
-        let mut stream = self.value(embedded);
+        let mut stream = self.typecast(self.value(embedded), DataType::F32);
         for layer in 0..self.config.num_hidden_layers {
             let x = self.norm(stream, &format!("layers.{layer}.input_layernorm"))?;
             self.enter(&format!("layers.{layer}.self_attn"));
@@ -62,10 +65,12 @@ impl Network<'_> {
 
     fn attention(&mut self, x: Value) -> Result<Value> {
         let fused = self.project(x, self.argument("qkv_proj"), None)?;
+        let fused = self.typecast(fused, DataType::Bf16);
         let mixed = match self.phase {
             Phase::Prefill => self.attend_to_prompt(fused)?,
             Phase::Decode => self.attend_to_cache(fused)?,
         };
+        let mixed = self.typecast(mixed, DataType::F32);
         self.project(mixed, self.argument("o_proj"), None)
     }
 
@@ -148,7 +153,7 @@ impl Network<'_> {
         if self.sizes.chips == 1 {
             return Ok(part);
         }
-        let whole = tensor_type(self.b.ctx(), &[1, 1, self.config.vocab_size as i64], DataType::Bf16);
+        let whole = tensor_type(self.b.ctx(), &[1, 1, self.config.vocab_size as i64], DataType::F32);
         let all =
             AllGatherOp::builder().input(part).all_gather_dim(2).cluster_axis(ROW).result(whole).build(&mut self.b);
         Ok(self.value(all))
@@ -158,6 +163,13 @@ impl Network<'_> {
         let product = MatmulOp::builder().a(x).b(weight).transpose_b(true).maybe_activation(activation);
         let product = product.infer(&mut self.b)?;
         Ok(self.value(product))
+    }
+
+    fn typecast(&mut self, x: Value, to: DataType) -> Value {
+        let ctx = self.b.ctx();
+        let shape = x.ty(ctx).cast::<RankedTensorType>(ctx).expect("every value here is a tensor").shape(ctx);
+        let cast = TypecastOp::builder().input(x).result(tensor_type(ctx, shape, to)).build(&mut self.b);
+        self.value(cast)
     }
 
     /// The heads of the queries and of the keys on one chip.
