@@ -84,9 +84,10 @@ impl Mesh {
         self.system.as_ref()
     }
 
-    /// Ethernet links between two neighbours: the system's, or else the two that most systems have.
+    /// Ethernet links between two neighbours: the system's, or else the most that any system has.
     pub fn links_per_neighbour(&self) -> u32 {
-        self.system.map_or(2, |system| system.links())
+        let systems = if self.system.is_some() { self.system.as_slice() } else { System::all() };
+        systems.iter().map(System::links).max().unwrap_or(0)
     }
 
     /// The size of a group along `axis`. Fails unless the axis is 0 or 1.

@@ -60,7 +60,7 @@ fn it_shows_the_peak_the_padding_and_the_links() {
         one(".cards a").click();
         return {
             figures: texts(".figures b"), legend: texts(".legend li"), links: texts(".link title"),
-            bound: one(".mesh + .note").textContent.includes("164.0ns. That is a lower bound from the data sheet"),
+            bound: one(".mesh + .note").textContent.includes("82.0ns. That is a lower bound from the data sheet"),
             alive: column("peak-DRAM", "Made by"), lines: column("steps", "Line"), results: column("steps", "Results"),
             timed: column("steps", "Host time").every((text) => /^[\d.]+ (ns|µs|ms|s)$/.test(text)),
             marked: texts(".marked td")[1], fetched: all("[src], link").length,
