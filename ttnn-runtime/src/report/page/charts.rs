@@ -10,9 +10,9 @@ use crate::report::model::{Memory, Model, OutOfMemory};
 const WIDTH: f64 = 600.0;
 /// The edges of the plot. Labels go to its left.
 const LEFT: f64 = 64.0;
-const RIGHT: f64 = WIDTH - 8.0;
+const RIGHT: f64 = WIDTH - 20.0;
 /// A chart has at most this many columns, each with the fullest of its steps.
-const COLUMNS: usize = 1056;
+const COLUMNS: usize = (RIGHT - LEFT) as usize;
 
 /// The tops of the stacked layers: the data, its padding, and all that the banks have lost.
 pub(super) fn layers(memory: &Memory, size: Footprint) -> [u64; 3] {

@@ -156,7 +156,10 @@ fn memory(model: &Model<'_>, kind: MemoryKind) -> Markup {
                     Some(step) => (step_link(model, step)),
                     None => "the start",
                 }
-                ", with " (memory.alive_at_peak.len()) " tensors:"
+                @match memory.alive_at_peak.len() {
+                    1 => ", with one tensor:",
+                    count => { ", with " (count) " tensors:" }
+                }
             }
             ul.legend { @for (class, label, bytes) in parts { li { i class=(class) {} (label) " " b { (Bytes(bytes)) } } } }
         }
