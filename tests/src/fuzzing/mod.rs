@@ -35,10 +35,10 @@ fn print(ctx: &Context, module: Operation, options: PrintOptions) -> String {
     String::from_utf8(printed).unwrap()
 }
 
-/// What was accepted may be past a limit in another form, which has a few more levels or fewer aliases.
+/// What was accepted may be past a limit in another form, which has more levels, fewer aliases or no foreign syntax.
 fn unless_past_a_limit<T>(outcome: Result<T, Diagnostic>, input: &str) -> Option<T> {
     match outcome {
-        Err(error) if ["nested", "expand"].iter().any(|word| error.message().contains(word)) => None,
+        Err(error) if ["nested", "expand", "kept as text"].iter().any(|word| error.message().contains(word)) => None,
         outcome => Some(outcome.unwrap_or_else(|error| panic!("{error}\nin:\n{input}"))),
     }
 }

@@ -114,6 +114,10 @@ impl<'a> Parser<'a> {
             let len = bracketed_len(self.cursor.rest()).map_err(|(at, message)| {
                 self.error_at(Offset(self.cursor.offset + at), format!("{message} in pretty dialect name"))
             })?;
+            // Bytecode stores this text up to its first NUL.
+            if let Some(at) = memchr::memchr(0, &self.cursor.rest()[..len]) {
+                return Err(self.error_at(Offset(self.cursor.offset + at), "unexpected NUL in pretty dialect name"));
+            }
             self.cursor.skip(len);
         }
         let text = &self.cursor.since(head.start.0)[dialect.len() + 2..];
