@@ -3,7 +3,7 @@
 function scaled(value, base, units) {
   let unit = 0;
   for (; value >= base && unit < units.length - 1; unit++) value /= base;
-  return `${value.toFixed(unit ? 1 : 0)} ${units[unit]}`;
+  return `${value.toFixed(unit === 0 ? 0 : value < 10 ? 2 : 1)} ${units[unit]}`;
 }
 
 const FORMATS = {
