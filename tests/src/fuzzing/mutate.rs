@@ -2,6 +2,8 @@
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use ttnn_ir::Dialect;
+use ttnn_ops::ttnn::Ttnn;
 
 const NUMBERS: &str = "0 0 1 1 2 3 4 5 7 8 31 32 33 64 -1 -2 255 65536 2147483647 -2147483648 4294967295 4294967296 \
                        4611686018427387904 9223372036854775807 -9223372036854775808";
@@ -35,9 +37,13 @@ fn edit_words(rng: &mut impl Rng, source: &str) -> String {
     let mut words = words(source);
     let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
     let wants_number = rng.random_bool(0.6);
-    let places: Vec<_> = (0..words.len())
+    let mut places: Vec<_> = (0..words.len())
         .filter(|&at| if wants_number { is_number(words[at]) } else { words[at].len() > 1 && !is_number(words[at]) })
         .collect();
+    // Layouts hold most of a program's numbers, and few of its faults.
+    let spares_layouts = rng.random_bool(0.8);
+    let in_layout = in_layouts(&words);
+    places.retain(|&at| !(spares_layouts && in_layout[at]));
     let Some(&at) = places.choose(rng) else { return source.to_owned() };
     let old = words[at];
     if wants_number && rng.random_ratio(1, 6) {
@@ -51,6 +57,7 @@ fn edit_words(rng: &mut impl Rng, source: &str) -> String {
         if wants_number { Some(NUMBERS) } else { KINDS.into_iter().find(|kind| kind.split(' ').any(|it| it == old)) };
     let choices: Vec<_> = match kind {
         Some(kind) => kind.split(' ').collect(),
+        None if old.starts_with("ttnn.") => Ttnn::INFO.ops().iter().map(|op| op.name()).collect(),
         None => {
             words.iter().copied().filter(|word| word.len() > 1 && word.chars().next() == old.chars().next()).collect()
         }
@@ -62,6 +69,16 @@ fn edit_words(rng: &mut impl Rng, source: &str) -> String {
     }
     words[at] = new;
     words.concat()
+}
+
+/// For each word, whether it lies between the start of a layout and its memory space.
+fn in_layouts(words: &[&str]) -> Vec<bool> {
+    let mut inside = false;
+    let step = |&word: &&str| {
+        inside = word == "#ttnn.ttnn_layout" || (inside && word != "#ttnn.buffer_type" && word != "\n");
+        inside
+    };
+    words.iter().map(step).collect()
 }
 
 /// Names, runs of digits, and single other characters. The `x` of a shape stands alone.
