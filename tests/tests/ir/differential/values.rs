@@ -81,7 +81,13 @@ impl Random {
             Scalar::Integer(_, width) if self.one_in(2) => self.bits(width - 1).to_string(),
             Scalar::Integer(_, width) => format!("-{}", self.bits((width - 1).min(127)) + 1),
             Scalar::Index => self.number(Scalar::Integer("i", 64)),
-            Scalar::Float(kind) if self.one_in(2) => format!("{:#X}", self.bits(kind.width())),
+            // The far exponents of these take seconds to print in a debug build, so they are kept rare.
+            Scalar::Float(kind) if kind.width() > 64 && self.one_in(2) => {
+                let high_exponent = kind.width() - 9;
+                let near_one = self.bits(high_exponent) | self.pick(&[0x7f, 0x80, 0x17f, 0x180]) << high_exponent;
+                format!("{:#X}", if self.one_in(64) { self.bits(kind.width()) } else { near_one })
+            }
+            Scalar::Float(kind) if kind.width() <= 64 && self.one_in(2) => format!("{:#X}", self.bits(kind.width())),
             // This format has no sign and no zero.
             Scalar::Float(FloatKind::F8E8M0FNU) => self.pick(&["1.0", "0.25", "64.0"]).to_owned(),
             Scalar::Float(_) if self.one_in(2) => {
