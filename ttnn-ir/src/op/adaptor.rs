@@ -105,7 +105,7 @@ pub trait AdaptorBase<'a>: Copy {
     }
 
     /// The context.
-    fn context(&self) -> &'a Context {
+    fn ctx(&self) -> &'a Context {
         self.raw().ctx
     }
 

@@ -217,7 +217,10 @@ fn parameter_info(
         DefaultValue::Given(text @ Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => {
             quote_spanned!(text.span()=> |_| ::std::boxed::Box::<#ty>::new(::std::string::String::from(#text)))
         }
-        DefaultValue::Given(value) => quote!(|_| ::std::boxed::Box::<#ty>::new(#value)),
+        DefaultValue::Given(value) => {
+            let typed = proc_macro2::Ident::new("typed", proc_macro2::Span::mixed_site());
+            quote!(|_| { let #typed: #ty = #value; ::std::boxed::Box::new(#typed) })
+        }
     }));
     quote!(#private::ParameterInfo { name: #name, doc: #doc, codec: #codec, default: #default })
 }

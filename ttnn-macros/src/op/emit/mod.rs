@@ -9,9 +9,10 @@ mod handle;
 mod properties;
 mod table;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::model::{Arity, Field, Op};
 use crate::common::doc_attributes;
@@ -60,7 +61,15 @@ fn option_of(ty: &TokenStream) -> TokenStream {
 /// The type of an attribute's plain value, as a setter takes it.
 fn plain_type(op: &Op<'_>, field: &Field<'_>, lifetime: &TokenStream) -> TokenStream {
     let (ir, ty) = (&op.ir, &field.ty);
-    if field.is_flag { quote!(::core::primitive::bool) } else { quote!(#ir::Plain<#lifetime, #ty>) }
+    if field.is_flag {
+        return quote!(::core::primitive::bool);
+    }
+    // The compiler blames this whole type if the field's is no attribute, so it is put where the field's stands.
+    let at_field = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(ty.span()));
+        token
+    };
+    quote!(#ir::Plain<#lifetime, #ty>).into_iter().map(at_field).collect()
 }
 
 /// A setter's `value` as an optional plain value.
