@@ -38,7 +38,7 @@ impl Program {
     /// Reads and verifies `text` with the dialects of `ctx`.
     pub fn read(mut ctx: Context, mesh: &str, text: &str) -> Result<Self> {
         let module = parse(&mut ctx, &mlir(mesh, text), &ParseOptions::new("test.mlir"))?.module;
-        Ok(Self { ctx, module: module.into() })
+        Ok(Self { ctx, module })
     }
 
     /// A planner with the default options.

@@ -110,6 +110,7 @@ macro_rules! dialect {
 
         impl $crate::Dialect for $dialect {
             const INFO: &'static $crate::DialectInfo = {
+                #[allow(clippy::needless_update)]
                 static INFO: $crate::DialectInfo = $crate::DialectInfo {
                     name: $name,
                     doc: ::core::concat!($($doc, "\n"),*),

@@ -14,7 +14,6 @@ pub struct Cost {
 
 /// Runs `command`, and throws its output away.
 pub fn once(command: &mut Command) -> Cost {
-    #[expect(clippy::zombie_processes, reason = "wait4 waits for it")]
     let mut child = command.stdout(Stdio::null()).spawn().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let used = child.wait4().unwrap();
     assert!(used.status.success(), "{command:?} failed");
