@@ -6,25 +6,38 @@ use ttnn_ir::builtin::{
 use ttnn_ir::{Attribute, Context, Type};
 use ttnn_ops::ttnn::{ArangeOp, ConstantOp, FullOp, OnesOp, ZerosOp};
 
-use super::Kernels;
 use super::attributes::{counts, scalar};
+use super::{Kernels, ShardRun};
 use crate::compute::creation::{arange, full};
 use crate::compute::lanes::Scalar;
 use crate::compute::movement::repeat;
-use crate::error::{Error, Result, bail};
+use crate::error::{Error, Result, bail, ensure};
 use crate::formats::Stored;
-use crate::tensor::{DType, Shape, Tensor};
+use crate::tensor::{DType, Dims, Shape, Tensor};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<ZerosOp>(|op, run| Tensor::zeros(run.dtype(), &counts("shape", &op.shape().shape)?));
-    kernels
-        .add_per_shard::<OnesOp>(|op, run| full(run.dtype(), &counts("shape", &op.shape().shape)?, Scalar::Integer(1)));
+    kernels.add_per_shard::<ZerosOp>(|op, run| Tensor::zeros(run.dtype(), &result_shape(&op.shape().shape, run)?));
+    kernels.add_per_shard::<OnesOp>(|op, run| {
+        full(run.dtype(), &result_shape(&op.shape().shape, run)?, Scalar::Integer(1))
+    });
     kernels.add_per_shard::<FullOp>(|op, run| {
-        full(run.dtype(), &counts("shape", &op.shape().shape)?, scalar(op.fill_value()))
+        full(run.dtype(), &result_shape(&op.shape().shape, run)?, scalar(op.fill_value()))
     });
     // The count is the verifier's, which rounds down where the library would round up and contradict the type.
     kernels.add_per_shard::<ArangeOp>(|op, run| arange(run.dtype(), run.shape(), op.start(), op.step()));
     kernels.add_per_shard::<ConstantOp>(|op, run| constant(run.ctx(), op.value_attr(), run.dtype())?.cast(run.dtype()));
+}
+
+/// The shape that an attribute asks for. Only the result's type has been held against the memory there is.
+fn result_shape(extents: &[i64], run: &ShardRun<'_>) -> Result<Shape> {
+    let shape = counts("shape", extents)?;
+    ensure!(
+        shape[..] == *run.shape(),
+        "has a 'shape' of {}, but its result's type says {}",
+        Dims(&shape),
+        Dims(run.shape())
+    );
+    Ok(shape)
 }
 
 fn constant(ctx: &Context, value: ElementsAttr, dtype: DType) -> Result<Tensor> {
