@@ -1,8 +1,28 @@
-//! The small input of each fault that a fuzzer has found.
+//! The small input of each fault that fuzzing or another search for damaged input has found.
 
-use ttnn_tests::fuzzing::check_text;
+use ttnn_tests::fuzzing::{check_text, check_upgrade};
+use ttnn_tests::running::{Program, assert_fails};
 
 #[test]
 fn a_nul_in_an_unknown_attribute_is_refused() {
     assert!(!check_text("\"a.b\"() {a = #c<\0>} : () -> ()"));
+}
+
+#[test]
+fn a_shape_that_contradicts_the_type_is_not_allocated() {
+    let op = "full() {fill_value = 0 : i32, shape = #ttnn.shape<1099511627776>} : 3xf32/host";
+    let program = Program::new("1x1", &format!("func main()\n{op}\nreturn"));
+    assert_fails(program.run(&[]), &["test.mlir:2:", "but its result's type says 3"]);
+}
+
+#[test]
+fn an_old_op_of_an_impossible_outline_is_refused() {
+    let pow = |rest: &str| format!("\"ttnn.pow\"(%x, %x) {rest} : (tensor<f32>, tensor<f32>) -> tensor<f32>");
+    let identity = "%y = \"ttnn.mesh_shard\"(%y, %x) <{shard_direction = #ttcore.shard_direction<full_to_shard>, \
+                    shard_type = #ttcore.shard_type<identity>}> : (tensor<f32>, tensor<f32>) -> tensor<f32>";
+    let upgrades = |op: &str| check_upgrade(&format!("func.func @f(%x: tensor<f32>) {{ {op} return }}"));
+    assert!(upgrades(&pow("")));
+    for op in [&pow(&format!("({{ {} }})", pow(""))), &pow("<1>"), identity] {
+        assert!(!upgrades(op), "{op}");
+    }
 }

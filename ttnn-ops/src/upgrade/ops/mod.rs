@@ -9,11 +9,12 @@ mod site;
 mod tensors;
 mod traces;
 
-use ttnn_ir::builtin::StringAttr;
+use ttnn_ir::builtin::{DictionaryAttr, StringAttr};
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation};
 
 use super::{REFUSAL, Report};
+use crate::ttnn::DeallocateOp;
 use site::Site;
 
 /// It says whether it found its form, and rewrote it.
@@ -45,6 +46,7 @@ const RULES: &[(&str, Rewrite)] = &[
 ];
 
 pub(super) fn rewrite(ctx: &mut Context, module: Operation, report: &mut Report) -> Result<(), Diagnostic> {
+    module.walk(ctx).try_for_each(|op| check_outline(ctx, op))?;
     per_chip::remove_identity_shards(ctx, module, report)?;
     for op in module.walk(ctx).collect::<Vec<_>>() {
         let mut site = Site::open(ctx, op, report);
@@ -61,6 +63,23 @@ pub(super) fn rewrite(ctx: &mut Context, module: Operation, report: &mut Report)
         mark_const_eval(ctx, module, report);
     }
     Ok(())
+}
+
+/// What held in every release. Rules erase ops, and rely on nothing else going with them.
+fn check_outline(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
+    if op.operation_name(ctx).dialect(ctx) != "ttnn" {
+        return Ok(());
+    }
+    let fault = if !op.regions(ctx).is_empty() || !op.successors(ctx).is_empty() {
+        "has a region or a successor, which no op of its dialect takes"
+    } else if op.is::<DeallocateOp>(ctx) && !op.results(ctx).is_empty() {
+        "has a result, expected none"
+    } else if op.info(ctx).is_none() && op.properties_attr(ctx).is_some_and(|attr| !attr.is::<DictionaryAttr>(ctx)) {
+        "has properties that are no dictionary"
+    } else {
+        return Ok(());
+    };
+    Err(op.error(ctx, fault))
 }
 
 fn mark_const_eval(ctx: &mut Context, module: Operation, report: &mut Report) {

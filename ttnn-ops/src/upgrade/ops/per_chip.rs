@@ -33,7 +33,11 @@ pub(super) fn remove_identity_shards(
         report.count("`deallocate` dropped while the tensor was live under its `mesh_shard` name");
     }
     for shard in shards {
-        shard.results(ctx)[0].replace_all_uses_with(ctx, shard.operands(ctx)[0]);
+        let (input, result) = (shard.operands(ctx)[0], shard.results(ctx)[0]);
+        if input == result {
+            return Err(shard.error(ctx, "depends on its own result"));
+        }
+        result.replace_all_uses_with(ctx, input);
         shard.erase(ctx);
         report.count("identity `mesh_shard` removed, and types made per-chip");
     }

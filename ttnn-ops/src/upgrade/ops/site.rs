@@ -127,7 +127,6 @@ impl<'a> Site<'a> {
         state.attributes.extend(self.old.extract_if(.., is_known));
         state.operands.extend(old.operands(ctx));
         state.result_types.extend(old.results(ctx).iter().map(|result| result.ty(ctx)));
-        state.regions.extend(old.regions(ctx));
         self.op = state.create(ctx);
         self.op.set_origin(ctx, old.origin(ctx));
         self.op.move_before(ctx, old);
