@@ -5,6 +5,8 @@
 mod build;
 mod ir;
 mod measure;
+mod models;
+mod overhead;
 mod table;
 
 use std::path::PathBuf;
@@ -12,8 +14,14 @@ use std::path::PathBuf;
 /// The `ttnn` command.
 const TTNN: &str = env!("CARGO_BIN_EXE_ttnn_under_test");
 
-const GROUPS: &[(&str, fn())] =
-    &[("ir", ir::against_mlir), ("scaling", ir::scaling), ("build", build::against_tablegen)];
+const GROUPS: &[(&str, fn())] = &[
+    ("ir", ir::against_mlir),
+    ("scaling", ir::scaling),
+    ("build", build::against_tablegen),
+    ("models", models::against_pytorch),
+    ("smollm", models::against_transformers),
+    ("overhead", overhead::of_ops_and_replicas),
+];
 
 fn workspace() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..")
