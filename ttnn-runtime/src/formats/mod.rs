@@ -17,7 +17,6 @@ pub(crate) fn bf16_to_f32(bits: u16) -> f32 {
 /// Rounds to nearest, ties to even. Denormals are kept, and every NaN becomes the same quiet one.
 #[inline(always)]
 pub(crate) fn f32_to_bf16(value: f32) -> u16 {
-    let bits = value.to_bits();
-    let rounded = bits.wrapping_add(0x7FFF + ((bits >> 16) & 1));
-    (if value.is_nan() { 0x7FC0_0000 } else { rounded } >> 16) as u16
+    let bits = if value.is_nan() { 0x7FC0_0000 } else { value.to_bits() };
+    (bits.wrapping_add(0x7FFF + ((bits >> 16) & 1)) >> 16) as u16
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::compute::gemm::{Source, Values};
+use crate::compute::gemm::{ROWS_AHEAD, Source, Values};
 use crate::compute::window::{Pixel, Window};
 use crate::simd::vectorized;
 
@@ -83,6 +83,7 @@ impl Source for Patches<'_> {
             }
         }
         let (runs, joined, values) = (runs.as_slice(), joined.as_slice(), self.values);
+        let ahead = (ROWS_AHEAD * self.window.axes[2].stride).wrapping_mul(self.window.channels);
         vectorized(
             #[inline(always)]
             || {
@@ -90,6 +91,7 @@ impl Source for Patches<'_> {
                     let out = &mut out[row * stride..];
                     if let Some(start) = self.inner_start(pixel) {
                         for run in joined {
+                            values.prefetch(ahead.wrapping_add(start + run.offset), run.len);
                             values.read(start + run.offset, &mut out[run.at..][..run.len]);
                         }
                         continue;
@@ -97,7 +99,10 @@ impl Source for Patches<'_> {
                     for run in runs {
                         let out = &mut out[run.at..][..run.len];
                         match self.edge_start(pixel, run) {
-                            Some(start) => values.read(start, out),
+                            Some(start) => {
+                                values.prefetch(ahead.wrapping_add(start), run.len);
+                                values.read(start, out);
+                            }
                             None => out.fill(0.0),
                         }
                     }

@@ -199,6 +199,10 @@ impl Source for Weights<'_> {
         for (row, out) in rows.zip(out.chunks_mut(stride)) {
             let (start, step) =
                 self.filter.locate(self.layout, self.group, self.first_tap + row / inputs, row % inputs);
+            if step == 1 {
+                self.values.read(start + columns.start, &mut out[..columns.len()]);
+                continue;
+            }
             for (out, column) in out.iter_mut().zip(columns.clone()) {
                 *out = self.values.get(start + column * step);
             }

@@ -6,8 +6,11 @@ use half::bf16;
 
 use crate::formats::bf16_to_f32;
 use crate::parallel::with_scratch;
-use crate::simd::{transpose, vectorized};
+use crate::simd::{prefetch, transpose, vectorized};
 use crate::tensor::{DType, Tensor};
+
+/// How many rows ahead a reader fetches. Rows are short and far apart, which defeats the processor's prefetcher.
+pub(crate) const ROWS_AHEAD: usize = 8;
 
 /// Something that reads as a matrix.
 pub(crate) trait Source: Sync {
@@ -39,6 +42,20 @@ impl<'a> Values<'a> {
             Self::F32(values) => convert(&values[start..][..out.len()], out, |x| x),
             Self::Bf16(values) => convert(&values[start..][..out.len()], out, |x| bf16_to_f32(x.to_bits())),
             Self::Other(tensor) => tensor.read_f32(start, out),
+        }
+    }
+
+    /// Starts loading `len` elements from position `start` on, which may be out of range.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, start: usize, len: usize) {
+        let (base, width) = match self {
+            Self::F32(values) => (values.as_ptr().cast::<u8>(), size_of::<f32>()),
+            Self::Bf16(values) => (values.as_ptr().cast(), size_of::<bf16>()),
+            Self::Other(_) => return,
+        };
+        let first = base.wrapping_add(start.wrapping_mul(width));
+        for line in 0..(len * width).div_ceil(64) {
+            prefetch(first.wrapping_add(line * 64));
         }
     }
 
@@ -120,11 +137,16 @@ impl Source for Matrix<'_> {
                 transpose((stored, size.1), (out, stride), size);
             });
         }
+        let count = rows.len();
         vectorized(
             #[inline(always)]
             || {
                 for (i, row) in rows.enumerate() {
-                    self.values.read(self.stored_row(row) + columns.start, &mut out[i * stride..][..columns.len()]);
+                    let start = self.stored_row(row) + columns.start;
+                    if i + ROWS_AHEAD < count {
+                        self.values.prefetch(start + ROWS_AHEAD * self.stride, columns.len());
+                    }
+                    self.values.read(start, &mut out[i * stride..][..columns.len()]);
                 }
             },
         );

@@ -9,6 +9,7 @@ mod kernel;
 mod matrix;
 mod packed;
 mod product;
+mod row;
 #[cfg(test)]
 mod tests;
 mod vector;
@@ -16,7 +17,7 @@ mod vector;
 use std::ops::Range;
 
 use self::kernel::{DEPTH, LEFT_STRIDE, PANEL, Panel, Step, Stored, WidePanel};
-pub(crate) use self::matrix::{Matrix, Source, Values};
+pub(crate) use self::matrix::{Matrix, ROWS_AHEAD, Source, Values};
 pub(crate) use self::packed::Packed;
 use self::packed::Panels;
 pub(crate) use self::product::{Block, Epilogue, Product};
@@ -58,8 +59,20 @@ fn multiply_at(
     sums: &mut [f32],
 ) {
     let sums_stride = sums_stride(columns.len());
-    if rows.is_empty() || depth.is_empty() {
+    if rows.is_empty() || depth.is_empty() || columns.is_empty() {
         return sums[..rows.len() * sums_stride].fill(0.0);
+    }
+    if let (1, Right::Packed(packed, index)) = (rows.len(), right) {
+        return with_scratch(depth.len(), |values: &mut [f32]| {
+            left.read(rows, depth.clone(), values, depth.len());
+            let [first, second] = [0, PANEL].map(|step| packed.panel_row(index, depth.start, columns.start + step));
+            let (apart, sums) = (second - first, &mut sums[..sums_stride]);
+            match packed.panels() {
+                Panels::F32(items) => row::multiply(level, values, &items[first * PANEL..], apart * PANEL, sums),
+                Panels::Bf16(items) => row::multiply(level, values, &items[first * PANEL..], apart * PANEL, sums),
+                Panels::Bfp8(items) => row::multiply(level, values, &items[first..], apart, sums),
+            }
+        });
     }
     with_scratch(DEPTH * PANEL + rows.len() * LEFT_STRIDE, |scratch: &mut [f32]| {
         let (wide, block) = scratch.split_first_chunk_mut().expect("the scratch space begins with a panel");

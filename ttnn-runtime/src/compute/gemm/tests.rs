@@ -12,7 +12,9 @@ fn product(level: Level, a: &Tensor, right: Right<'_>, columns: usize) -> Vec<f3
 #[test]
 fn every_instruction_set_and_storage_gives_the_naive_product() {
     for dtype in [DType::F32, DType::Bf16, DType::F16, DType::Bfp8, DType::Bfp4] {
-        for (rows, depth, columns) in [(1, 130, 70), (3, 5, 32), (4, 17, 9), (27, 260, 48), (21, 33, 89)] {
+        for (rows, depth, columns) in
+            [(1, 130, 70), (1, 9, 150), (1, 3, 128), (3, 5, 32), (4, 17, 9), (27, 260, 48), (21, 33, 89)]
+        {
             let (a, b) = (random(DType::Bf16, &[rows, depth], 1), random(dtype, &[depth, columns], 2));
             let (x, y) = (values(&a), values(&b));
             let naive: Vec<f32> = (0..rows * columns)
