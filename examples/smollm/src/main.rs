@@ -10,7 +10,8 @@ use smollm::{Config, Program, Session, Sizes, likeliest};
 use tokenizers::Tokenizer;
 use ttnn_runtime::{Tensor, TensorFile};
 
-const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const OWNER: &str = "HuggingFaceTB";
+const MODEL: &str = "SmolLM2-135M-Instruct";
 /// What the model's chat template supplies when a conversation has no system message.
 const SYSTEM_MESSAGE: &str = "You are a helpful AI assistant named SmolLM, trained by Hugging Face";
 
@@ -53,13 +54,16 @@ impl Arguments {
 
 #[cfg(feature = "hub")]
 fn download(name: &str) -> Result<PathBuf> {
-    let hub = hf_hub::api::sync::ApiBuilder::from_env().build()?;
-    hub.model(MODEL.to_owned()).get(name).with_context(|| format!("cannot download {name} of {MODEL}"))
+    eprintln!("getting {name} from the hub or its cache");
+    let file = hf_hub::HFClientSync::new()?.model(OWNER, MODEL).download_file().filename(name).send();
+    file.with_context(|| format!("cannot download {name} of {OWNER}/{MODEL}"))
 }
 
 #[cfg(not(feature = "hub"))]
 fn download(_name: &str) -> Result<PathBuf> {
-    anyhow::bail!("give a folder that holds {MODEL} with --model, or build with `--features hub` to download it")
+    anyhow::bail!(
+        "give a folder that holds {OWNER}/{MODEL} with --model, or build with `--features hub` to download it"
+    )
 }
 
 /// A conversation of one question in ChatML, up to where the answer starts.
