@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ttnn_ir::Diagnostic;
-use ttnn_ir::cli::report;
 
 use crate::error::Result;
 use crate::fabric::Transport;
@@ -31,7 +30,9 @@ pub(super) fn with_ranks(
     let job = crate::fabric::mpi::Job::join()?;
     if let Err(error) = work(Some(job.transport())) {
         let (rank, ranks) = (job.transport().rank(), job.transport().ranks());
-        report(&error.with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}"))));
+        let error = error.with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}")));
+        // In one write, so that the messages of several ranks do not mix.
+        _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{error}\n").as_bytes());
         job.abort();
     }
     Ok(())
@@ -42,7 +43,9 @@ pub(super) fn with_ranks(
     work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<(), Diagnostic>,
 ) -> Result<(), Diagnostic> {
     if launched_ranks() > 1 {
-        report(&Diagnostic::warning("this was built without the feature `mpi`, so each rank runs the whole mesh"));
+        ttnn_ir::cli::report(&Diagnostic::warning(
+            "this was built without the feature `mpi`, so each rank runs the whole mesh",
+        ));
     }
     work(None)
 }
