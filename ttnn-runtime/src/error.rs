@@ -78,11 +78,12 @@ macro_rules! bail {
 
 /// Returns an [`Error`] with a formatted message unless the condition holds.
 macro_rules! ensure {
-    ($condition:expr, $($message:tt)+) => {
-        if !$condition {
+    ($condition:expr, $($message:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
             $crate::error::bail!($($message)+);
         }
-    };
+    }};
 }
 
 pub(crate) use {bail, ensure};

@@ -2,6 +2,7 @@
 //!
 //! A [`Planner`] turns a module into a [`Plan`], which runs on [`MeshTensor`]s and keeps a [`Profile`] of the memory
 //! and the links that a card would have used. [`Kernels`] says what each op computes, and takes kernels of your own.
+//! Large ops use the threads of the current `rayon` pool, whose size changes no result.
 //!
 //! ```
 //! use ttnn_ir::Context;

@@ -98,7 +98,7 @@ impl Mesh {
         }
     }
 
-    /// The place of `chip` in its group along `axis`.
+    /// The place of `chip` in its group along `axis`, which [`Mesh::extent`] has to have accepted.
     pub fn position(&self, chip: usize, axis: MeshAxis) -> usize {
         if axis.0 == 0 { chip / self.columns() } else { chip % self.columns() }
     }

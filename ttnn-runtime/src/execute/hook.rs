@@ -1,5 +1,7 @@
 //! Watching a run from outside, op by op.
 
+use std::fmt;
+
 use ttnn_ir::{Context, Operation};
 
 use super::buffers::Buffers;
@@ -71,5 +73,11 @@ impl<'a> Event<'a> {
             let is_readable = spec.is_tensor() && self.buffers.freed_by(id).is_none();
             Some((index, self.buffers.read(id, spec).ok().filter(|_| is_readable)?.into_owned()))
         })
+    }
+}
+
+impl fmt::Debug for Event<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Event('{}' at step {})", self.step.op.name(self.ctx), self.number)
     }
 }

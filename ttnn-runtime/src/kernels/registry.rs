@@ -93,12 +93,6 @@ impl Kernels {
     }
 }
 
-impl Default for Kernels {
-    fn default() -> Self {
-        Self::builtin()
-    }
-}
-
 impl fmt::Debug for Kernels {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Kernels({} op classes)", self.by_class.len())

@@ -1,5 +1,6 @@
 //! What a kernel can ask of the run that it is part of.
 
+use std::fmt;
 use std::ops::DerefMut;
 use std::sync::Mutex;
 
@@ -104,6 +105,12 @@ impl<'a, T> Run<'a, T> {
 
     fn index_of(&self, operand: &T) -> Option<usize> {
         self.operands.iter().position(|&candidate| std::ptr::eq(candidate, operand))
+    }
+}
+
+impl<T> fmt::Debug for Run<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Run('{}' on a {} mesh)", self.operation().name(self.ctx()), self.mesh())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The options of a plan.
 
+use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use ttnn_ir::{Context, Operation};
@@ -111,5 +112,17 @@ impl<'a, 'o> Planner<'a, 'o> {
         let mut specs = program.functions.iter().flat_map(|function| &function.specs);
         let has_large_tensors = !self.dry_run && specs.any(|spec| spec.footprint().data_bytes >= LARGE_TENSOR_BYTES);
         Ok(Plan { ctx, program, machine, arguments, results, seed, has_large_tensors, rehearsal })
+    }
+}
+
+impl fmt::Debug for Planner<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Planner")
+            .field("entry", &self.entry)
+            .field("system", &self.system)
+            .field("seed", &self.seed)
+            .field("dry_run", &self.dry_run)
+            .field("record", &self.record)
+            .finish_non_exhaustive()
     }
 }

@@ -94,6 +94,7 @@ const ERFC_FIT: [f32; 9] =
     [-0.058857936, 0.28353503, -0.48502365, 0.27554926, -0.02487016, 0.20193447, 0.24329658, 0.2823484, 0.28208798];
 
 /// erf(x) / x for |x| < 1, as a polynomial in x^2. It is a least-squares fit.
+#[expect(clippy::approx_constant, reason = "the fit, not the Taylor series, gives the last coefficient")]
 const ERF_FIT: [f32; 7] = [7.854707e-05, -0.0008010442, 0.005188355, -0.026853826, 0.112835854, -0.37612626, 1.1283791];
 
 #[inline(always)]

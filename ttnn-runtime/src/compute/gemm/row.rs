@@ -61,7 +61,8 @@ impl<T: Stored> Panels<T> {
     ) {
         macro_rules! groups {
             ($($size:tt)*) => {$(
-                while $size <= STREAMS && let Some(group) = sums.split_off_mut(..$size) {
+                // Four panels go as two and two, so that none is left to go alone.
+                while $size <= STREAMS && ($size, sums.len()) != (3, 4) && let Some(group) = sums.split_off_mut(..$size) {
                     // SAFETY: the group's panels are among those that the caller vouches for.
                     unsafe { self.run::<V, ACROSS, $size>(row, group) };
                     self.first = self.first.wrapping_add($size * self.distance);
