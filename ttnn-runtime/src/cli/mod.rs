@@ -51,7 +51,7 @@ enum Command {
         #[arg(long)]
         upgrade: bool,
     },
-    Run(Run),
+    Run(Box<Run>),
     Ops(Ops),
     Export(Export),
 }

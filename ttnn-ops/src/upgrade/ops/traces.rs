@@ -3,6 +3,7 @@
 //! The capture function used to allocate the input slots itself, and the traced function returned its outputs. Today
 //! both get every slot as an argument, and the traced function copies its outputs into theirs.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use ttnn_ir::builtin::{ArrayAttr, DictionaryAttr, FlatSymbolRefAttr, FunctionType, RankedTensorType, StringAttr};
@@ -31,13 +32,13 @@ pub(super) fn split_captures(ctx: &mut Context, module: Operation, report: &mut 
         let unknown = |ctx: &Context| refuse(ctx, op, "its capture function is not of the form that tt-mlir wrote");
         let capture = op.attr(ctx, "capture_callee").and_then(|callee| symbols.lookup(ctx, op, callee));
         let capture = capture.ok_or_else(|| unknown(ctx))?;
-        if !done.contains_key(&capture) {
+        if let Entry::Vacant(entry) = done.entry(capture) {
             let trace = Trace::find(ctx, &mut symbols, capture).ok_or_else(|| unknown(ctx))?;
             let name = unused_name(ctx, &mut symbols, &trace);
             trace.build_allocation(ctx, &name);
             trace.store_outputs(ctx);
             trace.rebuild_capture(ctx);
-            done.insert(capture, (name, trace.inputs));
+            entry.insert((name, trace.inputs));
         }
         let (name, inputs) = &done[&capture];
         let mut site = Site::open(ctx, op, report);
