@@ -63,7 +63,6 @@ fn signatures<'a>() {
     let _: fn(String) -> ParseOptions = ParseOptions::new;
     let _: fn(ParseOptions, u32) -> ParseOptions = ParseOptions::first_line;
     let _: fn(ParseOptions, bool) -> ParseOptions = ParseOptions::verify;
-    let _: fn(ParseOptions, bool) -> ParseOptions = ParseOptions::keep_unknown;
 
     let _: fn(&mut Parser<'a>) -> Result<AffineMap, Diagnostic> = Parser::affine_map;
     let _: fn(&mut Parser<'a>) -> Result<Attribute, Diagnostic> = Parser::attribute;

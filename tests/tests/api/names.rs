@@ -32,8 +32,8 @@ mod builtin {
 
 mod text {
     use ttnn_ir::text::{
-        Argument, Offset, OpParser, OpPrinter, OperandName, ParseOptions, Parsed, Parser, PrintOptions, Printer,
-        UNKNOWN_PROPERTIES, parse, parse_attribute, parse_type, print,
+        Argument, Offset, OpParser, OpPrinter, OperandName, ParseOptions, Parsed, Parser, PrintOptions, Printer, parse,
+        parse_attribute, parse_type, print,
     };
 }
 

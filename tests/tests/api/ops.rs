@@ -42,7 +42,5 @@ fn signatures<'a>() {
     let _: fn(&Context, &[i64], DataType) -> RankedTensorType = tensor_type;
     let _: fn(&Context, &[i64], DataType, Layout, BufferType) -> RankedTensorType = tensor_type_in;
     let _: fn(&Context, RankedTensorType, &[i64]) -> RankedTensorType = with_shape;
-    let _: fn(Diagnostic, &[u8]) -> Diagnostic = advise;
-    let _: fn(&str) -> bool = is_old;
     let _: fn(&mut Context, &str, &ParseOptions) -> Result<Upgraded, Diagnostic> = parse;
 }

@@ -8,6 +8,7 @@ use super::{REFUSAL, Report};
 use crate::v2025::V2025;
 
 /// Adds to the `error` of a strict read of `input`, text or bytecode, a note on how to open it if it is old.
+#[doc(hidden)]
 pub fn advise(error: Diagnostic, input: &[u8]) -> Diagnostic {
     let advice = match str::from_utf8(input) {
         _ if bytecode::is_bytecode(input) => for_bytecode(input),
@@ -31,6 +32,7 @@ fn lenient_context() -> Context {
 }
 
 /// Whether `source` has a form that only an older tt-mlir wrote, even one that cannot be upgraded. It reads the text.
+#[doc(hidden)]
 pub fn is_old(source: &str) -> bool {
     try_upgrade(source).is_some()
 }

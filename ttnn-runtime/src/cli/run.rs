@@ -22,7 +22,7 @@ use crate::mesh_tensor::MeshTensor;
 use crate::plan::{Plan, Planner, stack};
 use crate::system::System;
 
-/// Run a function on an emulated mesh
+/// Runs a function on an emulated mesh
 #[derive(clap::Args)]
 pub(super) struct Run {
     /// The program, as text or bytecode; - is stdin

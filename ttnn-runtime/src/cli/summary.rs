@@ -15,7 +15,11 @@ pub(super) fn of_tensor(port: &Port, tensor: &MeshTensor, chips: usize) -> Strin
     const SHOWN_CHIPS: usize = 4;
     let chips = if port.is_aggregated() { 1 } else { chips };
     let shards = || (0..chips).filter_map(|chip| tensor.shard(chip));
-    let is_replicated = shards().all(|shard| shard.is_same(&tensor.distinct()[0]) || *shard == tensor.distinct()[0]);
+    // Each stored shard is read once, however many chips share it.
+    let holders = |stored: &Tensor| shards().filter(|shard| shard.is_same(stored)).count() as u64;
+    let stored: Vec<_> =
+        tensor.distinct().iter().map(|shard| (shard, holders(shard))).filter(|&(_, n)| n > 0).collect();
+    let is_replicated = stored.iter().skip(1).all(|(shard, _)| *shard == stored[0].0);
     let mut text = format!("{}: {} {}", port.name(), Dims(tensor.shape()), tensor.dtype());
     match chips {
         1 => {}
@@ -23,7 +27,9 @@ pub(super) fn of_tensor(port: &Port, tensor: &MeshTensor, chips: usize) -> Strin
         _ => _ = write!(text, " on each of {chips} chips"),
     }
     let counted = if is_replicated { 1 } else { chips };
-    text += &range(shards().take(counted).flat_map(values));
+    let weighted =
+        stored.iter().take(counted).map(|&(shard, holders)| (shard, if is_replicated { 1 } else { holders }));
+    text += &range(weighted.flat_map(|(shard, weight)| values(shard).map(move |value| (value, weight))));
     for (chip, shard) in shards().take(counted.min(SHOWN_CHIPS)).enumerate() {
         let label = if is_replicated { String::new() } else { format!("chip {chip}: ") };
         _ = write!(text, "\n  {label}{}", first_values(shard));
@@ -31,13 +37,14 @@ pub(super) fn of_tensor(port: &Port, tensor: &MeshTensor, chips: usize) -> Strin
     text
 }
 
-fn range(values: impl Iterator<Item = f64>) -> String {
+/// Each value comes with how often it counts.
+fn range(values: impl Iterator<Item = (f64, u64)>) -> String {
     let (mut min, mut max, mut sum, mut finite, mut others) = (f64::INFINITY, f64::NEG_INFINITY, 0.0, 0_u64, 0_u64);
-    values.for_each(|value| {
+    values.for_each(|(value, weight)| {
         if value.is_finite() {
-            (min, max, sum, finite) = (min.min(value), max.max(value), sum + value, finite + 1);
+            (min, max, sum, finite) = (min.min(value), max.max(value), sum + value * weight as f64, finite + weight);
         } else {
-            others += 1;
+            others += weight;
         }
     });
     let mut text = String::new();

@@ -53,6 +53,7 @@ impl ParseOptions {
     /// Whether to keep what a registered dialect does not define, for a caller that will convert it. An unknown op in
     /// the generic form is then read as an unregistered one, and an op's unknown properties become its discardable
     /// attribute [`UNKNOWN_PROPERTIES`]. By default the first is an error, and the second are dropped with a warning.
+    #[doc(hidden)]
     #[must_use]
     pub fn keep_unknown(self, keep_unknown: bool) -> Self {
         Self { keep_unknown, ..self }
@@ -67,6 +68,7 @@ impl ParseOptions {
 }
 
 /// The name of the dictionary in which [`ParseOptions::keep_unknown`] leaves an op's unknown properties.
+#[doc(hidden)]
 pub const UNKNOWN_PROPERTIES: &str = "unknown properties";
 
 /// What [`parse`] read.
