@@ -15,7 +15,7 @@ use super::wire::{MAGIC, Output, Result, Section, since};
 use super::{VERSION, check_version};
 use crate::{Attribute, Context, Operation, Type, ensure};
 
-/// How [`write`] writes.
+/// How [`write()`] writes.
 #[derive(Clone, Debug)]
 pub struct WriteOptions {
     version: u32,
@@ -60,7 +60,7 @@ pub fn write(ctx: &Context, root: impl Into<Operation>, options: &WriteOptions) 
     write_file(ctx, root, options)
 }
 
-/// As [`write`], but it leaves out the properties that the version has no place for, as MLIR does, and warns.
+/// As [`write()`], but it leaves out the properties that the version has no place for, as MLIR does, and warns.
 #[cfg(feature = "cli")]
 pub(crate) fn write_lossy(
     ctx: &Context,

@@ -18,7 +18,7 @@ pub use printer::Printer;
 
 use crate::{Attribute, Context, Operation, Type};
 
-/// How [`print`] prints. Each option is off by default, and has the meaning of `mlir-opt`'s flag.
+/// How [`print()`] prints. Each option is off by default, and has the meaning of `mlir-opt`'s flag.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PrintOptions {
     generic: bool,
@@ -96,7 +96,7 @@ impl Type {
 
 impl Operation {
     /// Its text, with no aliases and no locations. Values have the names that they have in the function or module
-    /// around it. [`text::print`](print) writes a whole file.
+    /// around it. [`text::print`](print()) writes a whole file.
     pub fn display(self, ctx: &Context) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             let mut around = std::iter::once(self).chain(self.ancestors(ctx));
