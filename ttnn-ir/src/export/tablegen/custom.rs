@@ -69,6 +69,7 @@ impl Directive<'_> {
         describe: impl Fn(&str) -> Option<Argument>,
     ) {
         let (mut generics, mut parse, mut print) = (Vec::new(), vec![parser.to_owned()], vec![printer.to_owned()]);
+        let mut signature = vec![self.name.to_owned()];
         for (position, &text) in self.arguments.iter().enumerate() {
             let borrowed = inside("ref", text);
             let Argument { name, parsed, printed } = describe(borrowed.unwrap_or(text)).unwrap_or_else(|| {
@@ -82,6 +83,10 @@ impl Directive<'_> {
             let is_output = borrowed.is_none() && !text.starts_with('"');
             parse.push(format!("{}{parsed} &{name}", if is_output { "" } else { "const " }));
             print.push(format!("{printed} {name}"));
+            signature.push(format!("{is_output} {parsed}"));
+        }
+        if !record.overloads.insert(signature) {
+            return;
         }
         let template = if generics.is_empty() { String::new() } else { format!("template <{}> ", generics.join(", ")) };
         let result = if self.is_guard { "OptionalParseResult" } else { "ParseResult" };

@@ -161,7 +161,8 @@ fn declare(outline: &Outline<'_>, def: &DefInfo, directive: &Directive<'_>, reco
         let kind = kind_of(info);
         Some(Argument {
             name: info.name.into(),
-            parsed: outline.storage_type(&kind),
+            // Unlike a `SmallVector`, this may be named before the class of its elements is complete.
+            parsed: outline.storage_type(&kind).replacen("::SmallVector<", "::SmallVectorImpl<", 1),
             printed: outline.parameter_type(&kind),
         })
     };

@@ -1,5 +1,6 @@
 //! One TableGen `def`, and the spelling of names and strings.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use crate::export::{one_line, prose};
@@ -12,11 +13,20 @@ pub(super) struct Record {
     fields: Vec<(&'static str, String)>,
     /// Members of the generated C++ class.
     declarations: Vec<String>,
+    /// The custom directives among them, each as its name and its types. C++ allows each only once.
+    pub(super) overloads: HashSet<Vec<String>>,
 }
 
 impl Record {
     pub(super) fn new(name: String, class: String) -> Self {
-        Self { name, class, remarks: Vec::new(), fields: Vec::new(), declarations: Vec::new() }
+        Self {
+            name,
+            class,
+            remarks: Vec::new(),
+            fields: Vec::new(),
+            declarations: Vec::new(),
+            overloads: HashSet::new(),
+        }
     }
 
     pub(super) fn set(&mut self, field: &'static str, value: String) {
