@@ -64,14 +64,14 @@ pub fn against_mlir() {
     };
     let folder = tempfile::tempdir().unwrap();
     let text = copies(&corpus, OPS, folder.path());
-    let [ours, theirs] = best_of(5, [opt(&text, &[GENERIC]), peer(&text, &[GENERIC])]);
+    let [ours, theirs] = best_of(9, [opt(&text, &[GENERIC]), peer(&text, &[GENERIC])]);
     table::cost("200,000 ops as text: CPU time", "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
     table::cost("200,000 ops as text: peak memory", "`mlir-opt`", "MiB", ours.peak_mib, theirs.peak_mib);
 
     // From version 5 on, MLIR cannot read the properties of ops that it does not know.
     let (current, old) = (["--emit-bytecode"], ["--emit-bytecode", "--emit-bytecode-version=4"]);
     let inputs = [converted(&text, "current.mlirbc", &current), converted(&text, "old.mlirbc", &old)];
-    let [ours, theirs] = best_of(5, [opt(&inputs[0], &current), peer(&inputs[1], &old)]);
+    let [ours, theirs] = best_of(9, [opt(&inputs[0], &current), peer(&inputs[1], &old)]);
     table::cost("200,000 ops as bytecode: CPU time", "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
 }
 

@@ -30,6 +30,7 @@ macro_rules! entry {
                 self.id()
             }
 
+            #[inline]
             fn dialect(self, ctx: &Context) -> &str {
                 match self.data(ctx) {
                     $data::Dialect(value) => value.info.dialect(),

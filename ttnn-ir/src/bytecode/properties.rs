@@ -15,6 +15,7 @@ enum Form {
 }
 
 /// Each slot in the order of the wire. Version 5 has segment sizes as attributes, sorted among the others.
+#[inline]
 fn wire_order(info: &OpInfo, version: u32) -> impl Iterator<Item = (usize, Form)> {
     let in_place = version >= since::SPARSE_SEGMENT_SIZES;
     let mut sorted = Vec::new();

@@ -115,8 +115,14 @@ impl<'a> Input<'a> {
     }
 
     /// A number whose first byte has one trailing zero bit for each byte that follows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn varint(&mut self) -> Result<u64> {
+        if let Some(&byte) = self.data.get(self.position)
+            && byte & 1 == 1
+        {
+            self.position += 1;
+            return Ok((byte >> 1).into());
+        }
         if let Some(&word) = self.rest().first_chunk::<8>()
             && word[0] != 0
         {
@@ -127,12 +133,8 @@ impl<'a> Input<'a> {
         self.varint_bytewise()
     }
 
-    #[inline]
     fn varint_bytewise(&mut self) -> Result<u64> {
         let first = self.byte()?;
-        if first & 1 == 1 {
-            return Ok((first >> 1).into());
-        }
         let more = first.trailing_zeros();
         let high = self.bytes(more.into())?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte));
         Ok(if first == 0 { high } else { (high << 8 | u64::from(first)) >> (more + 1) })

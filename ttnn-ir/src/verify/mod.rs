@@ -34,7 +34,8 @@ impl Operation {
     /// # Errors
     /// The first thing that is wrong.
     pub fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
-        let mut verifier = Verifier { ctx, steps: vec![Step::Enter(self)], symbol_users: Vec::new() };
+        let mut verifier =
+            Verifier { ctx, steps: vec![Step::Enter(self)], symbol_users: Vec::new(), known_names: Vec::new() };
         while let Some(step) = verifier.steps.pop() {
             verifier.take(step)?;
         }
@@ -52,6 +53,8 @@ struct Verifier<'c> {
     ctx: &'c Context,
     steps: Vec<Step>,
     symbol_users: Vec<Operation>,
+    /// By the id of an op's name, whether the context is known to allow it.
+    known_names: Vec<bool>,
 }
 
 impl Verifier<'_> {
@@ -85,7 +88,12 @@ impl Verifier<'_> {
             let mut checks = ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute);
             checks.try_for_each(|check| check(ctx, op, attribute))?;
         }
-        registered(ctx, op)?;
+        let name = op.operation_name(ctx).id();
+        if self.known_names.get(name) != Some(&true) {
+            registered(ctx, op)?;
+            self.known_names.resize(self.known_names.len().max(name + 1), false);
+            self.known_names[name] = true;
+        }
         if let Some(info) = op.info(ctx) {
             invariants(ctx, op, info)?;
             self.symbol_users.extend(info.verify_symbol_uses.map(|_| op));
