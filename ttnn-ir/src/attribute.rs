@@ -21,7 +21,7 @@ impl Attribute {
 
     /// This attribute as an `A`, if it is one.
     pub fn cast<A: AttrHandle>(self, ctx: &Context) -> Option<A> {
-        self.is::<A>(ctx).then(|| A::wrap(self))
+        if A::matches(ctx, self) { Some(A::wrap(self)) } else { None }
     }
 
     pub(crate) fn intern(ctx: &Context, data: AttrData) -> Self {

@@ -25,23 +25,28 @@ macro_rules! attr_constraint {
             const SUMMARY: &'static str = $summary;
             const SYNTAX: $crate::__private::def::AttrSyntax = <$base as $crate::AttrHandle>::SYNTAX;
 
+            #[inline]
             fn get(ctx: &$crate::Context, value: Self::Value<'_>) -> Self {
                 Self(<$base as $crate::AttrHandle>::get(ctx, value).into())
             }
 
+            #[inline]
             fn value(self, ctx: &$crate::Context) -> Self::Value<'_> {
                 $crate::AttrHandle::value(<$base as $crate::AttrHandle>::wrap(self.0), ctx)
             }
 
+            #[inline]
             fn matches(ctx: &$crate::Context, attr: $crate::Attribute) -> bool {
                 let test: for<'a> fn(&'a $crate::Context, Self::Value<'a>) -> bool = $test;
                 attr.is::<$base>(ctx) && test(ctx, $crate::AttrHandle::value(Self(attr), ctx))
             }
 
+            #[inline]
             fn wrap(attr: $crate::Attribute) -> Self {
                 Self(attr)
             }
 
+            #[inline]
             fn defer(value: Self::Value<'_>) -> $crate::__private::Deferred {
                 <$base as $crate::AttrHandle>::defer(value)
             }
@@ -95,12 +100,14 @@ macro_rules! attr_one_of {
                 JOINED.as_str()
             };
 
+            #[inline]
             fn get(ctx: &$crate::Context, value: $plain<'_>) -> Self {
                 Self(match value {
                     $($plain::$case(value) => <$base as $crate::AttrHandle>::get(ctx, value).into()),+
                 })
             }
 
+            #[inline]
             fn value(self, ctx: &$crate::Context) -> $plain<'_> {
                 $(if let ::core::option::Option::Some(attr) = self.0.cast::<$base>(ctx) {
                     return $plain::$case($crate::AttrHandle::value(attr, ctx));
@@ -108,14 +115,17 @@ macro_rules! attr_one_of {
                 ::core::panic!("expected {}, but found {}", <Self as $crate::AttrHandle>::SUMMARY, self.0.display(ctx))
             }
 
+            #[inline]
             fn matches(ctx: &$crate::Context, attr: $crate::Attribute) -> bool {
                 $(attr.is::<$base>(ctx))||+
             }
 
+            #[inline]
             fn wrap(attr: $crate::Attribute) -> Self {
                 Self(attr)
             }
 
+            #[inline]
             fn defer(value: $plain<'_>) -> $crate::__private::Deferred {
                 match value {
                     $($plain::$case(value) => <$base as $crate::AttrHandle>::defer(value)),+
@@ -149,6 +159,7 @@ macro_rules! type_constraint {
         impl ::core::ops::Deref for $name {
             type Target = $base;
 
+            #[inline]
             fn deref(&self) -> &$base {
                 &self.0
             }
@@ -161,11 +172,13 @@ macro_rules! type_constraint {
             const ODS_NAME: &'static str = <$base as $crate::TypeHandle>::ODS_NAME;
             const DEF: ::core::option::Option<fn() -> &'static $crate::DefInfo> = <$base as $crate::TypeHandle>::DEF;
 
+            #[inline]
             fn matches(ctx: &$crate::Context, ty: $crate::Type) -> bool {
                 let test: fn(&$crate::Context, $base) -> bool = $test;
                 ty.cast::<$base>(ctx).is_some_and(|base| test(ctx, base))
             }
 
+            #[inline]
             fn wrap(ty: $crate::Type) -> Self {
                 Self(<$base as $crate::TypeHandle>::wrap(ty))
             }
@@ -182,11 +195,12 @@ macro_rules! __wrapper {
     };
     ($(#[$meta:meta])* $vis:vis $name:ident($inner:ty) => $untyped:ty) => {
         $(#[$meta])*
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
-        #[derive(::core::hash::Hash, ::core::fmt::Debug)]
         $vis struct $name($inner);
 
+        $crate::__handle!($name);
+
         impl ::core::convert::From<$name> for $untyped {
+            #[inline]
             fn from(handle: $name) -> Self {
                 ::core::convert::Into::into(handle.0)
             }

@@ -60,6 +60,7 @@ pub mod export;
 #[doc(hidden)]
 mod format;
 pub mod func;
+mod handle;
 mod id;
 mod intern;
 mod ir;
@@ -82,10 +83,10 @@ pub use ir::{
     Use, Value,
 };
 pub use op::{
-    AdaptorBase, Arity, AttrInfo, Destinations, Effect, EffectOn, Field, Fold, FoldAdaptor, Folded, InferTypes,
-    MemoryEffects, Op, OpInfo, OpResult, OpSyntax, OpTrait, Operand, OperandsMut, OptionalOperandMut, PartInfo,
-    Properties, ResultNames, Successor, SuccessorOperands, TraitInfo, ValueInfo, Verify, VerifyRegions,
-    VerifySymbolUses, traits,
+    AdaptorBase, Arity, AttrInfo, BareAdaptorBase, Destinations, Effect, EffectOn, Field, Fold, FoldAdaptor, Folded,
+    InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait, Operand, OperandsMut,
+    OptionalOperandMut, PartInfo, Properties, ResultNames, Successor, SuccessorOperands, TraitInfo, ValueInfo, Verify,
+    VerifyRegions, VerifySymbolUses, traits,
 };
 #[doc(hidden)]
 pub use output::replace_file;
@@ -108,10 +109,10 @@ pub mod __private {
     pub use crate::attribute::Deferred;
     pub use crate::constraint::Alternatives;
     pub use crate::def::Defined;
+    pub use crate::handle::debug_wrapper;
     pub use crate::ir::ValueSource;
     pub use crate::op::{
-        Access, Assembly, AttrConstraint, Caster, Given, IsOperand, Layout, RawAdaptor, Set, TypeConstraint, TypeRule,
-        thunks,
+        Access, Assembly, Caster, Given, IsOperand, Layout, RawAdaptor, Set, TypeRule, no_slots, typed_slot,
     };
 
     pub mod def {

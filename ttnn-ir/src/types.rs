@@ -20,7 +20,7 @@ impl Type {
 
     /// This type as a `T`, if it is one.
     pub fn cast<T: TypeHandle>(self, ctx: &Context) -> Option<T> {
-        self.is::<T>(ctx).then(|| T::wrap(self))
+        if T::matches(ctx, self) { Some(T::wrap(self)) } else { None }
     }
 
     pub(crate) fn intern(ctx: &Context, data: TypeData) -> Self {

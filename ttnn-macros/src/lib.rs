@@ -62,7 +62,7 @@ pub fn derive_op(input: TokenStream) -> TokenStream {
 
 /// Defines an attribute from a struct or an enum: `Shape` gives the `Copy` handle `ShapeAttr`.
 ///
-/// The type also derives `Clone`, `PartialEq`, `Eq`, `Hash` and `Debug`, and an enum without fields `Copy` too.
+/// The type also derives `Clone`, `PartialEq`, `Eq` and `Hash`, and an enum without fields `Copy` and `Debug` too.
 ///
 /// | In `#[ttnn_attr(..)]` | Meaning |
 /// |---|---|

@@ -4,13 +4,14 @@
 
 mod ir {
     use ttnn_ir::{
-        AdaptorBase, Arity, AttrDef, AttrHandle, AttrInfo, Attribute, Block, Builder, Context, DefInfo, DefSyntax,
-        Destinations, Diagnostic, Dialect, DialectInfo, Effect, EffectOn, Enum, Field, Flags, Fold, FoldAdaptor,
-        Folded, InferTypes, IntoValue, IrMapping, Location, MemoryEffects, Op, OpDef, OpInfo, OpResult, OpSyntax,
-        OpTrait, Operand, OperandsMut, Operation, OperationName, OperationState, OptionalOperandMut, Parameter,
-        PartInfo, Plain, Position, Properties, Region, ResultNames, Severity, Successor, SuccessorOperands,
-        SymbolTables, TraitInfo, Type, TypeDef, TypeHandle, TypedValue, Use, Value, ValueInfo, Verify, VerifyRegions,
-        VerifySymbolUses, attr_constraint, attr_one_of, bail, dialect, ensure, prelude, traits, type_constraint,
+        AdaptorBase, Arity, AttrDef, AttrHandle, AttrInfo, Attribute, BareAdaptorBase, Block, Builder, Context,
+        DefInfo, DefSyntax, Destinations, Diagnostic, Dialect, DialectInfo, Effect, EffectOn, Enum, Field, Flags, Fold,
+        FoldAdaptor, Folded, InferTypes, IntoValue, IrMapping, Location, MemoryEffects, NoProperties, Op, OpDef,
+        OpInfo, OpResult, OpSyntax, OpTrait, Operand, OperandsMut, Operation, OperationName, OperationState,
+        OptionalOperandMut, Parameter, PartInfo, Plain, Position, Properties, Region, ResultNames, Severity, Successor,
+        SuccessorOperands, SymbolTables, TraitInfo, Type, TypeDef, TypeHandle, TypedValue, Use, Value, ValueInfo,
+        Verify, VerifyRegions, VerifySymbolUses, attr_constraint, attr_one_of, bail, dialect, ensure, prelude, traits,
+        type_constraint,
     };
 }
 

@@ -58,7 +58,7 @@ fn canonical_format(format: &str) -> String {
 
 fn check(listed: &Value, info: &DefInfo) {
     let ours = info.parameters.iter().map(|parameter| {
-        let kind = (parameter.codec.unwrap().kind)();
+        let kind = parameter.codec.unwrap().kind;
         (plain(parameter.name), plain(&cpp_type(&kind)), parameter.default.is_some())
     });
     let theirs = listed["parameters"].as_array().unwrap().iter().map(|parameter| {

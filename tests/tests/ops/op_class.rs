@@ -267,6 +267,18 @@ fn an_adaptor_base_needs_no_operands() {
 }
 
 #[test]
+fn an_op_without_attributes_has_properties_and_a_base_too() {
+    use ttnn_ops::ttnn::{AddOp, AddOpAdaptorBase, AddOpProperties};
+    let mut s = scene();
+    let op = AddOp::build(&mut Builder::at_end(&mut s.ctx, s.block), s.ty, s.x, s.y);
+    let mut properties = op.properties(&s.ctx);
+    assert_eq!(AddOpProperties::from_attr(&s.ctx, properties.to_attr(&s.ctx)).unwrap(), properties);
+    let error = properties.set(&s.ctx, "dim", I32Attr::get(&s.ctx, 1)).unwrap_err();
+    assert!(error.to_string().contains("'ttnn.add' op has no attribute 'dim'"), "{error}");
+    assert_eq!(AddOpAdaptorBase::new(&s.ctx, &[], &properties, &[]).with_operands(&["a", "b"]).rhs(), "b");
+}
+
+#[test]
 fn an_adaptor_takes_anything_for_operands() {
     let mut s = scene();
     let (op, arange) = (s.leaky_relu(0.25), s.arange());

@@ -3,6 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
 
+use super::value::wrong_kind;
 use crate::builtin::{IntegerAttr, IntegerType};
 use crate::diagnostic::suggestion;
 use crate::text::Parser;
@@ -21,12 +22,12 @@ pub trait Enum: Copy + Eq + Hash + Debug + Display + Send + Sync + 'static {
 
     /// The variant with this discriminant.
     fn from_number(number: i64) -> Option<Self> {
-        Self::ALL.iter().copied().find(|variant| variant.number() == number)
+        Some(Self::ALL[Self::INFO.index_of(number)?])
     }
 
     /// How the variant is written.
     fn keyword(self) -> &'static str {
-        Self::INFO.case(self.number()).map_or("", |case| case.keyword)
+        Self::INFO.keyword(self.number())
     }
 
     /// The variant that is written `keyword`.
@@ -58,6 +59,14 @@ impl EnumInfo {
         self.cases.iter().find(|case| case.number == number)
     }
 
+    fn index_of(&self, number: i64) -> Option<usize> {
+        self.cases.iter().position(|case| case.number == number)
+    }
+
+    fn keyword(&self, number: i64) -> &'static str {
+        self.case(number).map_or("", |case| case.keyword)
+    }
+
     pub(crate) fn is_valid(&self, number: i64) -> bool {
         match self.separator {
             Some(_) => self.cases.iter().fold(number, |rest, case| rest & !case.number) == 0,
@@ -74,6 +83,10 @@ impl EnumInfo {
     /// Flags are unsigned, so that bit 31 of an `i32` is one flag and not thirty-three.
     pub(crate) fn number_in(&self, ctx: &Context, attr: IntegerAttr) -> i64 {
         if self.separator.is_some() { attr.words(ctx)[0].cast_signed() } else { attr.to_i64(ctx) }
+    }
+
+    fn index_in(&self, ctx: &Context, attr: Attribute) -> usize {
+        attr.cast(ctx).and_then(|attr| self.index_of(self.number_in(ctx, attr))).unwrap_or_else(|| wrong_kind())
     }
 
     pub fn is_next(&self, parser: &Parser<'_>) -> bool {
@@ -106,14 +119,15 @@ impl EnumInfo {
         }
     }
 
-    pub fn parse<E: Enum>(&self, parser: &mut Parser<'_>) -> Result<E, Diagnostic> {
-        Ok(E::from_number(self.parse_word(parser, false)?).expect("every case is a variant"))
+    /// Reads a variant, and returns its place in [`Enum::ALL`].
+    fn parse_index(&self, parser: &mut Parser<'_>) -> Result<usize, Diagnostic> {
+        Ok(self.index_of(self.parse_word(parser, false)?).expect("a word is that of a case"))
     }
 
     /// The keyword, or for flags the keywords with separators between them. Groups of flags come first.
     pub(crate) fn spell(&self, number: i64) -> String {
         let (None, Some(separator)) = (self.case(number), self.separator) else {
-            return self.case(number).map_or("", |case| case.keyword).to_owned();
+            return self.keyword(number).to_owned();
         };
         let groups = self.cases.iter().rev().filter(|case| case.number.count_ones() > 1);
         let singles = self.cases.iter().filter(|case| case.number.count_ones() == 1);
@@ -142,8 +156,16 @@ impl<E: Enum> Numbered for E {
     }
 
     fn from_attr(ctx: &Context, attr: Attribute) -> Self {
-        let variant = attr.cast(ctx).and_then(|attr| E::from_number(E::INFO.number_in(ctx, attr)));
-        variant.expect("a typed handle refers to a value of another kind")
+        E::ALL[E::INFO.index_in(ctx, attr)]
+    }
+}
+
+#[doc(hidden)]
+pub fn parse_variant<E: Enum>(parser: &mut Parser<'_>) -> Result<E, Diagnostic> {
+    // `?` would compile its helpers again for every `E`.
+    match E::INFO.parse_index(parser) {
+        Ok(index) => Ok(E::ALL[index]),
+        Err(error) => Err(error),
     }
 }
 
@@ -158,24 +180,27 @@ pub fn number_attr(ctx: &Context, width: u32, number: i64) -> Attribute {
 macro_rules! __enum_parameter {
     ($name:ty) => {
         impl $crate::Parameter for $name {
+            #[inline]
             fn parse(parser: &mut $crate::text::Parser<'_>) -> ::core::result::Result<Self, $crate::Diagnostic> {
-                <Self as $crate::Enum>::INFO.parse(parser)
+                $crate::__private::def::parse_variant(parser)
             }
 
+            #[inline]
             fn print(&self, printer: &mut $crate::text::Printer<'_>) {
                 printer.keyword_or_string($crate::Enum::keyword(*self));
             }
 
+            #[inline]
             fn is_next(parser: &$crate::text::Parser<'_>) -> ::core::primitive::bool {
                 <Self as $crate::Enum>::INFO.is_next(parser)
             }
 
-            fn kind() -> $crate::__private::def::ParameterKind {
-                $crate::__private::def::ParameterKind::Enum(<Self as $crate::Enum>::INFO)
-            }
+            const KIND: $crate::__private::def::ParameterKind =
+                $crate::__private::def::ParameterKind::Enum(<Self as $crate::Enum>::INFO);
         }
 
         impl ::core::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 f.pad($crate::Enum::keyword(*self))
             }

@@ -126,7 +126,5 @@ impl<E: Enum> Parameter for Flags<E> {
         E::INFO.is_next(parser)
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::Enum(E::INFO)
-    }
+    const KIND: ParameterKind = ParameterKind::Enum(E::INFO);
 }

@@ -7,6 +7,7 @@ use crate::builtin::{
     FunctionType, I1Type, IndexType, IntegerAttr, IntegerType, MemRefType, NoneType, OpaqueType, RankedTensorType,
     ShapedType, TupleType, UnrankedMemRefType, UnrankedTensorType, VectorType,
 };
+use crate::op::AttrConstraint;
 use crate::text::{Parser, Printer};
 use crate::{AttrHandle, Attribute, Context, Diagnostic, Type, TypeHandle};
 
@@ -125,12 +126,23 @@ impl AttrSyntax {
     }
 }
 
+fn parse_attr_parameter(parser: &mut Parser<'_>, constraint: &AttrConstraint) -> Result<Attribute, Diagnostic> {
+    let start = parser.position();
+    let attr = constraint.syntax.parse_stripped(parser)?;
+    match (constraint.matches)(parser.ctx(), attr) {
+        true => Ok(attr),
+        false => Err(parser.error_at(start, format!("expected {}", constraint.summary))),
+    }
+}
+
 #[diagnostic::do_not_recommend]
 impl<A: AttrHandle> Parameter for A {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
-        let start = parser.position();
-        let attr = A::SYNTAX.parse_stripped(parser)?;
-        attr.cast(parser.ctx()).ok_or_else(|| parser.error_at(start, format!("expected {}", A::SUMMARY)))
+        // `?` and `map` would each be compiled again for every `A`.
+        match parse_attr_parameter(parser, const { AttrConstraint::of::<A>() }) {
+            Ok(attr) => Ok(A::wrap(attr)),
+            Err(error) => Err(error),
+        }
     }
 
     fn print(&self, printer: &mut Printer<'_>) {
@@ -145,9 +157,7 @@ impl<A: AttrHandle> Parameter for A {
         printer.attribute((*self).into());
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::Attribute(A::SYNTAX)
-    }
+    const KIND: ParameterKind = ParameterKind::Attribute(A::SYNTAX);
 }
 
 /// The definition that a type is known to have, if its name can then be left out.
@@ -195,19 +205,23 @@ pub fn type_is_next(parser: &Parser<'_>, known: KnownType) -> bool {
 macro_rules! __type_parameter {
     ($($handle:ty),*) => {$(
         impl $crate::Parameter for $handle {
+            #[inline]
             fn parse(parser: &mut $crate::text::Parser<'_>) -> ::core::result::Result<Self, $crate::Diagnostic> {
                 $crate::__private::def::parse_type_parameter(parser)
             }
 
+            #[inline]
             fn print(&self, printer: &mut $crate::text::Printer<'_>) {
                 let ty = ::core::convert::Into::into(*self);
                 $crate::__private::def::print_type_parameter(printer, ty, <Self as $crate::TypeHandle>::DEF);
             }
 
+            #[inline]
             fn is_next(parser: &$crate::text::Parser<'_>) -> ::core::primitive::bool {
                 $crate::__private::def::type_is_next(parser, <Self as $crate::TypeHandle>::DEF)
             }
 
+            #[inline]
             fn print_qualified(&self, printer: &mut $crate::text::Printer<'_>) {
                 $crate::__private::def::print_type_parameter(
                     printer,
@@ -216,12 +230,10 @@ macro_rules! __type_parameter {
                 );
             }
 
-            fn kind() -> $crate::__private::def::ParameterKind {
-                $crate::__private::def::ParameterKind::Type {
+            const KIND: $crate::__private::def::ParameterKind = $crate::__private::def::ParameterKind::Type {
                     record: <Self as $crate::TypeHandle>::ODS_NAME,
-                    def: <Self as $crate::TypeHandle>::DEF.map(|info| info()),
-                }
-            }
+                    def: <Self as $crate::TypeHandle>::DEF,
+                };
         }
     )*};
 }

@@ -4,8 +4,9 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{Codec, DialectValue, Erased, Values};
-use crate::format::{DefField, Element, parse_def, print_def};
+use super::value::Candidate;
+use super::{Codec, DialectValue, Erased};
+use crate::format::{Declared, print_def};
 use crate::text::{Parser, Printer};
 use crate::{Attribute, Context, Diagnostic, Type};
 
@@ -30,7 +31,6 @@ pub struct DefInfo {
 
 type AliasHook = fn(&dyn Erased, &Context) -> Option<Cow<'static, str>>;
 type Verifier<T> = fn(&Context, T) -> Result<(), Diagnostic>;
-type MakeDefault = fn(&Context) -> Box<dyn Erased>;
 
 /// The handle of an attribute or a type that a dialect can list.
 #[diagnostic::on_unimplemented(
@@ -55,7 +55,8 @@ pub struct ParameterInfo {
     pub doc: &'static str,
     /// Missing where only the author's own code knows how to write the field.
     pub codec: Option<Codec>,
-    pub default: Option<MakeDefault>,
+    /// Prints its default, if it has one.
+    pub default: Option<fn(&mut Printer<'_>)>,
 }
 
 #[doc(hidden)]
@@ -65,14 +66,6 @@ pub enum Syntax {
         parse: fn(&mut Parser<'_>) -> Result<Box<dyn Erased>, Diagnostic>,
         print: fn(&dyn Erased, &mut Printer<'_>),
     },
-}
-
-#[doc(hidden)]
-pub struct Declared {
-    pub source: &'static str,
-    pub elements: &'static [Element<DefField>],
-    pub assemble: fn(&mut Values) -> Box<dyn Erased>,
-    pub parameter: fn(&dyn Erased, usize) -> &dyn Erased,
 }
 
 /// A hand-written parser and printer, for an attribute or a type with the `custom_format` option.
@@ -104,14 +97,13 @@ impl Syntax {
 }
 
 #[doc(hidden)]
-pub fn default_of<T: Default + Erased>(_: &Context) -> Box<dyn Erased> {
-    Box::<T>::default()
+pub fn info_of<H: Defined>() -> &'static DefInfo {
+    H::INFO
 }
 
+/// The default of an `Option`.
 #[doc(hidden)]
-pub fn default_from<T: Erased>(ctx: &Context, make: fn(&Context) -> T) -> Box<dyn Erased> {
-    Box::new(make(ctx))
-}
+pub fn print_nothing(_: &mut Printer<'_>) {}
 
 #[doc(hidden)]
 pub fn alias_from<T: Any>(
@@ -146,7 +138,7 @@ impl DefInfo {
         let DefKind::Attribute { verify } = self.kind else {
             return Err(parser.error(format!("{self} is a type, but its dialect lists it as an attribute")));
         };
-        self.parse(parser, Self::intern_attr, verify)
+        self.parse(parser, Self::store_attr, verify)
     }
 
     /// Reads and verifies what follows the mnemonic of a type.
@@ -154,21 +146,21 @@ impl DefInfo {
         let DefKind::Type { verify } = self.kind else {
             return Err(parser.error(format!("{self} is an attribute, but its dialect lists it as a type")));
         };
-        self.parse(parser, Self::intern_type, verify)
+        self.parse(parser, Self::store_type, verify)
     }
 
     fn parse<T: Copy>(
         &'static self,
         parser: &mut Parser<'_>,
-        intern: fn(&'static Self, &Context, &dyn Erased) -> T,
+        intern: fn(&'static Self, &Context, Candidate<'_>) -> T,
         verify: Option<Verifier<T>>,
     ) -> Result<T, Diagnostic> {
         let start = parser.position();
         let data = match &self.syntax {
-            Syntax::Declared(format) => parse_def(self, format, parser)?,
+            Syntax::Declared(format) => format.read(self, parser)?,
             Syntax::Written { parse, .. } => parse(parser)?,
         };
-        let handle = intern(self, parser.ctx(), &*data);
+        let handle = intern(self, parser.ctx(), Candidate::Owned(data));
         match verify.map(|verify| verify(parser.ctx(), handle)) {
             Some(Err(error)) => {
                 let placed = parser.error_at(start, format!("invalid {self}: {}", error.message()));

@@ -7,13 +7,11 @@ mod info;
 mod parameter;
 mod value;
 
-pub use enums::{Enum, EnumCase, EnumInfo, Numbered, number_attr};
+pub use enums::{Enum, EnumCase, EnumInfo, Numbered, number_attr, parse_variant};
 pub use flags::Flags;
 pub(crate) use handles::parse_stripped_type;
 pub use handles::{AttrSyntax, parse_type_parameter, print_type_parameter, type_is_next};
-pub use info::{
-    Declared, DefInfo, DefKind, DefSyntax, Defined, ParameterInfo, Syntax, alias_from, default_from, default_of,
-};
+pub use info::{DefInfo, DefKind, DefSyntax, Defined, ParameterInfo, Syntax, alias_from, info_of, print_nothing};
 pub use parameter::{Codec, NoCodec, Parameter, ParameterKind, Probe};
 pub(crate) use value::DialectValue;
-pub use value::{Erased, Values, attr_data, type_data};
+pub use value::{Erased, attr_data, type_data};

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::marker::PhantomData;
 
-use super::{AttrSyntax, DefInfo, EnumInfo, Erased};
+use super::{AttrSyntax, DefInfo, EnumInfo};
 use crate::Diagnostic;
 use crate::builtin::AffineMap;
 use crate::text::{Parser, Printer};
@@ -40,9 +40,7 @@ pub trait Parameter: Clone + Eq + Hash + Debug + Send + Sync + 'static {
     }
 
     #[doc(hidden)]
-    fn kind() -> ParameterKind {
-        ParameterKind::Other
-    }
+    const KIND: ParameterKind = ParameterKind::Other;
 }
 
 pub(super) fn at_end_of_value(parser: &Parser<'_>) -> bool {
@@ -50,6 +48,7 @@ pub(super) fn at_end_of_value(parser: &Parser<'_>) -> bool {
 }
 
 /// What a parameter is, for exported references.
+#[derive(Clone, Copy)]
 #[doc(hidden)]
 pub enum ParameterKind {
     Integer { signed: bool, width: u32 },
@@ -57,53 +56,49 @@ pub enum ParameterKind {
     String,
     AffineMap,
     Attribute(AttrSyntax),
-    Type { record: &'static str, def: Option<&'static DefInfo> },
+    Type { record: &'static str, def: Option<fn() -> &'static DefInfo> },
     Enum(&'static EnumInfo),
-    List(Box<Self>),
-    Optional(Box<Self>),
+    List(&'static Self),
+    Optional(&'static Self),
     Other,
 }
 
-/// [`Parameter`], without the type.
+/// What a format and an export ask of a [`Parameter`] without having a value.
 #[derive(Clone, Copy)]
 #[doc(hidden)]
 pub struct Codec {
-    pub(crate) parse: fn(&mut Parser<'_>) -> Result<Box<dyn Erased>, Diagnostic>,
-    pub(crate) print: fn(&dyn Erased, &mut Printer<'_>, qualified: bool),
     pub(crate) is_next: fn(&Parser<'_>) -> bool,
-    pub kind: fn() -> ParameterKind,
+    pub kind: ParameterKind,
 }
 
 #[doc(hidden)]
 impl Codec {
     pub const fn of<T: Parameter>() -> Self {
-        Self {
-            parse: |parser| Ok(Box::new(T::parse(parser)?)),
-            print: |value, printer, qualified| match qualified {
-                true => value.get::<T>().print_qualified(printer),
-                false => value.get::<T>().print(printer),
-            },
-            is_next: T::is_next,
-            kind: T::kind,
-        }
+        Self { is_next: T::is_next, kind: T::KIND }
     }
 }
 
-/// `Probe::<T>::CODEC` is the codec of a `T` that has one: an inherent constant wins over a trait's where it applies.
+/// For a `T` that may be no [`Parameter`]: an inherent item wins over a trait's where it applies.
 #[doc(hidden)]
 pub struct Probe<T>(PhantomData<T>);
 
 #[doc(hidden)]
 impl<T: Parameter> Probe<T> {
     pub const CODEC: Option<Codec> = Some(Codec::of::<T>());
+
+    pub fn print(value: &T, printer: &mut Printer<'_>) {
+        value.print_qualified(printer);
+    }
 }
 
 #[doc(hidden)]
-pub trait NoCodec {
+pub trait NoCodec<T> {
     const CODEC: Option<Codec> = None;
+
+    fn print(_: &T, _: &mut Printer<'_>) {}
 }
 
-impl<T> NoCodec for Probe<T> {}
+impl<T> NoCodec<T> for Probe<T> {}
 
 macro_rules! integers {
     ($($integer:ty),*) => {$(
@@ -120,9 +115,7 @@ macro_rules! integers {
                 parser.peek().is_some_and(|byte| byte.is_ascii_digit()) || parser.at("-")
             }
 
-            fn kind() -> ParameterKind {
-                ParameterKind::Integer { signed: Self::MIN != 0, width: Self::BITS }
-            }
+            const KIND: ParameterKind = ParameterKind::Integer { signed: Self::MIN != 0, width: Self::BITS };
         }
     )*};
 }
@@ -146,9 +139,7 @@ impl Parameter for bool {
         parser.at("true") || parser.at("false") || u8::is_next(parser)
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::Bool
-    }
+    const KIND: ParameterKind = ParameterKind::Bool;
 }
 
 impl Parameter for String {
@@ -164,9 +155,7 @@ impl Parameter for String {
         parser.peek() == Some(b'"')
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::String
-    }
+    const KIND: ParameterKind = ParameterKind::String;
 }
 
 impl Parameter for AffineMap {
@@ -182,19 +171,32 @@ impl Parameter for AffineMap {
         parser.at("(")
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::AffineMap
+    const KIND: ParameterKind = ParameterKind::AffineMap;
+}
+
+fn print_list<T>(printer: &mut Printer<'_>, elements: &[T], print: fn(&T, &mut Printer<'_>)) {
+    let mut separator = "";
+    for element in elements {
+        printer.write(separator);
+        print(element, printer);
+        separator = ", ";
     }
 }
 
 /// The elements with commas between them. Any brackets are the format's.
 impl<T: Parameter> Parameter for Vec<T> {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
-        if at_end_of_value(parser) { Ok(Self::new()) } else { parser.separated(T::parse) }
+        let mut elements = Self::new();
+        let mut more = !at_end_of_value(parser);
+        while more {
+            elements.push(T::parse(parser)?);
+            more = parser.eat(",");
+        }
+        Ok(elements)
     }
 
     fn print(&self, printer: &mut Printer<'_>) {
-        printer.separated(self, |printer, element| element.print(printer));
+        print_list(printer, self, T::print);
     }
 
     fn is_next(parser: &Parser<'_>) -> bool {
@@ -202,22 +204,22 @@ impl<T: Parameter> Parameter for Vec<T> {
     }
 
     fn print_qualified(&self, printer: &mut Printer<'_>) {
-        printer.separated(self, |printer, element| element.print_qualified(printer));
+        print_list(printer, self, T::print_qualified);
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::List(Box::new(T::kind()))
-    }
+    const KIND: ParameterKind = ParameterKind::List(&T::KIND);
 }
 
 /// A format asks `is_next` first, so `parse` never gives `None`.
 impl<T: Parameter> Parameter for Option<T> {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
-        T::parse(parser).map(Some)
+        Ok(Some(T::parse(parser)?))
     }
 
     fn print(&self, printer: &mut Printer<'_>) {
-        self.iter().for_each(|value| value.print(printer));
+        if let Some(value) = self {
+            value.print(printer);
+        }
     }
 
     fn is_next(parser: &Parser<'_>) -> bool {
@@ -225,10 +227,10 @@ impl<T: Parameter> Parameter for Option<T> {
     }
 
     fn print_qualified(&self, printer: &mut Printer<'_>) {
-        self.iter().for_each(|value| value.print_qualified(printer));
+        if let Some(value) = self {
+            value.print_qualified(printer);
+        }
     }
 
-    fn kind() -> ParameterKind {
-        ParameterKind::Optional(Box::new(T::kind()))
-    }
+    const KIND: ParameterKind = ParameterKind::Optional(&T::KIND);
 }

@@ -1,35 +1,36 @@
 //! An author's plain data, stored without its Rust type.
 
 use std::any::Any;
-use std::fmt::Debug;
+use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use smallvec::SmallVec;
-
-use super::{DefInfo, ParameterInfo};
+use super::DefInfo;
 use crate::attribute::Deferred;
 use crate::builtin::storage::{AttrData, TypeData};
 use crate::{Attribute, Context, Type};
 
-/// The data of an attribute or a type, or one of its parameters.
+/// The data of an attribute or a type.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be interned",
-    note = "derive `Clone`, `PartialEq`, `Eq`, `Hash` and `Debug` for it"
+    note = "derive `Clone`, `PartialEq`, `Eq` and `Hash` for it"
 )]
 #[doc(hidden)]
-pub trait Erased: Any + Debug + Send + Sync {
+pub trait Erased: Any + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn hash_into(&self, state: &mut dyn Hasher);
-    fn boxed(&self) -> Box<dyn Erased>;
+
+    /// Kept out of the vtable, so that a type's `Clone` is compiled only where a program makes such values.
+    fn boxed(&self) -> Box<dyn Erased>
+    where
+        Self: Sized;
 }
 
-impl<T: Any + Clone + Debug + Eq + Hash + Send + Sync> Erased for T {
+impl<T: Any + Clone + Eq + Hash + Send + Sync> Erased for T {
     fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
+        matches!(other.downcast_ref::<T>(), Some(other) if *other == *self)
     }
 
     fn hash_into(&self, mut state: &mut dyn Hasher) {
-        self.type_id().hash(&mut state);
         self.hash(&mut state);
     }
 
@@ -38,12 +39,16 @@ impl<T: Any + Clone + Debug + Eq + Hash + Send + Sync> Erased for T {
     }
 }
 
-const WRONG_KIND: &str = "a typed handle refers to a value of another kind";
+#[cold]
+pub(super) fn wrong_kind() -> ! {
+    panic!("a typed handle refers to a value of another kind")
+}
 
 #[doc(hidden)]
 impl dyn Erased {
     pub fn get<T: Any>(&self) -> &T {
-        (self as &dyn Any).downcast_ref().expect(WRONG_KIND)
+        let Some(data) = (self as &dyn Any).downcast_ref() else { wrong_kind() };
+        data
     }
 }
 
@@ -57,14 +62,20 @@ impl Eq for dyn Erased {}
 
 impl Hash for dyn Erased {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        (self as &dyn Any).type_id().hash(state);
         self.hash_into(state);
     }
 }
 
-#[derive(Debug)]
 pub(crate) struct DialectValue {
     pub(crate) info: &'static DefInfo,
     pub(super) data: Box<dyn Erased>,
+}
+
+impl fmt::Debug for DialectValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.info.fmt(f)
+    }
 }
 
 /// Each definition has a Rust type of its own, so the data alone tells two values apart.
@@ -99,36 +110,81 @@ impl Type {
 #[doc(hidden)]
 #[inline]
 pub fn attr_data(ctx: &Context, attr: Attribute) -> &dyn Erased {
-    &*attr.dialect_value(ctx).expect(WRONG_KIND).data
+    &*attr.dialect_value(ctx).unwrap_or_else(|| wrong_kind()).data
 }
 
 #[doc(hidden)]
 #[inline]
 pub fn type_data(ctx: &Context, ty: Type) -> &dyn Erased {
-    &*ty.dialect_value(ctx).expect(WRONG_KIND).data
+    &*ty.dialect_value(ctx).unwrap_or_else(|| wrong_kind()).data
+}
+
+/// Data on its way to being interned.
+pub(super) enum Candidate<'a> {
+    Owned(Box<dyn Erased>),
+    /// With the means to copy it, should it be new.
+    Borrowed(&'a dyn Erased, fn(&dyn Erased) -> Box<dyn Erased>),
+}
+
+impl<'a> Candidate<'a> {
+    fn borrowed<T: Erased>(data: &'a T) -> Self {
+        Self::Borrowed(data, |data| data.get::<T>().boxed())
+    }
+
+    fn data(&self) -> &dyn Erased {
+        match self {
+            Self::Owned(data) => &**data,
+            Self::Borrowed(data, _) => *data,
+        }
+    }
+
+    fn into_value(self, info: &'static DefInfo) -> DialectValue {
+        let data = match self {
+            Self::Owned(data) => data,
+            Self::Borrowed(data, copy) => copy(data),
+        };
+        DialectValue { info, data }
+    }
+}
+
+impl Hash for Candidate<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.data().hash(state);
+    }
 }
 
 #[doc(hidden)]
 impl DefInfo {
-    pub fn intern_attr(&'static self, ctx: &Context, data: &dyn Erased) -> Attribute {
+    pub fn intern_attr<T: Erased>(&'static self, ctx: &Context, data: &T) -> Attribute {
+        self.store_attr(ctx, Candidate::borrowed(data))
+    }
+
+    pub fn intern_type<T: Erased>(&'static self, ctx: &Context, data: &T) -> Type {
+        self.store_type(ctx, Candidate::borrowed(data))
+    }
+
+    pub fn defer<T: Erased>(&'static self, data: &T) -> Deferred {
+        self.store_later(data.boxed())
+    }
+
+    fn store_later(&'static self, data: Box<dyn Erased>) -> Deferred {
+        Deferred::later(move |ctx| self.store_attr(ctx, Candidate::Owned(data)))
+    }
+
+    pub(super) fn store_attr(&'static self, ctx: &Context, candidate: Candidate<'_>) -> Attribute {
         Attribute::from_index(ctx.attributes.intern_by(
-            data,
-            |_, stored| matches!(stored, AttrData::Dialect(stored) if *stored.data == *data),
-            |_| AttrData::Dialect(DialectValue { info: self, data: data.boxed() }),
+            candidate,
+            |candidate, stored| matches!(stored, AttrData::Dialect(stored) if *stored.data == *candidate.data()),
+            |candidate| AttrData::Dialect(candidate.into_value(self)),
         ))
     }
 
-    pub fn intern_type(&'static self, ctx: &Context, data: &dyn Erased) -> Type {
+    pub(super) fn store_type(&'static self, ctx: &Context, candidate: Candidate<'_>) -> Type {
         Type::from_index(ctx.types.intern_by(
-            data,
-            |_, stored| matches!(stored, TypeData::Dialect(stored) if *stored.data == *data),
-            |_| TypeData::Dialect(DialectValue { info: self, data: data.boxed() }),
+            candidate,
+            |candidate, stored| matches!(stored, TypeData::Dialect(stored) if *stored.data == *candidate.data()),
+            |candidate| TypeData::Dialect(candidate.into_value(self)),
         ))
-    }
-
-    pub fn defer(&'static self, data: &dyn Erased) -> Deferred {
-        let data = data.boxed();
-        Deferred::later(move |ctx| self.intern_attr(ctx, &*data))
     }
 
     #[inline]
@@ -139,35 +195,5 @@ impl DefInfo {
     #[inline]
     pub fn describes_type(&self, ctx: &Context, ty: Type) -> bool {
         ty.dialect_value(ctx).is_some_and(|value| std::ptr::eq(value.info, self))
-    }
-}
-
-/// The parameters that a parser has so far.
-#[doc(hidden)]
-pub struct Values(SmallVec<[Option<Box<dyn Erased>>; 8]>);
-
-const UNREAD: &str = "a checked format reads each parameter that has no default before it is used";
-
-#[doc(hidden)]
-impl Values {
-    pub(crate) fn defaults(ctx: &Context, parameters: &[ParameterInfo]) -> Self {
-        Self(parameters.iter().map(|parameter| parameter.default.map(|make| make(ctx))).collect())
-    }
-
-    pub(crate) fn put(&mut self, index: usize, value: Box<dyn Erased>) {
-        self.0[index] = Some(value);
-    }
-
-    pub fn set<T: Erased>(&mut self, index: usize, value: T) {
-        self.put(index, Box::new(value));
-    }
-
-    pub fn get<T: Any>(&self, index: usize) -> &T {
-        self.0[index].as_deref().expect(UNREAD).get()
-    }
-
-    pub fn take<T: Any>(&mut self, index: usize) -> T {
-        let value: Box<dyn Any> = self.0[index].take().expect(UNREAD);
-        *value.downcast().expect(WRONG_KIND)
     }
 }

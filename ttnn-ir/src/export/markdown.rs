@@ -163,8 +163,9 @@ fn describe(kind: &ParameterKind) -> String {
         ParameterKind::Bool => "`true` or `false`".into(),
         ParameterKind::String => "a string".into(),
         ParameterKind::AffineMap => "an affine map".into(),
-        ParameterKind::Attribute(AttrSyntax::Defined(info)) => code(&info().to_string()),
-        ParameterKind::Type { def: Some(info), .. } => code(&info.to_string()),
+        ParameterKind::Attribute(AttrSyntax::Defined(info)) | ParameterKind::Type { def: Some(info), .. } => {
+            code(&info().to_string())
+        }
         ParameterKind::Enum(info) | ParameterKind::Attribute(AttrSyntax::Keyword(info, _)) => code(info.name),
         ParameterKind::Attribute(AttrSyntax::OneOf(choices)) => {
             choices.iter().map(|&choice| describe(&ParameterKind::Attribute(choice))).collect::<Vec<_>>().join(" or ")

@@ -1,6 +1,6 @@
 //! What an export covers, in an order where nothing comes before what it uses.
 
-use crate::def::{AttrSyntax, EnumInfo, Erased, ParameterInfo, ParameterKind};
+use crate::def::{AttrSyntax, EnumInfo, ParameterInfo, ParameterKind};
 use crate::diagnostic::suggestion;
 use crate::{Context, DefInfo, Diagnostic, DialectInfo, OpInfo, ensure};
 
@@ -92,17 +92,12 @@ impl<'c> Outline<'c> {
 
     /// The default of a parameter as MLIR text, which is empty for `None` and for an empty list.
     pub(super) fn default_text(&self, parameter: &ParameterInfo) -> Option<String> {
-        Some(self.parameter_text(parameter, &*parameter.default?(self.ctx)))
-    }
-
-    pub(super) fn parameter_text(&self, parameter: &ParameterInfo, value: &dyn Erased) -> String {
-        let Some(codec) = parameter.codec else { return String::new() };
-        crate::text::display(self.ctx, |printer| (codec.print)(value, printer, true)).to_string()
+        Some(crate::text::display(self.ctx, parameter.default?).to_string())
     }
 }
 
 pub(super) fn kind_of(parameter: &ParameterInfo) -> ParameterKind {
-    parameter.codec.map_or(ParameterKind::Other, |codec| (codec.kind)())
+    parameter.codec.map_or(ParameterKind::Other, |codec| codec.kind)
 }
 
 fn dependencies<'a>(ctx: &'a Context, name: &'a str) -> impl Iterator<Item = &'static str> + 'a {
@@ -139,7 +134,7 @@ fn enums_in(kind: &ParameterKind, found: &mut Vec<UsedEnum>) {
         ParameterKind::Attribute(AttrSyntax::OneOf(choices)) => {
             choices.iter().for_each(|&choice| enums_in(&ParameterKind::Attribute(choice), found));
         }
-        ParameterKind::List(ref inner) | ParameterKind::Optional(ref inner) => enums_in(inner, found),
+        ParameterKind::List(inner) | ParameterKind::Optional(inner) => enums_in(inner, found),
         _ => {}
     }
 }

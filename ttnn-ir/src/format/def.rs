@@ -1,16 +1,30 @@
 //! The fields in the format of an attribute or a type.
 
-use super::element::{self, Reader, Writer, write_space};
-use crate::def::{Codec, Declared, DefInfo, Erased, Values};
+use super::element::{self, Element, Reader, Writer, write_space};
+use crate::def::{Codec, DefInfo, Erased};
 use crate::diagnostic::suggestion;
 use crate::text::{Parser, Printer};
-use crate::{Context, Diagnostic};
+use crate::{Context, Diagnostic, Parameter};
+
+/// Reads the text of a step into the parameters that it binds, and says whether it found any.
+type ReadStep<'s> = dyn FnMut(&mut Parser<'_>, usize) -> Result<bool, Diagnostic> + 's;
+
+type IsDefault = fn(&dyn Erased, &Context, usize) -> bool;
+
+/// A declarative format. Its functions know the types of the parameters, and the interpreter here calls them by step.
+/// A step is the index of a parameter, or a later number for a custom directive.
+pub struct Declared {
+    pub source: &'static str,
+    pub elements: &'static [Element<DefField>],
+    /// Keeps a variable for each parameter, lets the reader fill them, and makes the data.
+    pub parse: fn(DefSource<'_, '_>) -> Result<Box<dyn Erased>, Diagnostic>,
+    pub print: fn(&dyn Erased, &mut Printer<'_>, usize),
+    /// Whether the parameter with this index is at its default. Missing where none has one.
+    pub is_default: Option<IsDefault>,
+}
 
 pub enum DefField {
-    Parameter {
-        index: usize,
-        qualified: bool,
-    },
+    Parameter(usize),
     /// `params`: values in order.
     List(&'static [Entry]),
     /// `struct(..)`: `name = value` in any order.
@@ -18,9 +32,7 @@ pub enum DefField {
     Custom {
         /// The parameters that it reads.
         bound: &'static [usize],
-        /// Returns whether it found its text.
-        parse: fn(&mut Parser<'_>, &mut Values) -> Result<bool, Diagnostic>,
-        print: fn(&mut Printer<'_>, &dyn Erased),
+        step: usize,
     },
 }
 
@@ -32,26 +44,66 @@ impl Declared {
     pub(crate) fn first_literal(&self) -> Option<&'static str> {
         element::first_literal(self.elements)
     }
+
+    pub(crate) fn read(&self, info: &DefInfo, parser: &mut Parser<'_>) -> Result<Box<dyn Erased>, Diagnostic> {
+        (self.parse)(DefSource { info, elements: self.elements, parser })
+    }
 }
 
 fn codec(info: &DefInfo, index: usize) -> &Codec {
     info.parameters[index].codec.as_ref().expect("the derive gives a codec to each parameter that a format shows")
 }
 
-pub(crate) fn parse_def(
-    info: &DefInfo,
-    format: &Declared,
-    parser: &mut Parser<'_>,
-) -> Result<Box<dyn Erased>, Diagnostic> {
-    let mut values = Values::defaults(parser.ctx(), info.parameters);
-    element::read(format.elements, &mut DefReader { info, parser, values: &mut values })?;
-    Ok((format.assemble)(&mut values))
+/// Text that is about to be read by a format.
+pub struct DefSource<'a, 'b> {
+    info: &'b DefInfo,
+    elements: &'static [Element<DefField>],
+    parser: &'b mut Parser<'a>,
+}
+
+impl<'a> DefSource<'a, '_> {
+    pub fn ctx(&self) -> &Context {
+        self.parser.ctx()
+    }
+
+    pub fn read(self, step: &mut ReadStep<'_>) -> Result<(), Diagnostic> {
+        element::read(self.elements, &mut DefReader { info: self.info, parser: self.parser, step })
+    }
+}
+
+/// The step of a parameter that is shown as its type says. Neither this nor the next uses `?`, whose helpers a dialect
+/// would compile for each `T`.
+pub fn read_into<T: Parameter>(parser: &mut Parser<'_>, variable: &mut T) -> Result<bool, Diagnostic> {
+    match T::parse(parser) {
+        Ok(value) => *variable = value,
+        Err(error) => return Err(error),
+    }
+    Ok(true)
+}
+
+/// The same, for a variable that starts as `None`.
+pub fn read_some<T: Parameter>(parser: &mut Parser<'_>, variable: &mut Option<T>) -> Result<bool, Diagnostic> {
+    match T::parse(parser) {
+        Ok(value) => *variable = Some(value),
+        Err(error) => return Err(error),
+    }
+    Ok(true)
+}
+
+/// The error for a `ref($name)` that has no value, since the pairs of a `struct` came in another order.
+pub fn not_yet_read(parser: &Parser<'_>, name: &str) -> Diagnostic {
+    parser.error(format!("`{name}` must be given before this"))
+}
+
+#[cold]
+pub fn left_unread() -> ! {
+    panic!("a checked format reads each parameter that has no default")
 }
 
 struct DefReader<'a, 'b> {
     info: &'b DefInfo,
     parser: &'b mut Parser<'a>,
-    values: &'b mut Values,
+    step: &'b mut ReadStep<'b>,
 }
 
 impl DefReader<'_, '_> {
@@ -94,9 +146,9 @@ impl DefReader<'_, '_> {
             };
             self.parser.expect("=")?;
             match unread.remove(found) {
-                (_, DefField::Parameter { index, .. }) => self.value(*index)?,
-                (_, field) => drop(self.field(field, false)?),
-            }
+                (_, DefField::Parameter(index)) => (self.step)(self.parser, *index)?,
+                (_, field) => self.field(field, false)?,
+            };
             more = (is_open_ended || !unread.is_empty()) && self.parser.eat(",");
         }
         match unread.iter().find(|(index, _)| !self.is_optional(*index)) {
@@ -105,11 +157,6 @@ impl DefReader<'_, '_> {
             }
             None => Ok(()),
         }
-    }
-
-    fn value(&mut self, index: usize) -> Result<(), Diagnostic> {
-        self.values.put(index, (codec(self.info, index).parse)(self.parser)?);
-        Ok(())
     }
 }
 
@@ -120,7 +167,7 @@ impl<'a> Reader<'a, DefField> for DefReader<'a, '_> {
 
     fn is_next(&self, field: &DefField) -> bool {
         match field {
-            DefField::Parameter { index, .. } => (codec(self.info, *index).is_next)(self.parser),
+            DefField::Parameter(index) => (codec(self.info, *index).is_next)(self.parser),
             DefField::List(entries) => entries.iter().any(|(_, field)| self.is_next(field)),
             DefField::Struct(entries) => {
                 entries.iter().any(|(index, _)| self.parser.at(self.info.parameters[*index].name))
@@ -131,15 +178,14 @@ impl<'a> Reader<'a, DefField> for DefReader<'a, '_> {
 
     fn field(&mut self, field: &DefField, guard: bool) -> Result<bool, Diagnostic> {
         // A parameter at its default is not printed, even outside a group.
-        let may_be_absent = matches!(field, DefField::Parameter { index, .. } if self.is_optional(*index));
+        let may_be_absent = matches!(field, DefField::Parameter(index) if self.is_optional(*index));
         if (guard || may_be_absent) && !self.is_next(field) {
             return Ok(false);
         }
         match field {
-            DefField::Parameter { index, .. } => self.value(*index)?,
             DefField::List(entries) => self.list(entries)?,
             DefField::Struct(entries) => self.pairs(entries)?,
-            DefField::Custom { parse, .. } => return parse(self.parser, self.values),
+            DefField::Parameter(step) | DefField::Custom { step, .. } => return (self.step)(self.parser, *step),
         }
         Ok(true)
     }
@@ -159,19 +205,15 @@ struct Shown<'b> {
     data: &'b dyn Erased,
 }
 
-impl<'b> Shown<'b> {
-    fn parameter(self, index: usize) -> &'b dyn Erased {
-        (self.format.parameter)(self.data, index)
-    }
-
+impl Shown<'_> {
     /// Whether the parameter is anything but its default.
     fn has(self, index: usize) -> bool {
-        self.info.parameters[index].default.is_none_or(|default| *default(self.ctx) != *self.parameter(index))
+        self.format.is_default.is_none_or(|is_default| !is_default(self.data, self.ctx, index))
     }
 
     fn is_present(self, field: &DefField) -> bool {
         match field {
-            DefField::Parameter { index, .. } => self.has(*index),
+            DefField::Parameter(index) => self.has(*index),
             DefField::List(entries) | DefField::Struct(entries) => entries.iter().any(|(index, _)| self.has(*index)),
             DefField::Custom { bound, .. } => bound.iter().any(|index| self.has(*index)),
         }
@@ -200,12 +242,11 @@ impl DefWriter<'_, '_> {
 
     fn show(&mut self, field: &DefField) {
         match *field {
-            DefField::Parameter { index, qualified } => {
-                (codec(self.shown.info, index).print)(self.shown.parameter(index), self.printer, qualified);
+            DefField::Parameter(step) | DefField::Custom { step, .. } => {
+                (self.shown.format.print)(self.shown.data, self.printer, step);
             }
             DefField::List(entries) => self.entries(entries, false),
             DefField::Struct(entries) => self.entries(entries, true),
-            DefField::Custom { print, .. } => print(self.printer, self.shown.data),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Field, OperandsMut, OptionalOperandMut};
+use crate::builtin::UnitAttr;
 use crate::{
     AttrHandle, Attribute, Block, Context, IntoValue, OpInfo, Operation, Plain, Region, TypeHandle, TypedValue, Use,
     Value,
@@ -33,29 +34,31 @@ pub(super) fn ill_typed(info: &OpInfo, field: Field, expected: &str, found: Opti
     panic!("'{}' of this '{}' op must be {expected}, but is {found}", info.field_name(field), info.name)
 }
 
-/// The attribute in a slot, which must be an `A` if it is there.
+/// The attribute in a slot, which must be what the table says if it is there.
+///
+/// This and `attr` are not generic, so that a dialect does not compile them again for each kind of attribute.
 #[inline]
 #[track_caller]
-pub(super) fn optional_attr<A: AttrHandle>(
+pub(super) fn optional_attr(
     ctx: &Context,
     info: &OpInfo,
     slots: &[Option<Attribute>],
     slot: usize,
-) -> Option<A> {
-    let attr = slots[slot]?;
-    if !A::matches(ctx, attr) {
-        ill_typed(info, Field::Attribute(slot), A::SUMMARY, Some(attr.display(ctx).to_string()));
+) -> Option<Attribute> {
+    let (attr, constraint) = (slots[slot]?, info.attributes[slot].constraint);
+    if !(constraint.matches)(ctx, attr) {
+        ill_typed(info, Field::Attribute(slot), constraint.summary, Some(attr.display(ctx).to_string()));
     }
-    Some(A::wrap(attr))
+    Some(attr)
 }
 
 /// The attribute in a slot, or else its default.
 #[inline]
 #[track_caller]
-pub(super) fn attr<A: AttrHandle>(ctx: &Context, info: &OpInfo, slots: &[Option<Attribute>], slot: usize) -> A {
-    match optional_attr(ctx, info, slots, slot).or_else(|| info.attributes[slot].default(ctx).map(A::wrap)) {
+pub(super) fn attr(ctx: &Context, info: &OpInfo, slots: &[Option<Attribute>], slot: usize) -> Attribute {
+    match optional_attr(ctx, info, slots, slot).or_else(|| info.attributes[slot].default(ctx)) {
         Some(attr) => attr,
-        None => ill_typed(info, Field::Attribute(slot), A::SUMMARY, None),
+        None => ill_typed(info, Field::Attribute(slot), info.attributes[slot].type_summary(), None),
     }
 }
 
@@ -84,36 +87,60 @@ impl Access {
 
     /// The values of an operand or result field.
     #[track_caller]
-    pub fn values(self, ctx: &Context, field: Field) -> &[Value] {
+    pub(crate) fn values(self, ctx: &Context, field: Field) -> &[Value] {
         match field {
-            Field::Operand(group) => {
-                let span = self.operand_span(ctx, group);
-                &self.0.operands(ctx)[span]
-            }
-            Field::Result(group) => {
-                let span = self.result_span(ctx, group);
-                &self.0.results(ctx)[span]
-            }
+            Field::Operand(group) => self.operands(ctx, group),
+            Field::Result(group) => self.results(ctx, group),
             _ => &[],
         }
     }
 
     #[track_caller]
-    pub fn value<T: TypeHandle>(self, ctx: &Context, field: Field) -> TypedValue<T> {
-        self.typed(ctx, field, self.values(ctx, field)[0])
+    pub fn operands(self, ctx: &Context, group: usize) -> &[Value] {
+        let span = self.operand_span(ctx, group);
+        &self.0.operands(ctx)[span]
     }
 
     #[track_caller]
-    pub fn optional_value<T: TypeHandle>(self, ctx: &Context, field: Field) -> Option<TypedValue<T>> {
-        Some(self.typed(ctx, field, *self.values(ctx, field).first()?))
+    pub fn results(self, ctx: &Context, group: usize) -> &[Value] {
+        let span = self.result_span(ctx, group);
+        &self.0.results(ctx)[span]
     }
 
-    pub fn typed_values<T: TypeHandle>(self, ctx: &Context, field: Field) -> Vec<TypedValue<T>> {
-        self.values(ctx, field).iter().map(|&value| self.typed(ctx, field, value)).collect()
+    #[track_caller]
+    pub fn operand<T: TypeHandle>(self, ctx: &Context, group: usize) -> TypedValue<T> {
+        self.typed(ctx, Field::Operand(group), self.operands(ctx, group)[0])
     }
 
-    pub fn types<T: TypeHandle>(self, ctx: &Context, field: Field) -> Vec<T> {
-        self.values(ctx, field).iter().map(|&value| self.typed::<T>(ctx, field, value).ty(ctx)).collect()
+    #[track_caller]
+    pub fn result<T: TypeHandle>(self, ctx: &Context, group: usize) -> TypedValue<T> {
+        self.typed(ctx, Field::Result(group), self.results(ctx, group)[0])
+    }
+
+    #[track_caller]
+    pub fn optional_operand<T: TypeHandle>(self, ctx: &Context, group: usize) -> Option<TypedValue<T>> {
+        Some(self.typed(ctx, Field::Operand(group), *self.operands(ctx, group).first()?))
+    }
+
+    #[track_caller]
+    pub fn optional_result<T: TypeHandle>(self, ctx: &Context, group: usize) -> Option<TypedValue<T>> {
+        Some(self.typed(ctx, Field::Result(group), *self.results(ctx, group).first()?))
+    }
+
+    #[track_caller]
+    pub fn result_type<T: TypeHandle>(self, ctx: &Context, group: usize) -> T {
+        self.result::<T>(ctx, group).ty(ctx)
+    }
+
+    pub fn typed_operands<T: TypeHandle>(self, ctx: &Context, group: usize) -> Vec<TypedValue<T>> {
+        self.operands(ctx, group).iter().map(|&value| self.typed(ctx, Field::Operand(group), value)).collect()
+    }
+
+    pub fn result_types<T: TypeHandle>(self, ctx: &Context, group: usize) -> Vec<T> {
+        self.results(ctx, group)
+            .iter()
+            .map(|&value| self.typed::<T>(ctx, Field::Result(group), value).ty(ctx))
+            .collect()
     }
 
     #[track_caller]
@@ -143,36 +170,65 @@ impl Access {
     }
 
     #[track_caller]
-    pub fn attr<A: AttrHandle>(self, ctx: &Context, slot: usize) -> A {
+    fn stored(self, ctx: &Context, slot: usize) -> Attribute {
         attr(ctx, self.info(ctx, Field::Attribute(slot)), self.0.slots(ctx), slot)
     }
 
     #[track_caller]
-    pub fn optional_attr<A: AttrHandle>(self, ctx: &Context, slot: usize) -> Option<A> {
+    fn optional_stored(self, ctx: &Context, slot: usize) -> Option<Attribute> {
         optional_attr(ctx, self.info(ctx, Field::Attribute(slot)), self.0.slots(ctx), slot)
     }
 
     #[track_caller]
+    pub fn has_attr(self, ctx: &Context, slot: usize) -> bool {
+        self.optional_stored(ctx, slot).is_some()
+    }
+
+    #[track_caller]
+    pub fn attr<A: AttrHandle>(self, ctx: &Context, slot: usize) -> A {
+        A::wrap(self.stored(ctx, slot))
+    }
+
+    #[track_caller]
+    pub fn optional_attr<A: AttrHandle>(self, ctx: &Context, slot: usize) -> Option<A> {
+        Some(A::wrap(self.optional_stored(ctx, slot)?))
+    }
+
+    #[track_caller]
     pub fn plain<A: AttrHandle>(self, ctx: &Context, slot: usize) -> Plain<'_, A> {
-        self.attr::<A>(ctx, slot).value(ctx)
+        A::wrap(self.stored(ctx, slot)).value(ctx)
     }
 
     #[track_caller]
     pub fn optional_plain<A: AttrHandle>(self, ctx: &Context, slot: usize) -> Option<Plain<'_, A>> {
-        Some(self.optional_attr::<A>(ctx, slot)?.value(ctx))
+        Some(A::wrap(self.optional_stored(ctx, slot)?).value(ctx))
     }
 
     /// Returns what the slot held.
     #[track_caller]
-    pub fn replace_attr<A: AttrHandle>(self, ctx: &mut Context, slot: usize, attr: Option<A>) -> Option<A> {
+    fn replace(self, ctx: &mut Context, slot: usize, attr: Option<Attribute>) -> Option<Attribute> {
         self.info(ctx, Field::Attribute(slot));
-        std::mem::replace(&mut self.0.slots_mut(ctx)[slot], attr.map(Into::into))?.cast(ctx)
+        std::mem::replace(&mut self.0.slots_mut(ctx)[slot], attr)
     }
 
     #[track_caller]
-    pub fn set_plain<A: AttrHandle>(self, ctx: &mut Context, slot: usize, value: Option<Plain<'_, A>>) {
-        let attr = value.map(|value| A::get(ctx, value));
-        self.replace_attr(ctx, slot, attr);
+    pub fn set_attr<A: AttrHandle>(self, ctx: &mut Context, slot: usize, attr: A) {
+        self.replace(ctx, slot, Some(attr.into()));
+    }
+
+    #[track_caller]
+    pub fn set_plain<A: AttrHandle>(self, ctx: &mut Context, slot: usize, value: Plain<'_, A>) {
+        self.set_attr(ctx, slot, A::get(ctx, value));
+    }
+
+    #[track_caller]
+    pub fn set_flag(self, ctx: &mut Context, slot: usize, is_set: bool) {
+        self.replace(ctx, slot, is_set.then(|| UnitAttr::get(ctx, ()).into()));
+    }
+
+    #[track_caller]
+    pub fn remove_attr<A: AttrHandle>(self, ctx: &mut Context, slot: usize) -> Option<A> {
+        self.replace(ctx, slot, None)?.cast(ctx)
     }
 
     /// The regions from `index` on.

@@ -1,5 +1,6 @@
 //! Adaptors: an op's attributes by name, with anything at all in the place of its operands.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::access::{attr, ill_typed, optional_attr};
@@ -38,23 +39,38 @@ impl<'a> RawAdaptor<'a> {
     }
 
     #[track_caller]
+    pub fn operand<V: Copy>(&self, operands: &[V], group: usize) -> V {
+        self.operands(operands, group)[0]
+    }
+
+    #[track_caller]
+    pub fn optional_operand<V: Copy>(&self, operands: &[V], group: usize) -> Option<V> {
+        self.operands(operands, group).first().copied()
+    }
+
+    #[track_caller]
+    pub fn has_attr(&self, slot: usize) -> bool {
+        optional_attr(self.ctx, self.info, self.slots, slot).is_some()
+    }
+
+    #[track_caller]
     pub fn attr<A: AttrHandle>(&self, slot: usize) -> A {
-        attr(self.ctx, self.info, self.slots, slot)
+        A::wrap(attr(self.ctx, self.info, self.slots, slot))
     }
 
     #[track_caller]
     pub fn optional_attr<A: AttrHandle>(&self, slot: usize) -> Option<A> {
-        optional_attr(self.ctx, self.info, self.slots, slot)
+        Some(A::wrap(optional_attr(self.ctx, self.info, self.slots, slot)?))
     }
 
     #[track_caller]
     pub fn plain<A: AttrHandle>(&self, slot: usize) -> Plain<'a, A> {
-        self.attr::<A>(slot).value(self.ctx)
+        A::wrap(attr(self.ctx, self.info, self.slots, slot)).value(self.ctx)
     }
 
     #[track_caller]
     pub fn optional_plain<A: AttrHandle>(&self, slot: usize) -> Option<Plain<'a, A>> {
-        Some(self.optional_attr::<A>(slot)?.value(self.ctx))
+        Some(A::wrap(optional_attr(self.ctx, self.info, self.slots, slot)?).value(self.ctx))
     }
 
     /// The regions from `index` on.
@@ -132,4 +148,77 @@ pub trait AdaptorBase<'a>: Copy {
     fn operand_span(&self, group: usize, count: usize) -> Range<usize> {
         self.raw().span(group, count)
     }
+}
+
+/// The [`AdaptorBase`] of every op `O` that has neither attributes nor regions.
+#[derive(Clone, Copy)]
+pub struct BareAdaptorBase<'a, O>(#[doc(hidden)] pub RawAdaptor<'a>, #[doc(hidden)] pub PhantomData<O>);
+
+impl<'a, O: Op> AdaptorBase<'a> for BareAdaptorBase<'a, O> {
+    type Op = O;
+
+    fn from_raw(raw: RawAdaptor<'a>) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    fn raw(&self) -> RawAdaptor<'a> {
+        self.0
+    }
+}
+
+/// Implements the traits of an op's own adaptor base.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __adaptor_base {
+    ($base:ident of $op:ident) => {
+        impl ::core::marker::Copy for $base<'_> {}
+
+        #[automatically_derived]
+        impl ::core::clone::Clone for $base<'_> {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<'a> $crate::AdaptorBase<'a> for $base<'a> {
+            type Op = $op;
+
+            #[inline]
+            fn from_raw(raw: $crate::__private::RawAdaptor<'a>) -> Self {
+                Self(raw)
+            }
+
+            #[inline]
+            fn raw(&self) -> $crate::__private::RawAdaptor<'a> {
+                self.0
+            }
+        }
+    };
+}
+
+/// Implements the traits of an op's adaptor.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __adaptor {
+    ($adaptor:ident on $base:ident) => {
+        impl<V> ::core::marker::Copy for $adaptor<'_, V> {}
+
+        #[automatically_derived]
+        impl<V> ::core::clone::Clone for $adaptor<'_, V> {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<'a, V> ::core::ops::Deref for $adaptor<'a, V> {
+            type Target = $base<'a>;
+
+            #[inline]
+            fn deref(&self) -> &$base<'a> {
+                &self.0
+            }
+        }
+    };
 }

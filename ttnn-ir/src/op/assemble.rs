@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::groups::Groups;
-use super::{Arity, Layout, OpInfo, RawAdaptor};
+use super::{Arity, Layout, Op, OpInfo, RawAdaptor};
 use crate::attribute::Deferred;
-use crate::builtin::{DenseI32ArrayAttr, NamedAttribute};
+use crate::builtin::{DenseI32ArrayAttr, NamedAttribute, UnitAttr};
 use crate::ir::{OpParts, ValueSource};
 use crate::{
     AttrHandle, Attribute, Block, Builder, Context, Diagnostic, IntoValue, Operation, OperationName, OperationState,
@@ -79,9 +79,17 @@ impl Assembly {
         }
     }
 
+    pub fn operand(self, group: usize, value: impl IntoValue) -> Self {
+        self.operands(group, [value.source()])
+    }
+
     pub fn operands(mut self, group: usize, values: impl IntoIterator<Item = impl IntoValue>) -> Self {
         self.operands.set(group, values.into_iter().map(IntoValue::source));
         self
+    }
+
+    pub fn result(self, group: usize, ty: impl Into<Type>) -> Self {
+        self.results(group, [ty.into()])
     }
 
     pub fn results(mut self, group: usize, types: impl IntoIterator<Item = impl Into<Type>>) -> Self {
@@ -95,19 +103,42 @@ impl Assembly {
         self.results(0, types)
     }
 
-    pub fn attr<A: AttrHandle>(mut self, slot: usize, attr: Option<A>) -> Self {
-        self.attributes.push((slot, attr.map(|attr| Deferred::Ready(attr.into()))));
+    fn store(mut self, slot: usize, attr: Option<Deferred>) -> Self {
+        self.attributes.push((slot, attr));
         self
     }
 
-    pub fn plain<A: AttrHandle>(mut self, slot: usize, value: Option<Plain<'_, A>>) -> Self {
-        self.attributes.push((slot, value.map(A::defer)));
-        self
+    pub fn attr<A: AttrHandle>(self, slot: usize, attr: A) -> Self {
+        self.store(slot, Some(Deferred::Ready(attr.into())))
+    }
+
+    pub fn optional_attr<A: AttrHandle>(self, slot: usize, attr: Option<A>) -> Self {
+        self.store(slot, attr.map(|attr| Deferred::Ready(attr.into())))
+    }
+
+    pub fn plain<A: AttrHandle>(self, slot: usize, value: Plain<'_, A>) -> Self {
+        self.store(slot, Some(A::defer(value)))
+    }
+
+    pub fn optional_plain<A: AttrHandle>(self, slot: usize, value: Option<Plain<'_, A>>) -> Self {
+        self.store(slot, value.map(A::defer))
+    }
+
+    pub fn flag(self, slot: usize, is_set: bool) -> Self {
+        self.optional_plain::<UnitAttr>(slot, is_set.then_some(()))
+    }
+
+    pub fn region(self, index: usize, region: Region) -> Self {
+        self.regions(index, [region])
     }
 
     pub fn regions(mut self, index: usize, regions: impl IntoIterator<Item = Region>) -> Self {
         self.regions.set(index, regions);
         self
+    }
+
+    pub fn successor(self, index: usize, block: Block) -> Self {
+        self.successors(index, [block])
     }
 
     pub fn successors(mut self, index: usize, blocks: impl IntoIterator<Item = Block>) -> Self {
@@ -147,13 +178,21 @@ impl Assembly {
         b.insert(op)
     }
 
-    pub fn build(mut self, b: &mut Builder<'_>) -> Operation {
+    pub fn build<O: Op>(self, b: &mut Builder<'_>) -> O {
+        O::wrap(self.build_untyped(b))
+    }
+
+    pub fn infer<O: Op>(self, b: &mut Builder<'_>) -> Result<O, Diagnostic> {
+        Ok(O::wrap(self.infer_untyped(b)?))
+    }
+
+    fn build_untyped(mut self, b: &mut Builder<'_>) -> Operation {
         let inputs = self.take_inputs(b.ctx_mut());
         let result_types: SmallVec<[Type; 4]> = self.results.in_order().collect();
         self.create(b, &inputs, &result_types)
     }
 
-    pub fn infer(mut self, b: &mut Builder<'_>) -> Result<Operation, Diagnostic> {
+    fn infer_untyped(mut self, b: &mut Builder<'_>) -> Result<Operation, Diagnostic> {
         let inputs = self.take_inputs(b.ctx_mut());
         let (ctx, info) = (b.ctx(), self.info);
         let types: Vec<Type> = inputs.operands.iter().map(|operand| operand.ty(ctx)).collect();

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::hash::Hash;
 use std::ops::Range;
 
-use super::{Access, Destinations, EffectOn, Field, OpInfo, Properties, RawAdaptor};
+use super::{Access, Destinations, EffectOn, OpInfo, Properties, RawAdaptor};
 use crate::builtin::NamedAttribute;
 use crate::{Block, Builder, Context, Diagnostic, Operation, Type, TypedValue, Value};
 
@@ -36,11 +36,11 @@ pub type Successor = Block;
 pub trait Op: Copy + Eq + Hash + Debug + Into<Operation> + Send + Sync + 'static {
     /// Its MLIR name.
     #[doc(alias = "getOperationName")]
-    const NAME: &'static str;
+    const NAME: &'static str = Self::INFO.name;
 
     /// The MLIR names of its attributes, sorted, and then those of any segment sizes.
     #[doc(alias = "getAttributeNames", alias = "getAttributeNameForIndex")]
-    const ATTRIBUTE_NAMES: &'static [&'static str];
+    const ATTRIBUTE_NAMES: &'static [&'static str] = Self::INFO.attribute_names;
 
     /// Its definition, as data.
     const INFO: &'static OpInfo;
@@ -77,13 +77,13 @@ pub trait Op: Copy + Eq + Hash + Debug + Into<Operation> + Send + Sync + 'static
     /// The values of its operand field number `group`.
     #[doc(alias = "getODSOperands")]
     fn operand_group(self, ctx: &Context, group: usize) -> &[Value] {
-        Access(self.into()).values(ctx, Field::Operand(group))
+        Access(self.into()).operands(ctx, group)
     }
 
     /// The values of its result field number `group`.
     #[doc(alias = "getODSResults")]
     fn result_group(self, ctx: &Context, group: usize) -> &[Value] {
-        Access(self.into()).values(ctx, Field::Result(group))
+        Access(self.into()).results(ctx, group)
     }
 
     /// Where its operand field number `group` lies among all its operands.

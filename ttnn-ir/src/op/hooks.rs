@@ -118,21 +118,20 @@ impl Operation {
 }
 
 /// The untyped forms of the hooks, for an op's table.
-#[doc(hidden)]
-pub mod thunks {
+pub(super) mod thunks {
     use super::*;
     use crate::op::RawAdaptor;
     use crate::rewrite::{Canonicalize, Rewriter};
 
-    pub fn verify<O: Op + Verify>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
+    pub(crate) fn verify<O: Op + Verify>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
         O::wrap(op).verify(ctx)
     }
 
-    pub fn verify_regions<O: VerifyRegions>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
+    pub(crate) fn verify_regions<O: VerifyRegions>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
         O::wrap(op).verify_regions(ctx)
     }
 
-    pub fn verify_symbol_uses<O: VerifySymbolUses>(
+    pub(crate) fn verify_symbol_uses<O: VerifySymbolUses>(
         ctx: &Context,
         op: Operation,
         symbols: &mut SymbolTables,
@@ -140,27 +139,27 @@ pub mod thunks {
         O::wrap(op).verify_symbol_uses(ctx, symbols)
     }
 
-    pub fn fold<O: Fold>(ctx: &Context, op: Operation, constants: &[Option<Attribute>]) -> Option<Folded> {
+    pub(crate) fn fold<O: Fold>(ctx: &Context, op: Operation, constants: &[Option<Attribute>]) -> Option<Folded> {
         O::wrap(op).fold(ctx, O::wrap(op).adaptor_over(ctx, constants))
     }
 
-    pub fn canonicalize<O: Canonicalize>(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
+    pub(crate) fn canonicalize<O: Canonicalize>(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
         O::wrap(op).canonicalize(rewriter)
     }
 
-    pub fn infer<O: InferTypes>(raw: RawAdaptor<'_>, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
+    pub(crate) fn infer<O: InferTypes>(raw: RawAdaptor<'_>, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
         O::infer_types(raw.ctx, O::adapt(raw, operands))
     }
 
-    pub fn parse<O: OpSyntax>(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
+    pub(crate) fn parse<O: OpSyntax>(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
         O::parse(parser, state)
     }
 
-    pub fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_>) {
+    pub(crate) fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_>) {
         O::wrap(op).print(printer);
     }
 
-    pub fn result_name<O: ResultNames>(op: Operation, ctx: &Context, index: usize) -> Option<Cow<'static, str>> {
+    pub(crate) fn result_name<O: ResultNames>(op: Operation, ctx: &Context, index: usize) -> Option<Cow<'static, str>> {
         O::wrap(op).result_name(ctx, index)
     }
 }

@@ -11,6 +11,8 @@ use crate::rewrite::Rewriter;
 use crate::text::{OpParser, OpPrinter};
 use crate::{AttrHandle, Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, TypeHandle};
 
+/// The name of an interface, and its `Caster`.
+pub(super) type Interface = (&'static str, &'static (dyn Any + Sync));
 type Check = fn(&Context, Operation) -> Result<(), Diagnostic>;
 type CheckSymbols = fn(&Context, Operation, &mut SymbolTables) -> Result<(), Diagnostic>;
 type FoldFn = fn(&Context, Operation, &[Option<Attribute>]) -> Option<Folded>;
@@ -18,7 +20,7 @@ type InferFn = fn(RawAdaptor<'_>, &[Type]) -> Result<Vec<Type>, Diagnostic>;
 type ParseFn = fn(&mut OpParser<'_>, &mut OperationState) -> Result<(), Diagnostic>;
 type NameFn = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
 
-/// Declares a table whose fields only generated code fills in. Those under `read` get a getter.
+/// Declares a table. The fields before `hidden` get a getter.
 macro_rules! table {
     (
         $(#[$meta:meta])*
@@ -26,8 +28,8 @@ macro_rules! table {
     ) => {
         $(#[$meta])*
         pub struct $name {
-            $(#[doc(hidden)] pub $read: $read_type,)*
-            $($(#[$why])* #[doc(hidden)] pub $field: $ty,)*
+            $(pub(crate) $read: $read_type,)*
+            $($(#[$why])* pub(crate) $field: $ty,)*
         }
 
         impl $name {
@@ -62,14 +64,14 @@ table! {
         /// The effects that it has on no value in particular.
         effects: &'static [Effect],
     } hidden {
+        attribute_names: &'static [&'static str],
         format: Option<&'static OpFormat>,
         operand_layout: Layout,
         result_layout: Layout,
         /// Those of all its traits together.
         flags: Flags,
         type_rules: &'static [TypeRule],
-        /// Each is a `Caster<dyn Interface>`, with the interface's name.
-        interfaces: &'static [(&'static str, &'static (dyn Any + Sync))],
+        interfaces: &'static [Interface],
         verify: Option<Check>,
         verify_regions: Option<Check>,
         verify_symbol_uses: Option<CheckSymbols>,
@@ -87,43 +89,6 @@ table! {
 }
 
 impl OpInfo {
-    #[doc(hidden)]
-    pub const EMPTY: Self = Self {
-        name: "",
-        class: "",
-        doc: "",
-        fields: &[],
-        operands: &[],
-        results: &[],
-        attributes: &[],
-        regions: &[],
-        successors: &[],
-        traits: &[],
-        effects: &[],
-        format: None,
-        operand_layout: Layout::Fixed,
-        result_layout: Layout::Fixed,
-        flags: Flags::NONE,
-        type_rules: &[],
-        interfaces: &[],
-        verify: None,
-        verify_regions: None,
-        verify_symbol_uses: None,
-        fold: None,
-        canonicalize: None,
-        infer: None,
-        parse: None,
-        print: None,
-        default_dialect: "",
-        result_name: None,
-    };
-
-    /// Fills in what follows from the rest.
-    #[doc(hidden)]
-    pub const fn finish(self) -> Self {
-        Self { flags: Flags::of(self.traits), ..self }
-    }
-
     /// What comes before the first dot of its name.
     pub fn dialect(&self) -> &'static str {
         self.name.split_once('.').map_or(self.name, |(dialect, _)| dialect)
@@ -257,12 +222,6 @@ table! {
 }
 
 impl AttrInfo {
-    #[doc(hidden)]
-    pub const fn segment_sizes(name: &'static str) -> Self {
-        let constraint = AttrConstraint::of::<crate::builtin::DenseI32ArrayAttr>();
-        Self { name, doc: "", is_optional: false, constraint, default: None }
-    }
-
     /// What it must be, such as `a 32-bit signed integer`.
     pub fn type_summary(&self) -> &'static str {
         self.constraint.summary
@@ -287,8 +246,7 @@ table! {
 }
 
 /// A [`TypeHandle`] as data.
-#[doc(hidden)]
-pub struct TypeConstraint {
+pub(crate) struct TypeConstraint {
     pub(crate) summary: &'static str,
     pub(crate) ods_name: &'static str,
     pub(crate) matches: fn(&Context, Type) -> bool,
@@ -297,21 +255,20 @@ pub struct TypeConstraint {
 }
 
 impl TypeConstraint {
-    pub const fn of<T: TypeHandle>() -> &'static Self {
+    pub(crate) const fn of<T: TypeHandle>() -> &'static Self {
         const { &Self { summary: T::SUMMARY, ods_name: T::ODS_NAME, matches: T::matches, build: T::BUILD, def: T::DEF } }
     }
 }
 
 /// An [`AttrHandle`] as data.
-#[doc(hidden)]
-pub struct AttrConstraint {
+pub(crate) struct AttrConstraint {
     pub(crate) summary: &'static str,
     pub(crate) matches: fn(&Context, Attribute) -> bool,
     pub(crate) syntax: AttrSyntax,
 }
 
 impl AttrConstraint {
-    pub const fn of<A: AttrHandle>() -> &'static Self {
+    pub(crate) const fn of<A: AttrHandle>() -> &'static Self {
         const { &Self { summary: A::SUMMARY, matches: A::matches, syntax: A::SYNTAX } }
     }
 }

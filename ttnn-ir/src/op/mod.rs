@@ -4,6 +4,7 @@
 mod access;
 mod adaptor;
 mod assemble;
+mod declare;
 mod effects;
 mod groups;
 mod handle;
@@ -15,17 +16,18 @@ mod slots;
 pub mod traits;
 
 pub use access::Access;
-pub use adaptor::{AdaptorBase, FoldAdaptor, RawAdaptor};
+pub use adaptor::{AdaptorBase, BareAdaptorBase, FoldAdaptor, RawAdaptor};
 pub use assemble::{Assembly, Given, Set};
 pub use effects::{Effect, EffectOn, MemoryEffects};
 pub(crate) use groups::Groups;
 pub use handle::{IsOperand, Op, OpResult, Operand, Successor};
+use hooks::thunks;
 pub use hooks::{
-    Caster, Fold, Folded, InferTypes, OpSyntax, ResultNames, SuccessorOperands, Verify, VerifyRegions,
-    VerifySymbolUses, thunks,
+    Caster, Fold, Folded, InferTypes, OpSyntax, ResultNames, SuccessorOperands, Verify, VerifyRegions, VerifySymbolUses,
 };
-pub use info::{Arity, AttrConstraint, AttrInfo, Field, Layout, OpInfo, PartInfo, TypeConstraint, TypeRule, ValueInfo};
+pub use info::{Arity, AttrInfo, Field, Layout, OpInfo, PartInfo, TypeRule, ValueInfo};
+pub(crate) use info::{AttrConstraint, TypeConstraint};
 pub use operands_mut::{Destinations, OperandsMut, OptionalOperandMut};
-pub use properties::Properties;
+pub use properties::{NoProperties, Properties, no_slots, typed_slot};
 pub(crate) use traits::definition::Flags;
 pub use traits::definition::{OpTrait, TraitInfo};

@@ -67,7 +67,7 @@ impl OperandsMut<'_> {
             let mut sizes = self.op.plain::<DenseI32ArrayAttr>(ctx, slot).to_vec();
             sizes[self.group] = (span.len() - range.len() + values.len()) as i32;
             let sizes = DenseI32ArrayAttr::get(ctx, &sizes);
-            self.op.replace_attr(ctx, slot, Some(sizes));
+            self.op.set_attr(ctx, slot, sizes);
         }
         ctx.ir.splice_operands(self.op.0, span.start + range.start..span.start + range.end, values);
     }

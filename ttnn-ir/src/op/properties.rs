@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::marker::PhantomData;
 
 use xxhash_rust::xxh64::Xxh64;
 
@@ -14,6 +15,16 @@ pub(super) fn snapshot<P: Properties>(slots: &[Option<Attribute>]) -> P {
     let mut properties = P::default();
     properties.slots_mut().copy_from_slice(slots);
     properties
+}
+
+#[doc(hidden)]
+pub fn no_slots<const N: usize>() -> [Option<Attribute>; N] {
+    [None; N]
+}
+
+#[doc(hidden)]
+pub fn typed_slot<A: AttrHandle>(slots: &[Option<Attribute>], slot: usize) -> Option<A> {
+    slots[slot].map(A::wrap)
 }
 
 /// The attributes that an op's definition names, apart from any op. Each op has one such type, with a getter for each
@@ -109,4 +120,63 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
         self.iter().for_each(|(name, value)| hasher.update(format!("{name}={}\n", value.display(ctx)).as_bytes()));
         hasher.digest()
     }
+}
+
+/// The [`Properties`] of every op `O` that has no attributes.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct NoProperties<O>(PhantomData<O>);
+
+impl<O> Default for NoProperties<O> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<O: Op<Properties = Self>> Properties for NoProperties<O> {
+    type Op = O;
+
+    fn slots(&self) -> &[Option<Attribute>] {
+        &[]
+    }
+
+    fn slots_mut(&mut self) -> &mut [Option<Attribute>] {
+        &mut []
+    }
+}
+
+/// Implements [`Properties`] for a struct around an array of slots.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __properties {
+    ($name:ident of $op:ident) => {
+        $crate::__like_its_field!($name);
+
+        impl ::core::clone::Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(self.0)
+            }
+        }
+
+        impl ::core::default::Default for $name {
+            #[inline]
+            fn default() -> Self {
+                Self($crate::__private::no_slots())
+            }
+        }
+
+        impl $crate::Properties for $name {
+            type Op = $op;
+
+            #[inline]
+            fn slots(&self) -> &[::core::option::Option<$crate::Attribute>] {
+                &self.0
+            }
+
+            #[inline]
+            fn slots_mut(&mut self) -> &mut [::core::option::Option<$crate::Attribute>] {
+                &mut self.0
+            }
+        }
+    };
 }

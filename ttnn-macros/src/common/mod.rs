@@ -2,9 +2,9 @@
 
 pub(crate) mod options;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
-use syn::{Attribute, Expr, ExprLit, GenericArgument, Lit, Meta, PathArguments, Type};
+use syn::{Attribute, Expr, ExprLit, GenericArgument, Ident, Lit, Meta, PathArguments, Type};
 
 fn doc_lines(attrs: &[Attribute]) -> impl Iterator<Item = (&Attribute, &Expr)> {
     attrs.iter().filter_map(|attr| match &attr.meta {
@@ -57,4 +57,14 @@ pub(crate) fn generic_argument<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Ty
         }
         _ => None,
     }
+}
+
+/// A variable that the author's expressions cannot see.
+pub(crate) fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+/// Points at `span`, but hides its locals from the author's expressions.
+pub(crate) fn hygienic(span: Span) -> Span {
+    span.resolved_at(Span::mixed_site())
 }

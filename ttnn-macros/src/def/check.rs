@@ -11,10 +11,10 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DataEnum, DeriveInput, Fields, LitStr, Type, parse_quote};
 
-use super::model::{Case, Cases, Def, DefaultValue, Derive, Details, DialectDef, Storage, Syntax};
+use super::model::{Case, Cases, Def, Derive, DialectDef, Storage, Syntax};
 use super::parse::{FieldOptions, Options, Parsed, VariantOptions};
 use crate::common::generic_argument;
-use crate::format::def::{DefFormat, Parameter};
+use crate::format::def::{DefFormat, DefaultValue, Parameter};
 
 pub(super) fn check<'a>(
     input: &'a DeriveInput,
@@ -151,8 +151,8 @@ impl<'a> Checker<'a, '_> {
         let is_written = self.options.custom_format.is_present();
         match (&self.input.data, value) {
             (_, Some(ty)) => {
-                def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), optional: false });
-                def.details.push(Details::default());
+                def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), default: None });
+                def.parameter_attrs.push(&[]);
             }
             (Data::Struct(data), _) if !matches!(data.fields, Fields::Unnamed(_)) => {
                 data.fields.iter().zip(fields).for_each(|(field, options)| self.field(field, options, &mut def));
@@ -205,13 +205,12 @@ impl<'a> Checker<'a, '_> {
             }
             Some(default) => Some(match &*default {
                 Override::Inherit => DefaultValue::Implied(default.span()),
-                Override::Explicit(expression) => DefaultValue::Given(expression.0.clone()),
+                Override::Explicit(expression) => DefaultValue::Given(Box::new(expression.0.clone())),
             }),
-            None => is_option.then(|| DefaultValue::Implied(field.ty.span())),
+            None => is_option.then_some(DefaultValue::Absent),
         };
-        let optional = default.is_some();
-        def.parameters.push(Parameter { name, ident: Some(ident.clone()), ty: field.ty.clone(), optional });
-        def.details.push(Details { attrs: &field.attrs, default });
+        def.parameters.push(Parameter { name, ident: Some(ident.clone()), ty: field.ty.clone(), default });
+        def.parameter_attrs.push(&field.attrs);
     }
 
     fn syntax(&mut self, parameters: &[Parameter], is_enum: bool) -> Syntax {

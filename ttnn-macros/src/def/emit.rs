@@ -1,14 +1,14 @@
 //! The handle, and the one static table that describes it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::Expr;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit};
 
 use super::emit_enum;
-use super::model::{Def, DefaultValue, Derive, Details, DialectDef, Storage, Syntax};
-use crate::common::{doc_attributes, doc_text};
-use crate::format::def::Parameter;
+use super::model::{Def, Derive, DialectDef, Storage, Syntax};
+use crate::common::{doc_attributes, doc_text, hygienic, local};
+use crate::format::def::{DefaultValue, Parameter};
 
 pub(super) fn emit(def: &Def<'_>) -> TokenStream {
     let enumeration = def.cases.as_ref().map(|cases| emit_enum::traits(def, cases));
@@ -45,18 +45,9 @@ fn handle(def: &Def<'_>, how: &str) -> TokenStream {
         #(#docs)*
         #[doc = ""]
         #[doc = #note]
-        #[derive(
-            ::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash,
-            ::core::fmt::Debug
-        )]
         #vis struct #handle(#untyped);
 
-        #[automatically_derived]
-        impl ::core::convert::From<#handle> for #untyped {
-            fn from(handle: #handle) -> Self {
-                handle.0
-            }
-        }
+        #ir::__handle!(#handle => #untyped);
     }
 }
 
@@ -72,24 +63,29 @@ fn attr_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         impl #ir::AttrHandle for #handle {
             type Value<'a> = #plain;
             const SUMMARY: &'static ::core::primitive::str = #summary;
-            const SYNTAX: #ir::__private::def::AttrSyntax = #ir::__private::def::AttrSyntax::Defined(|| &__INFO);
+            const SYNTAX: #ir::__private::def::AttrSyntax = #ir::__private::def::AttrSyntax::Defined(#ir::__private::def::info_of::<Self>);
 
+            #[inline]
             fn get(ctx: &#ir::Context, value: Self::Value<'_>) -> Self {
                 Self(__INFO.intern_attr(ctx, #borrow value))
             }
 
+            #[inline]
             fn value(self, ctx: &#ir::Context) -> Self::Value<'_> {
                 #copy #ir::__private::def::attr_data(ctx, self.0).get::<#data>()
             }
 
+            #[inline]
             fn matches(ctx: &#ir::Context, attr: #ir::Attribute) -> ::core::primitive::bool {
                 __INFO.describes_attr(ctx, attr)
             }
 
+            #[inline]
             fn wrap(attr: #ir::Attribute) -> Self {
                 Self(attr)
             }
 
+            #[inline]
             fn defer(value: Self::Value<'_>) -> #ir::__private::Deferred {
                 __INFO.defer(#borrow value)
             }
@@ -112,7 +108,7 @@ fn type_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         };
         let new = quote! {
             /// The type.
-            #[must_use]
+            #[must_use] #[inline]
             #vis fn new(ctx: &#ir::Context) -> Self {
                 Self(__INFO.intern_type(ctx, &#data {}))
             }
@@ -121,13 +117,13 @@ fn type_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     } else {
         let methods = quote! {
             /// The type that holds `value`.
-            #[must_use]
+            #[must_use] #[inline]
             #vis fn get(ctx: &#ir::Context, value: #plain) -> Self {
                 Self(__INFO.intern_type(ctx, #value))
             }
 
             /// The plain value that this holds.
-            #[must_use]
+            #[must_use] #[inline]
             #vis fn value(self, ctx: &#ir::Context) -> #plain {
                 #stored
             }
@@ -143,13 +139,15 @@ fn type_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         #[automatically_derived]
         impl #ir::TypeHandle for #handle {
             const SUMMARY: &'static ::core::primitive::str = #summary;
-            const DEF: ::core::option::Option<fn() -> &'static #ir::DefInfo> = ::core::option::Option::Some(|| &__INFO);
+            const DEF: ::core::option::Option<fn() -> &'static #ir::DefInfo> = ::core::option::Option::Some(#ir::__private::def::info_of::<Self>);
             #build
 
+            #[inline]
             fn matches(ctx: &#ir::Context, ty: #ir::Type) -> ::core::primitive::bool {
                 __INFO.describes_type(ctx, ty)
             }
 
+            #[inline]
             fn wrap(ty: #ir::Type) -> Self {
                 Self(ty)
             }
@@ -167,11 +165,14 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         |span| quote_spanned!(hygienic(span)=> |ctx, handle| <#handle as #ir::Verify>::verify(#handle(handle), ctx)),
     ));
     let kind = if def.derive == Derive::Type { quote!(Type) } else { quote!(Attribute) };
-    let parameters = dialect.parameters.iter().zip(&dialect.details);
-    let parameters = parameters.map(|(parameter, details)| parameter_info(def, dialect, parameter, details));
+    let parameters = (0..dialect.parameters.len()).map(|index| parameter_info(def, dialect, index));
     let syntax = syntax(def, dialect);
     let alias = optional(dialect.alias.as_ref().map(|alias| alias_hook(def, alias)));
     quote! {
+        #[allow(unused_imports)]
+        use #private::NoCodec as _;
+
+        #[allow(unused_variables, clippy::all, clippy::pedantic, clippy::nursery)]
         static __INFO: #ir::DefInfo = #ir::DefInfo {
             name: #name,
             class: #class,
@@ -189,73 +190,35 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     }
 }
 
-fn parameter_info(
-    def: &Def<'_>,
-    dialect: &DialectDef<'_>,
-    parameter: &Parameter,
-    details: &Details<'_>,
-) -> TokenStream {
-    let (ir, Parameter { name, ty, .. }) = (&def.ir, parameter);
+fn parameter_info(def: &Def<'_>, dialect: &DialectDef<'_>, index: usize) -> TokenStream {
+    let (ir, parameter @ Parameter { name, ty, .. }) = (&def.ir, &dialect.parameters[index]);
     let private = quote!(#ir::__private::def);
-    let doc = doc_text(details.attrs);
+    let doc = doc_text(dialect.parameter_attrs[index]);
     let codec = match dialect.syntax {
-        Syntax::Declared(ref format) if format.shows_directly(name, &dialect.parameters) => {
+        Syntax::Declared(ref format) if format.shows_directly(index) => {
             quote_spanned!(ty.span()=> ::core::option::Option::Some(#ir::__private::def::Codec::of::<#ty>()))
         }
-        _ => quote!({
-            #[allow(unused_imports)]
-            use #private::NoCodec as _;
-            #private::Probe::<#ty>::CODEC
-        }),
+        _ => quote!(#private::Probe::<#ty>::CODEC),
     };
-    let default = optional(details.default.as_ref().map(|default| match default {
-        DefaultValue::Implied(span) => quote_spanned!(*span=> #ir::__private::def::default_of::<#ty>),
-        DefaultValue::Given(Expr::Closure(make)) => {
-            let span = hygienic(make.span());
-            quote_spanned!(span=> |ctx| #ir::__private::def::default_from::<#ty>(ctx, #make))
-        }
-        DefaultValue::Given(text @ Expr::Lit(ExprLit { lit: Lit::Str(_), .. })) => {
-            quote_spanned!(text.span()=> |_| ::std::boxed::Box::<#ty>::new(::std::string::String::from(#text)))
-        }
-        DefaultValue::Given(value) => {
-            let typed = proc_macro2::Ident::new("typed", proc_macro2::Span::mixed_site());
-            quote!(|_| { let #typed: #ty = #value; ::std::boxed::Box::new(#typed) })
-        }
-    }));
+    let printer = local("printer");
+    let default = optional(match parameter.default {
+        Some(DefaultValue::Absent) => Some(quote!(#private::print_nothing)),
+        _ => parameter
+            .default_value(&quote!(#printer.ctx()))
+            .map(|value| quote!(|#printer| #private::Probe::<#ty>::print(&#value, #printer))),
+    });
     quote!(#private::ParameterInfo { name: #name, doc: #doc, codec: #codec, default: #default })
 }
 
 fn syntax(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     let Def { ir, data, .. } = def;
-    let format = match &dialect.syntax {
-        Syntax::Declared(format) => format,
-        Syntax::Written(span) => return quote_spanned!(*span=> written::<#data>()),
-        Syntax::Broken => return quote!(BROKEN),
-    };
-    let (source, elements) = (format.text(), format.emit(ir, data, &dialect.parameters));
-    let idents: Vec<_> = dialect.parameters.iter().filter_map(|parameter| parameter.ident.as_ref()).collect();
-    let indices = 0..idents.len();
-    let (assemble, parameter) = if def.cases.is_some() {
-        (quote!(|values| ::std::boxed::Box::new(values.take::<#data>(0))), quote!(|data, _| data))
-    } else if def.is_unit {
-        (quote!(|_| ::std::boxed::Box::new(#data {})), quote!(|data, _| data))
-    } else {
-        let erased = quote!(dyn #ir::__private::def::Erased);
-        let assemble = quote!(|values| ::std::boxed::Box::new(#data { #(#idents: values.take(#indices)),* }));
-        let parameter = quote!(|data, index| {
-            let data = data.get::<#data>();
-            let fields: &[&#erased] = &[#(&data.#idents),*];
-            fields[index]
-        });
-        (assemble, parameter)
-    };
-    quote! {
-        Declared(#ir::__private::def::Declared {
-            source: #source,
-            elements: #elements,
-            assemble: #assemble,
-            parameter: #parameter,
-        })
+    match &dialect.syntax {
+        Syntax::Declared(format) => {
+            let declared = format.emit(ir, data, &dialect.parameters);
+            quote!(Declared(#declared))
+        }
+        Syntax::Written(span) => quote_spanned!(*span=> written::<#data>()),
+        Syntax::Broken => quote!(BROKEN),
     }
 }
 
@@ -268,11 +231,6 @@ fn alias_hook(def: &Def<'_>, alias: &Expr) -> TokenStream {
             quote_spanned!(span=> |data, ctx| #ir::__private::def::alias_from::<#data>(data, ctx, #alias))
         }
     }
-}
-
-/// Points at `span`, but hides its locals from the author's expressions.
-fn hygienic(span: Span) -> Span {
-    span.resolved_at(Span::mixed_site())
 }
 
 pub(super) fn optional(value: Option<TokenStream>) -> TokenStream {

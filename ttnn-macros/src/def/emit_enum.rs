@@ -38,6 +38,7 @@ pub(super) fn traits(def: &Def<'_>, cases: &Cases<'_>) -> TokenStream {
             const ALL: &'static [Self] = &[#(Self::#variants),*];
             const INFO: &'static #private::EnumInfo = &__ENUM;
 
+            #[inline]
             fn number(self) -> i64 {
                 self as i64
             }
@@ -59,22 +60,27 @@ pub(super) fn integer_handle(def: &Def<'_>, width: u32) -> TokenStream {
             const SUMMARY: &'static ::core::primitive::str = #summary;
             const SYNTAX: #private::AttrSyntax = #private::AttrSyntax::Keyword(&__ENUM, #width);
 
+            #[inline]
             fn get(ctx: &#ir::Context, value: #data) -> Self {
                 Self(#private::number_attr(ctx, #width, #private::Numbered::to_number(value)))
             }
 
+            #[inline]
             fn value(self, ctx: &#ir::Context) -> #data {
                 #private::Numbered::from_attr(ctx, self.0)
             }
 
+            #[inline]
             fn matches(ctx: &#ir::Context, attr: #ir::Attribute) -> ::core::primitive::bool {
                 __ENUM.describes_attr(ctx, attr, #width)
             }
 
+            #[inline]
             fn wrap(attr: #ir::Attribute) -> Self {
                 Self(attr)
             }
 
+            #[inline]
             fn defer(value: #data) -> #ir::__private::Deferred {
                 #ir::__private::Deferred::later(move |ctx| <Self as #ir::AttrHandle>::get(ctx, value))
             }

@@ -62,23 +62,11 @@ pub(super) enum Storage<'a> {
 pub(super) struct DialectDef<'a> {
     pub(super) name: String,
     pub(super) parameters: Vec<Parameter>,
-    /// One for each parameter.
-    pub(super) details: Vec<Details<'a>>,
+    /// The Rust attributes of each parameter, for its doc comment.
+    pub(super) parameter_attrs: Vec<&'a [Attribute]>,
     pub(super) syntax: Syntax,
     pub(super) verify: Option<Span>,
     pub(super) alias: Option<Expr>,
-}
-
-#[derive(Default)]
-pub(super) struct Details<'a> {
-    pub(super) attrs: &'a [Attribute],
-    pub(super) default: Option<DefaultValue>,
-}
-
-pub(super) enum DefaultValue {
-    /// `Default::default()`, asked for here.
-    Implied(Span),
-    Given(Expr),
 }
 
 #[derive(Default)]

@@ -36,7 +36,7 @@ impl<'c, T: Copy + Into<i64>> List<'c, T> {
     /// Its first `N` entries. More may follow.
     pub(crate) fn first<const N: usize>(self) -> Checked<[Number; N]> {
         self.len().at_least(N as i64)?;
-        Ok(std::array::from_fn(|index| self.entry(index)))
+        Ok(Number::several(0, &|index| self.entry(index)))
     }
 
     pub(crate) fn all_at_least(self, bound: i64) -> Checked<Self> {

@@ -1,7 +1,7 @@
 //! The vocabulary of the verifiers: tensors, numbers and lists that know which field they came from, so that a rule
 //! is one short call and its message still names the field, what was found and what was expected.
 //!
-//! Nothing here allocates or formats until a rule fails.
+//! Nothing here formats until a rule fails. The rules take slices, not iterators, so that each is compiled once.
 
 mod attribute;
 mod callee;
@@ -9,7 +9,7 @@ mod number;
 mod tensor;
 
 pub(crate) use attribute::{List, Real, Text};
-pub(crate) use callee::{Callee, types_of};
+pub(crate) use callee::{Callee, Types, types_of};
 pub(crate) use number::{Number, Size};
 pub(crate) use tensor::{Dims, Tensor, have_rank};
 use ttnn_ir::{Context, Diagnostic};
@@ -18,6 +18,24 @@ use crate::ttcore::{AttentionMaskType, ReduceType};
 use crate::ttnn::{BufferType, Scalar, ScaleFactor};
 
 pub(crate) type Checked<T = ()> = Result<T, Diagnostic>;
+
+/// Each of `items` obeys `rule`.
+pub(crate) fn each<T: Copy>(items: &[T], rule: impl Fn(T) -> Checked) -> Checked {
+    for &item in items {
+        rule(item)?;
+    }
+    Ok(())
+}
+
+/// Each of `items` that is present obeys `rule`.
+pub(crate) fn each_given<T: Copy>(items: &[Option<T>], rule: impl Fn(T) -> Checked) -> Checked {
+    for &item in items {
+        if let Some(item) = item {
+            rule(item)?;
+        }
+    }
+    Ok(())
+}
 
 /// What a getter returns, as the verifiers use it.
 pub(crate) trait IntoField<'c> {
@@ -30,7 +48,7 @@ impl<'c, T: IntoField<'c>> IntoField<'c> for Option<T> {
     type Field = Option<T::Field>;
 
     fn into_field(self, ctx: &'c Context, name: &'static str) -> Self::Field {
-        self.map(|value| value.into_field(ctx, name))
+        Some(self?.into_field(ctx, name))
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use ttnn_ir::builtin::DYNAMIC;
 use ttnn_ir::{Context, Diagnostic, bail};
 
-use super::{Checked, IntoField, Tensor};
+use super::{Checked, Dims, IntoField, Tensor};
 
 /// An integer and where it came from.
 #[derive(Clone, Copy)]
@@ -30,6 +30,15 @@ impl Number {
         Self { value, source }
     }
 
+    /// Those at `start` and after. `array::from_fn` would compile a dozen helpers for each `N`.
+    pub(super) fn several<const N: usize>(start: usize, at: &dyn Fn(usize) -> Self) -> [Self; N] {
+        let mut numbers = [Self::from(0); N];
+        for (index, number) in numbers.iter_mut().enumerate() {
+            *number = at(start + index);
+        }
+        numbers
+    }
+
     pub(crate) fn named(name: &'static str, value: impl Into<i64>) -> Self {
         Self::new(Source::Named(name), value.into())
     }
@@ -40,8 +49,8 @@ impl Number {
     }
 
     /// The product of `factors`, which messages call `formula`.
-    pub(crate) fn product<const N: usize>(formula: &'static str, factors: [Self; N]) -> Checked<Self> {
-        Ok(Self::named(formula, Size::product(&factors.map(|factor| factor.value))?))
+    pub(crate) fn product(formula: &'static str, factors: &[Self]) -> Checked<Self> {
+        Ok(Self::named(formula, Size::product(&factors.iter().map(|factor| factor.value).collect::<Dims>())?))
     }
 
     /// This divided by `divisor`, which must be positive, without the remainder.
@@ -171,7 +180,7 @@ impl Size {
         if factors.contains(&0) { Ok(0) } else { Self::combine(factors, "product", 1, i64::checked_mul) }
     }
 
-    fn combine(sizes: &[i64], what: &str, start: i64, step: impl Fn(i64, i64) -> Option<i64>) -> Checked<i64> {
+    fn combine(sizes: &[i64], what: &str, start: i64, step: fn(i64, i64) -> Option<i64>) -> Checked<i64> {
         if sizes.contains(&DYNAMIC) {
             return Ok(DYNAMIC);
         }

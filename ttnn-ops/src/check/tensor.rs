@@ -5,7 +5,7 @@ use ttnn_ir::builtin::{FloatType, IntegerType, RankedTensorType};
 use ttnn_ir::{Context, Diagnostic, Type, TypedValue, bail, ensure};
 
 use super::number::Source;
-use super::{Checked, IntoField, Number, Size};
+use super::{Checked, IntoField, Number, Size, each};
 use crate::ttcore::{DataType, TileType};
 use crate::ttnn::{BufferType, TensorLayout, TtnnLayoutAttr};
 
@@ -44,7 +44,7 @@ impl<'c> Tensor<'c> {
     /// Its last `N` dimensions. More may come before them.
     pub(crate) fn last_dims<const N: usize>(self) -> Checked<[Number; N]> {
         self.rank().at_least(N as i64)?;
-        Ok(std::array::from_fn(|index| self.dim(self.shape.len() - N + index)))
+        Ok(Number::several(self.shape.len() - N, &|axis| self.dim(axis)))
     }
 
     pub(crate) fn element_count(self) -> Checked<Number> {
@@ -63,8 +63,12 @@ impl<'c> Tensor<'c> {
     }
 
     /// Like [`has_shape`](Self::has_shape), but the message says where the wrong size should have come from.
-    pub(crate) fn has_dims<const N: usize>(self, expected: [Number; N]) -> Checked {
-        self.dims::<N>()?.into_iter().zip(expected).try_for_each(|(dim, expected)| dim.equals(expected))
+    pub(crate) fn has_dims(self, expected: &[Number]) -> Checked {
+        self.rank().equals(expected.len() as i64)?;
+        for (axis, &expected) in expected.iter().enumerate() {
+            self.dim(axis).equals(expected)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn same_shape(self, other: Self) -> Checked {
@@ -153,8 +157,8 @@ impl<'c> Tensor<'c> {
 }
 
 /// Each of `tensors` has this rank.
-pub(crate) fn have_rank<'c>(rank: i64, tensors: impl IntoIterator<Item = Tensor<'c>>) -> Checked {
-    tensors.into_iter().try_for_each(|tensor| tensor.rank().equals(rank))
+pub(crate) fn have_rank(rank: i64, tensors: &[Tensor<'_>]) -> Checked {
+    each(tensors, |tensor| tensor.rank().equals(rank))
 }
 
 impl<'c> IntoField<'c> for TypedValue<RankedTensorType> {

@@ -37,17 +37,18 @@ fn unpacked<'c>(ctx: &'c Context, types: &'c [Type]) -> &'c [Type] {
 
 impl VerifySymbolUses for LoadCachedOp {
     fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Checked {
-        let callee = Callee::find(ctx, symbols, self, "callee", self.callee_attr(ctx).name(ctx))?;
-        callee.has("argument", unpacked(ctx, callee.ty().inputs(ctx)), types_of(ctx, self.inputs(ctx)))?;
-        callee.has("result", unpacked(ctx, callee.ty().results(ctx)), types_of(ctx, self.results(ctx)))
+        let callee = Callee::find(ctx, symbols, self.operation(), "callee", self.callee_attr(ctx).name(ctx))?;
+        callee.has("argument", unpacked(ctx, callee.ty().inputs(ctx)), &types_of(ctx, self.inputs(ctx)))?;
+        callee.has("result", unpacked(ctx, callee.ty().results(ctx)), &types_of(ctx, self.results(ctx)))
     }
 }
 
 impl VerifySymbolUses for CompositeOp {
     fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Checked {
-        let callee = Callee::find(ctx, symbols, self, "decomposition", self.decomposition_attr(ctx).name(ctx))?;
-        callee.takes(types_of(ctx, self.inputs(ctx)))?;
-        callee.returns(types_of(ctx, self.results(ctx)))
+        let callee =
+            Callee::find(ctx, symbols, self.operation(), "decomposition", self.decomposition_attr(ctx).name(ctx))?;
+        callee.takes(&types_of(ctx, self.inputs(ctx)))?;
+        callee.returns(&types_of(ctx, self.results(ctx)))
     }
 }
 

@@ -15,7 +15,7 @@ macro_rules! infer {
         impl InferTypes for $op {
             fn infer_types(ctx: &Context, op: Self::Adaptor<'_, Type>) -> Checked<Vec<Type>> {
                 $(let $field = op.$field().into_field(ctx, stringify!($field));)+
-                Ok($types.into())
+                Ok($types)
             }
         }
     };
@@ -26,19 +26,26 @@ macro_rules! infer {
 }
 
 /// The type of `tensor`.
-fn like(tensor: Tensor<'_>) -> [Type; 1] {
-    [tensor.ty.into()]
+fn like(tensor: Tensor<'_>) -> Vec<Type> {
+    vec![tensor.ty.into()]
 }
 
 /// The type of `tensor`, with another shape.
-fn shaped(tensor: Tensor<'_>, shape: &[i64]) -> [Type; 1] {
-    [with_shape(tensor.ctx, tensor.ty, shape).into()]
+fn shaped(tensor: Tensor<'_>, shape: &[i64]) -> Vec<Type> {
+    vec![with_shape(tensor.ctx, tensor.ty, shape).into()]
+}
+
+fn each_shaped(tensor: Tensor<'_>, shapes: &[[i64; 4]]) -> Vec<Type> {
+    shapes.iter().map(|shape| with_shape(tensor.ctx, tensor.ty, shape).into()).collect()
 }
 
 /// The type of `tensor`, with the shape that it and `others` stretch to.
-fn broadcast<const N: usize>(tensor: Tensor<'_>, others: [Tensor<'_>; N]) -> Checked<[Type; 1]> {
-    let widen = |shape: Dims, other: Tensor<'_>| shapes::broadcast("the operands' shapes", &shape, other.shape);
-    Ok(shaped(tensor, &others.into_iter().try_fold(tensor.shape.into(), widen)?))
+fn broadcast(tensor: Tensor<'_>, others: &[Tensor<'_>]) -> Checked<Vec<Type>> {
+    let mut shape = Dims::from_slice(tensor.shape);
+    for other in others {
+        shape = shapes::broadcast("the operands' shapes", &shape, other.shape)?;
+    }
+    Ok(shaped(tensor, &shape))
 }
 
 infer!(
@@ -62,20 +69,20 @@ infer!(PowScalarOp, |lhs| like(lhs));
 // A comparison gives 0 or 1 in the number format of its operands.
 infer!(EqualOp | NotEqualOp | GreaterEqualOp | GreaterThanOp | LessEqualOp | LessThanOp, |lhs, rhs| broadcast(
     lhs,
-    [rhs]
+    &[rhs]
 )?);
-infer!(AddOp | SubtractOp | MultiplyOp | DivideOp | RemainderOp | PowTensorOp, |lhs, rhs| broadcast(lhs, [rhs])?);
-infer!(MaximumOp | MinimumOp | Atan2Op | GeluBackwardOp, |lhs, rhs| broadcast(lhs, [rhs])?);
-infer!(LogicalAndOp | LogicalOrOp | LogicalXorOp, |lhs, rhs| broadcast(lhs, [rhs])?);
-infer!(BitwiseAndOp | BitwiseOrOp | BitwiseXorOp, |lhs, rhs| broadcast(lhs, [rhs])?);
-infer!(LogicalLeftShiftOp | LogicalRightShiftOp, |lhs, rhs| broadcast(lhs, [rhs])?);
-infer!(WhereOp, |first, second, third| broadcast(second, [first, third])?);
-infer!(ClampTensorOp, |input, min, max| broadcast(input, [min, max])?);
+infer!(AddOp | SubtractOp | MultiplyOp | DivideOp | RemainderOp | PowTensorOp, |lhs, rhs| broadcast(lhs, &[rhs])?);
+infer!(MaximumOp | MinimumOp | Atan2Op | GeluBackwardOp, |lhs, rhs| broadcast(lhs, &[rhs])?);
+infer!(LogicalAndOp | LogicalOrOp | LogicalXorOp, |lhs, rhs| broadcast(lhs, &[rhs])?);
+infer!(BitwiseAndOp | BitwiseOrOp | BitwiseXorOp, |lhs, rhs| broadcast(lhs, &[rhs])?);
+infer!(LogicalLeftShiftOp | LogicalRightShiftOp, |lhs, rhs| broadcast(lhs, &[rhs])?);
+infer!(WhereOp, |first, second, third| broadcast(second, &[first, third])?);
+infer!(ClampTensorOp, |input, min, max| broadcast(input, &[min, max])?);
 
 infer!(SumOp | MeanOp | MaxOp | MinOp, |input, dim_arg, keep_dim| {
     shaped(input, &shapes::reduced_along(input, dim_arg, keep_dim)?)
 });
-infer!(ProdOp, |input, dim_arg, keep_dim| shaped(input, &shapes::reduced(input, dim_arg.map(|dim| [dim]), keep_dim)?));
+infer!(ProdOp, |input, dim_arg, keep_dim| shaped(input, &shapes::reduced(input, dim_arg, keep_dim)?));
 
 infer!(ReshapeOp, |input, shape| shaped(input, &shapes::reshape(input, shape)?));
 infer!(TransposeOp, |input, dim0, dim1| {
@@ -97,8 +104,8 @@ infer!(EmbeddingBackwardOp, |input, weight, in_gradient| {
 
 impl InferTypes for ConcatOp {
     fn infer_types(ctx: &Context, op: ConcatOpAdaptor<'_, Type>) -> Checked<Vec<Type>> {
-        let (shape, _) = shapes::concat(ctx, op.inputs().iter().copied(), op.dim().into_field(ctx, "dim"))?;
-        Ok(shaped(op.inputs()[0].into_field(ctx, "inputs"), &shape).into())
+        let (shape, _) = shapes::concat(ctx, op.inputs(), op.dim().into_field(ctx, "dim"))?;
+        Ok(shaped(op.inputs()[0].into_field(ctx, "inputs"), &shape))
     }
 }
 
@@ -134,15 +141,15 @@ infer!(ScaledDotProductAttentionOp | ScaledDotProductAttentionDecodeOp, |query| 
 infer!(PagedScaledDotProductAttentionDecodeOp | ChunkedScaledDotProductAttentionOp, |query| like(query));
 infer!(FlashMlaPrefillOp | PagedFlashMultiLatentAttentionDecodeOp, |query, head_dim_v| {
     let [first, second, third, _] = query.dims()?;
-    shaped(query, &[first, second, third, head_dim_v].map(|size| size.value))
+    shaped(query, &[first.value, second.value, third.value, head_dim_v.value])
 });
 
 infer!(SplitQueryKeyValueAndSplitHeadsOp, |input_tensor, kv_input_tensor, num_heads, num_kv_heads, transpose_key| {
     let shapes = Heads::new(num_heads, num_kv_heads).split(input_tensor, kv_input_tensor, transpose_key)?;
-    shapes.map(|shape| shaped(input_tensor, &shape)).concat()
+    each_shaped(input_tensor, &shapes)
 });
 infer!(NLPCreateQKVHeadsDecodeOp, |input, num_heads, num_kv_heads, slice_size| {
-    Heads::new(num_heads, num_kv_heads).split_decode(input, slice_size)?.map(|shape| shaped(input, &shape)).concat()
+    each_shaped(input, &Heads::new(num_heads, num_kv_heads).split_decode(input, slice_size)?)
 });
 infer!(NLPConcatHeadsOp, |input| shaped(input, &shapes::joined_heads(input)?));
 infer!(ConcatenateHeadsOp, |input| {

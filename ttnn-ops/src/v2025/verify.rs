@@ -13,7 +13,7 @@ verifier!(EmbeddingBackwardOp, |input, weight, in_gradient, output, result| {
     let [indices_per_row] = input.last_dims()?;
     indices_per_row.multiple_of(Tile::SIDE)?;
     let [_, width] = weight.dims()?;
-    in_gradient.has_dims([1.into(), 1.into(), input.element_count()?, width])?;
+    in_gradient.has_dims(&[1.into(), 1.into(), input.element_count()?, width])?;
     output.same_shape(weight)?;
     output.same_element(in_gradient)?;
     result.same_type(output)

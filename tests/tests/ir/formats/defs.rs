@@ -235,6 +235,24 @@ fn other_spellings_are_read() {
 }
 
 #[test]
+fn a_pair_that_refers_to_another_must_follow_it() {
+    #[derive(AttrDef, Clone, Copy, PartialEq, Eq, Hash, Debug)]
+    #[ttnn_attr(name = "e.window", format = "`<` struct($start, custom<End>(ref($start), $end, \"1\")) `>`")]
+    struct Window {
+        start: i32,
+        end: i32,
+    }
+
+    dialect! { Windows { name: "e", attrs: [WindowAttr] } }
+
+    let mut ctx = Context::new();
+    ctx.register::<Windows>();
+    assert_eq!(reprint(&ctx, "#e.window<start = 3, end = +4>").unwrap(), "#e.window<start = 3, end = +4>");
+    let error = reprint(&ctx, "#e.window<end = +4, start = 3>").unwrap_err();
+    assert_eq!(error.message(), "`start` must be given before this");
+}
+
+#[test]
 fn bad_text_is_refused_with_its_cause() {
     let ctx = context();
     for (text, column, message) in [

@@ -118,7 +118,7 @@ impl Outline<'_> {
             ParameterKind::AffineMap => "::mlir::AffineMap".into(),
             ParameterKind::Attribute(syntax) => self.attr_type(*syntax),
             ParameterKind::Type { record, def } => {
-                self.exported(*def).map_or_else(|| format!("::mlir::{}", type_class(record)), def_class)
+                self.exported(def.map(|def| def())).map_or_else(|| format!("::mlir::{}", type_class(record)), def_class)
             }
             ParameterKind::Enum(info) => self.enum_class(info),
             ParameterKind::List(element) => format!("::llvm::ArrayRef<{}>", self.element_type(element)),

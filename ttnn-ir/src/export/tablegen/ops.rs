@@ -161,8 +161,8 @@ fn plain_value(outline: &Outline<'_>, syntax: AttrSyntax, attr: Attribute) -> Op
         AttrSyntax::Defined(def) => {
             let info = wrapped_enum(def()).filter(|_| outline.covers(def().dialect()))?;
             let Syntax::Declared(format) = &def().syntax else { return None };
-            let keywords = outline.parameter_text(&def().parameters[0], (format.parameter)(attr_data(ctx, attr), 0));
-            Some(outline.enum_spelled(info, &keywords))
+            let keywords = crate::text::display(ctx, |printer| (format.print)(attr_data(ctx, attr), printer, 0));
+            Some(outline.enum_spelled(info, &keywords.to_string()))
         }
         AttrSyntax::Builtin("BoolAttr") => Some(attr.cast::<BoolAttr>(ctx)?.value(ctx).to_string()),
         AttrSyntax::Builtin("StrAttr") => Some(quoted(attr.cast::<StringAttr>(ctx)?.value(ctx))),

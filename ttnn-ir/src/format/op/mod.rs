@@ -9,9 +9,9 @@ use std::ops::Range;
 
 pub use attributes::{parse_dimension_list, print_dimension_list};
 use parse::ReadParts;
-pub use parse::parse_op;
+pub(crate) use parse::parse_op;
 use print::ShownParts;
-pub use print::print_op;
+pub(crate) use print::print_op;
 
 use super::Element;
 use crate::text::{OpParser, OpPrinter};

@@ -97,7 +97,7 @@ impl ReadParts {
     }
 }
 
-pub fn parse_op(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
+pub(crate) fn parse_op(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
     let info = state.name.info(parser.ctx()).expect("an op with a format is registered");
     let mut parts = ReadParts {
         operands: Tagged(SmallVec::new()),

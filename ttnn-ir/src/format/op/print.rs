@@ -103,7 +103,7 @@ impl<'c> ShownParts<'c> {
     }
 }
 
-pub fn print_op(op: Operation, printer: &mut OpPrinter<'_>) {
+pub(crate) fn print_op(op: Operation, printer: &mut OpPrinter<'_>) {
     let ctx = printer.ctx();
     let parts = ShownParts { ctx, op, info: op.info(ctx).expect("an op with a format is registered") };
     element::write(

@@ -31,7 +31,7 @@ impl Binder<'_> {
         }
         for_each_neighbour(&elements, &[], &|_| false, &mut |field, next| {
             let is_open_ended = matches!(field, Field::Struct(_) | Field::List(_))
-                && field.bound().iter().any(|&index| self.parameters[index].optional);
+                && field.bound().iter().any(|&index| self.parameters[index].default.is_some());
             if is_open_ended && next.iter().any(|next| matches!(next, Element::Literal(text) if text == ",")) {
                 refuse!(
                     "a comma cannot follow `struct` or `params` with optional parameters, which would take it for its own"
@@ -123,7 +123,8 @@ impl Vocabulary for Binder<'_> {
     fn field(&mut self, node: &Node<'_>, place: Place) -> Result<Field> {
         let field = self.resolve(node, place.guard)?;
         let bound = field.bound();
-        if let Some(required) = bound.iter().map(|&index| &self.parameters[index]).find(|parameter| !parameter.optional)
+        if let Some(required) =
+            bound.iter().map(|&index| &self.parameters[index]).find(|parameter| parameter.default.is_none())
             && place.optional
         {
             refuse!("`{}` is in an optional group, so it must be an `Option` or have a `default`", required.name);

@@ -1,8 +1,10 @@
 //! The formats of attributes and types.
 
 mod check;
+mod defaults;
 mod emit;
 
+use proc_macro2::Span;
 use syn::{Expr, Ident, LitStr, Type};
 
 use super::check::{Element, fields};
@@ -13,8 +15,16 @@ pub(crate) struct Parameter {
     /// The field's name in Rust. The one parameter of an enum, its value, has none.
     pub(crate) ident: Option<Ident>,
     pub(crate) ty: Type,
-    /// Whether the text may leave it out.
-    pub(crate) optional: bool,
+    /// What it is where the text leaves it out, if the text may.
+    pub(crate) default: Option<DefaultValue>,
+}
+
+pub(crate) enum DefaultValue {
+    /// The `None` of an `Option`.
+    Absent,
+    /// `Default::default()`, asked for here.
+    Implied(Span),
+    Given(Box<Expr>),
 }
 
 /// A checked format.
@@ -82,15 +92,19 @@ impl Field {
 }
 
 impl DefFormat {
-    /// Whether the parameter is read and written as its type says, and not by a custom directive.
-    pub(crate) fn shows_directly(&self, name: &str, parameters: &[Parameter]) -> bool {
-        fn shows(field: &Field, wanted: &dyn Fn(usize) -> bool) -> bool {
+    /// Its parameters and custom directives, in order.
+    fn leaves(&self) -> Vec<&Field> {
+        fn within(field: &Field) -> Vec<&Field> {
             match field {
-                Field::Parameter { index, .. } => wanted(*index),
-                Field::List(entries) | Field::Struct(entries) => entries.iter().any(|(_, field)| shows(field, wanted)),
-                Field::Custom(_) => false,
+                Field::List(entries) | Field::Struct(entries) => entries.iter().map(|(_, field)| field).collect(),
+                _ => vec![field],
             }
         }
-        fields(&self.elements).into_iter().any(|field| shows(field, &|index| parameters[index].name == name))
+        fields(&self.elements).into_iter().flat_map(within).collect()
+    }
+
+    /// Whether the parameter is read and written as its type says, and not by a custom directive.
+    pub(crate) fn shows_directly(&self, parameter: usize) -> bool {
+        self.leaves().into_iter().any(|field| matches!(field, Field::Parameter { index, .. } if *index == parameter))
     }
 }

@@ -11,7 +11,7 @@ use crate::format::{custom_functions, normalized};
 use crate::op::model::{Arity, Kind, Op};
 
 impl OpFormat {
-    /// The `format`, `parse` and `print` fields of the op's table.
+    /// A reference to an `OpFormat`.
     pub(crate) fn emit(&self, op: &Op<'_>) -> TokenStream {
         let (ir, source) = (&op.ir, &self.source);
         let module = quote!(#ir::__private::format);
@@ -27,7 +27,7 @@ impl OpFormat {
         let source = normalized(source, |name| named(name).map(|field| field.name.clone()));
         let has_prop_dict = self.has_prop_dict;
         quote! {
-            format: ::core::option::Option::Some({
+            {
                 #(#assertions)*
                 &#module::OpFormat {
                     source: #source,
@@ -36,9 +36,7 @@ impl OpFormat {
                     ungrouped: &[#(#ungrouped),*],
                     has_prop_dict: #has_prop_dict,
                 }
-            }),
-            parse: ::core::option::Option::Some(#module::parse_op),
-            print: ::core::option::Option::Some(#module::print_op),
+            }
         }
     }
 }

@@ -2,41 +2,20 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::Ident;
 
-use super::{allow_lints, attribute_getters, getter_docs, local};
+use super::{allow_lints, attribute_getters, getter_docs};
 use crate::op::model::{Arity, Field, Kind, Op};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, .. } = op;
-    let (adaptor, base) = (op.companion("Adaptor"), op.companion("AdaptorBase"));
-    let attributes = op.fields_of(Kind::Attribute).into_iter();
-    let attributes = attributes.map(|field| attribute_getters(op, field, &quote!(&self), &quote!(), &quote!('a)));
-    let regions = op.fields_of(Kind::Region).into_iter().map(region_getter);
-    let operands = op.fields_of(Kind::Operand).into_iter().map(operand_getter);
-    let base_doc = format!("The attributes and regions of [`{class}`] by name. The `AdaptorBase` trait makes one.");
+    let (adaptor, base, allow) = (op.companion("Adaptor"), op.companion("AdaptorBase"), allow_lints());
+    let (base_definition, operands) = (define_base(op), op.fields_of(Kind::Operand).into_iter().map(operand_getter));
     let doc = format!("The fields of [`{class}`] by name, with a `V` in the place of each operand.");
-    let (allow, raw, raw_type) = (allow_lints(), local("raw"), quote!(#ir::__private::RawAdaptor<'a>));
     quote! {
-        #[doc = #base_doc]
-        #[derive(::core::clone::Clone, ::core::marker::Copy)]
-        #vis struct #base<'a>(#raw_type);
-
-        #allow
-        impl<'a> #base<'a> {
-            #(#attributes)*
-            #(#regions)*
-        }
-
-        impl<'a> #ir::AdaptorBase<'a> for #base<'a> {
-            type Op = #class;
-            #[inline]
-            fn from_raw(#raw: #raw_type) -> Self { Self(#raw) }
-            #[inline]
-            fn raw(&self) -> #raw_type { self.0 }
-        }
+        #base_definition
 
         #[doc = #doc]
-        #[derive(::core::clone::Clone, ::core::marker::Copy)]
         #allow
         #vis struct #adaptor<'a, V = #ir::Value>(#base<'a>, &'a [V]);
 
@@ -45,11 +24,43 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
             #(#operands)*
         }
 
-        impl<'a, V> ::core::ops::Deref for #adaptor<'a, V> {
-            type Target = #base<'a>;
-            #[inline]
-            fn deref(&self) -> &#base<'a> { &self.0 }
+        #ir::__adaptor!(#adaptor on #base);
+    }
+}
+
+/// Whether the base would have no getters, so that the library's one will do.
+fn is_bare(op: &Op<'_>) -> bool {
+    !op.fields.iter().any(|field| matches!(field.kind, Kind::Attribute | Kind::Region))
+}
+
+/// An expression for the base around `raw`.
+pub(super) fn base_around(op: &Op<'_>, raw: &Ident) -> TokenStream {
+    let (ir, base) = (&op.ir, op.companion("AdaptorBase"));
+    if is_bare(op) { quote!(#ir::BareAdaptorBase(#raw, ::core::marker::PhantomData)) } else { quote!(#base(#raw)) }
+}
+
+fn define_base(op: &Op<'_>) -> TokenStream {
+    let Op { ir, class, vis, .. } = op;
+    let (base, allow) = (op.companion("AdaptorBase"), allow_lints());
+    if is_bare(op) {
+        let doc = format!("The part of the adaptor of [`{class}`] that needs no operands.");
+        return quote!(#[doc = #doc] #vis type #base<'a> = #ir::BareAdaptorBase<'a, #class>;);
+    }
+    let attributes = op.fields_of(Kind::Attribute).into_iter();
+    let attributes = attributes.map(|field| attribute_getters(op, field, &quote!(&self), &quote!(), &quote!('a)));
+    let regions = op.fields_of(Kind::Region).into_iter().map(region_getter);
+    let doc = format!("The attributes and regions of [`{class}`] by name. The `AdaptorBase` trait makes one.");
+    quote! {
+        #[doc = #doc]
+        #vis struct #base<'a>(#ir::__private::RawAdaptor<'a>);
+
+        #allow
+        impl<'a> #base<'a> {
+            #(#attributes)*
+            #(#regions)*
         }
+
+        #ir::__adaptor_base!(#base of #class);
     }
 }
 
@@ -68,10 +79,10 @@ fn region_getter(field: &Field<'_>) -> TokenStream {
 
 fn operand_getter(field: &Field<'_>) -> TokenStream {
     let index = field.index;
-    let group = quote!((self.0).0.operands(self.1, #index));
-    match field.arity {
-        Arity::Single => getter(field, &quote!(V), &quote!(#group[0])),
-        Arity::Optional => getter(field, &quote!(::core::option::Option<V>), &quote!(#group.first().copied())),
-        Arity::Variadic => getter(field, &quote!(&'a [V]), &group),
-    }
+    let (output, method) = match field.arity {
+        Arity::Single => (quote!(V), quote!(operand)),
+        Arity::Optional => (quote!(::core::option::Option<V>), quote!(optional_operand)),
+        Arity::Variadic => (quote!(&'a [V]), quote!(operands)),
+    };
+    getter(field, &output, &quote!((self.0).0.#method(self.1, #index)))
 }

@@ -4,10 +4,10 @@
 //! `Set`, so the compiler's message about a missing field can name it.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::Ident;
 
-use super::{allow_lints, docs, local, option_of, plain_type, some_plain};
+use super::{allow_lints, docs, local, option_of, plain_type};
 use crate::op::model::{Arity, Field, Kind, Layout, Op};
 
 /// Past this many arguments, named setters read better.
@@ -29,7 +29,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let module = format_ident!("{}_fields", heck::AsSnakeCase(class.to_string()).to_string());
     let (names, states): (Vec<_>, Vec<_>) = emitter.states.iter().map(|(field, state)| (field.ident, state)).unzip();
     let setters = op.fields.iter().map(|field| emitter.setters(field));
-    let (result_types, finishers, positional) = (emitter.result_types(), emitter.finishers(), emitter.positional());
+    let (result_types, finishers) = (emitter.result_types(), emitter.finishers());
     let doc = format!("Builds [`{class}`] from fields that are set by name, in any order.");
     quote! {
         #[doc(hidden)]
@@ -53,18 +53,62 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
             #result_types
             #finishers
         }
-
-        #allow
-        impl #class {
-            /// Starts an op whose fields are set by name. Leaving out a required one does not compile.
-            #[inline]
-            pub fn builder() -> #builder {
-                #builder(#ir::__private::Assembly::new(<Self as #ir::Op>::INFO), ::core::marker::PhantomData)
-            }
-
-            #positional
-        }
     }
+}
+
+/// The handle's functions `builder` and `build`.
+pub(super) fn constructors(op: &Op<'_>) -> TokenStream {
+    let (ir, builder, b) = (&op.ir, op.companion("Builder"), local("builder"));
+    let start = quote!(#ir::__private::Assembly::new(<Self as #ir::Op>::INFO));
+    let is_given =
+        |field: &&Field<'_>| field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region);
+    let mut fields: Vec<_> = op.fields.iter().filter(is_given).collect();
+    fields.sort_by_key(|field| field.kind != Kind::Result);
+    let positional = (fields.len() < MAX_POSITIONAL).then(|| {
+        let names = fields.iter().map(|field| field.ident);
+        let types = fields.iter().map(|field| input_type(op, field));
+        let stores = fields.iter().map(|field| store(field, field.ident));
+        quote! {
+            /// Makes the op at the insertion point from its result types and required fields, without verifying it.
+            #[inline]
+            pub fn build(#b: &mut #ir::Builder<'_>, #(#names: #types),*) -> Self {
+                #start #(.#stores)* .build(#b)
+            }
+        }
+    });
+    quote! {
+        /// Starts an op whose fields are set by name. Leaving out a required one does not compile.
+        #[inline]
+        pub fn builder() -> #builder {
+            #builder(#start, ::core::marker::PhantomData)
+        }
+
+        #positional
+    }
+}
+
+/// What the field's setter takes.
+fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let (ir, ty) = (&op.ir, &field.ty);
+    let item = match field.kind {
+        Kind::Operand => quote!(impl #ir::IntoValue),
+        Kind::Result => quote!(impl ::core::convert::Into<#ir::Type>),
+        Kind::Attribute => plain_type(op, field, &quote!('_)),
+        Kind::Region | Kind::Successor => quote!(#ty),
+    };
+    if field.arity == Arity::Variadic { quote!(impl ::core::iter::IntoIterator<Item = #item>) } else { item }
+}
+
+/// The call that passes a `value` of the field's input type on to an assembly.
+fn store(field: &Field<'_>, value: &Ident) -> TokenStream {
+    let (ty, index, noun) = (&field.ty, field.index, field.kind.noun());
+    let method = match (field.kind, field.arity) {
+        (Kind::Attribute, _) if field.is_flag => quote!(flag),
+        (Kind::Attribute, _) => quote!(plain::<#ty>),
+        (_, Arity::Variadic) => format_ident!("{noun}s").into_token_stream(),
+        _ => format_ident!("{noun}").into_token_stream(),
+    };
+    quote!(#method(#index, #value))
 }
 
 impl Emitter<'_> {
@@ -77,6 +121,9 @@ impl Emitter<'_> {
         sets: impl Fn(&Field<'_>) -> bool,
     ) -> TokenStream {
         let (ir, builder, value) = (&self.op.ir, &self.builder, local("value"));
+        if !self.states.iter().any(|(field, _)| sets(field)) {
+            return quote!(#[inline] pub fn #name(self, #value: #input) -> Self { Self(self.0.#call, self.1) });
+        }
         let states = self
             .states
             .iter()
@@ -89,46 +136,27 @@ impl Emitter<'_> {
         }
     }
 
-    /// What a setter takes for one value of the field.
-    fn item_type(&self, field: &Field<'_>) -> TokenStream {
-        let (ir, ty) = (&self.op.ir, &field.ty);
-        match field.kind {
-            Kind::Operand => quote!(impl #ir::IntoValue),
-            Kind::Result => quote!(impl ::core::convert::Into<#ir::Type>),
-            Kind::Attribute => plain_type(self.op, field, &quote!('_)),
-            Kind::Region | Kind::Successor => quote!(#ty),
-        }
-    }
-
-    fn input_type(&self, field: &Field<'_>) -> TokenStream {
-        let item = self.item_type(field);
-        if field.arity == Arity::Variadic { quote!(impl ::core::iter::IntoIterator<Item = #item>) } else { item }
-    }
-
     fn setters(&self, field: &Field<'_>) -> TokenStream {
         let (ty, index, value) = (&field.ty, field.index, local("value"));
-        let setter = |name: &Ident, input: &TokenStream, method: &TokenStream, argument: TokenStream| {
-            self.setter(name, input, &quote!(#method(#index, #argument)), |other| other.ident == field.ident)
+        let setter = |name: &Ident, input: &TokenStream, call: TokenStream| {
+            self.setter(name, input, &call, |other| std::ptr::eq(other, field))
         };
-        let list = format_ident!("{}s", field.kind.noun());
-        let (method, argument) = match (field.kind, field.arity) {
-            (Kind::Attribute, _) => (quote!(plain::<#ty>), some_plain(field, &value)),
-            (_, Arity::Variadic) => (quote!(#list), quote!(#value)),
-            _ => (quote!(#list), quote!([#value])),
-        };
-        let input = self.input_type(field);
+        let input = input_type(self.op, field);
         let mut code = docs(field, if field.kind == Kind::Result { "Sets the type of {}." } else { "Sets {}." });
-        code.extend(setter(field.ident, &input, &method, argument));
+        code.extend(setter(field.ident, &input, store(field, &value)));
         if (field.arity == Arity::Optional || field.default.is_some()) && !field.is_flag {
             let doc = format!("Sets `{}`, or leaves it out.", field.name);
+            let method = match field.kind {
+                Kind::Attribute => quote!(optional_plain::<#ty>),
+                kind => format_ident!("{}s", kind.noun()).into_token_stream(),
+            };
             code.extend(quote!(#[doc = #doc]));
-            code.extend(setter(&field.method("maybe_", ""), &option_of(&input), &method, quote!(#value)));
+            code.extend(setter(&field.method("maybe_", ""), &option_of(&input), quote!(#method(#index, #value))));
         }
         if field.kind == Kind::Attribute && !field.is_flag {
-            let (doc, some) =
-                (format!("Sets `{}` to an attribute.", field.name), quote!(::core::option::Option::Some(#value)));
+            let doc = format!("Sets `{}` to an attribute.", field.name);
             code.extend(quote!(#[doc = #doc]));
-            code.extend(setter(&field.method("", "_attr"), &quote!(#ty), &quote!(attr), some));
+            code.extend(setter(&field.method("", "_attr"), &quote!(#ty), quote!(attr(#index, #value))));
         }
         code
     }
@@ -159,7 +187,7 @@ impl Emitter<'_> {
                 #[inline]
                 pub fn infer(self, #b: &mut #ir::Builder<'_>) -> ::core::result::Result<#class, #ir::Diagnostic>
                 where #inputs {
-                    self.0.infer(#b).map(<#class as #ir::Op>::wrap)
+                    self.0.infer(#b)
                 }
             }
         });
@@ -167,28 +195,9 @@ impl Emitter<'_> {
             /// Makes the op at the insertion point, without verifying it.
             #[inline]
             pub fn build(self, #b: &mut #ir::Builder<'_>) -> #class where #all {
-                <#class as #ir::Op>::wrap(self.0.build(#b))
+                self.0.build(#b)
             }
             #infer
         }
-    }
-
-    fn positional(&self) -> Option<TokenStream> {
-        let (ir, b) = (&self.op.ir, local("builder"));
-        let is_given =
-            |field: &&Field<'_>| field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region);
-        let mut fields: Vec<_> = self.op.fields.iter().filter(is_given).collect();
-        fields.sort_by_key(|field| field.kind != Kind::Result);
-        let names: Vec<_> = fields.iter().map(|field| field.ident).collect();
-        let types = fields.iter().map(|field| self.input_type(field));
-        (fields.len() < MAX_POSITIONAL).then(|| {
-            quote! {
-                /// Makes the op at the insertion point from its result types and required fields, without verifying it.
-                #[inline]
-                pub fn build(#b: &mut #ir::Builder<'_>, #(#names: #types),*) -> Self {
-                    Self::builder() #(.#names(#names))* .build(#b)
-                }
-            }
-        })
     }
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
-use super::{allow_lints, attribute_getters, cpp_alias, getter_docs, local, option_of, plain_type, some_plain};
+use super::{allow_lints, attribute_getters, builder, cpp_alias, def, getter_docs, local, option_of, plain_type};
 use crate::common::doc_attributes;
 use crate::op::model::{Arity, Field, Kind, Op};
 
@@ -23,13 +23,14 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let names = declared.chain(op.segments().map(|(name, _)| (heck::AsSnakeCase(name).to_string(), name)));
     let names = names.map(|(rust_name, name)| name_constant(&rust_name, name));
     let (allow, handle, as_operand) = (allow_lints(), local("handle"), as_operand(op));
+    let (constructors, to_def) = (builder::constructors(op), def::to_def(op));
     quote! {
         #(#own_docs)*
         #[doc = ""]
         #[doc = #origin]
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
-        #[derive(::core::hash::Hash, ::core::fmt::Debug)]
         #vis struct #class(#ir::__private::Access);
+
+        #ir::__handle!(#class);
 
         #allow
         impl #class {
@@ -41,6 +42,8 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
             pub fn operation(self) -> #ir::Operation { (self.0).0 }
 
             #(#accessors)*
+            #constructors
+            #to_def
         }
 
         impl ::core::convert::From<#class> for #ir::Operation {
@@ -84,14 +87,14 @@ fn getter(op: &Op<'_>, field: &Field<'_>, output: &TokenStream, call: &TokenStre
 }
 
 fn value_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ir, ty, reference, ctx) = (&op.ir, &field.ty, field.reference(&op.ir), local("ctx"));
+    let (ir, ty, index, noun, ctx) = (&op.ir, &field.ty, field.index, field.kind.noun(), local("ctx"));
     let typed = quote!(#ir::TypedValue<#ty>);
-    let (output, method) = match field.arity {
-        Arity::Single => (typed, quote!(value::<#ty>)),
-        Arity::Optional => (option_of(&typed), quote!(optional_value::<#ty>)),
-        Arity::Variadic => (quote!(&[#ir::Value]), quote!(values)),
+    let (output, method, generics) = match field.arity {
+        Arity::Single => (typed, format_ident!("{noun}"), quote!(::<#ty>)),
+        Arity::Optional => (option_of(&typed), format_ident!("optional_{noun}"), quote!(::<#ty>)),
+        Arity::Variadic => (quote!(&[#ir::Value]), format_ident!("{noun}s"), quote!()),
     };
-    getter(op, field, &output, &quote!(#method(#ctx, #reference)))
+    getter(op, field, &output, &quote!(#method #generics(#ctx, #index)))
 }
 
 fn part_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
@@ -110,7 +113,7 @@ fn operand_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
         return quote! {
             #[doc = #set_doc] #[inline] #[track_caller]
             pub fn #setter(self, #ctx: &mut #ir::Context, #value: impl #ir::IntoValue) {
-                self.0.set_operand(#ctx, #index, #value);
+                self.0.set_operand(#ctx, #index, #value)
             }
             #[doc = #use_doc] #alias #[inline] #[track_caller]
             pub fn #as_use(self, #ctx: &#ir::Context) -> #ir::Use { self.0.operand_use(#ctx, #index) }
@@ -133,25 +136,24 @@ fn attribute(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
     let (setter, attr_setter) = (field.method("set_", ""), field.method("set_", "_attr"));
     let (doc, attr_doc) = (format!("Sets `{name}`."), format!("Sets `{name}` to an attribute."));
     let (alias, attr_alias) = (cpp_alias(field, "set", ""), cpp_alias(field, "set", "Attr"));
-    let (plain, some_value) = (plain_type(op, field, &quote!('_)), some_plain(field, &value));
+    let plain = plain_type(op, field, &quote!('_));
+    let set_plain = if field.is_flag { quote!(set_flag) } else { quote!(set_plain::<#ty>) };
     let remover = (field.arity == Arity::Optional).then(|| {
         let (remover, alias) = (field.method("remove_", "_attr"), cpp_alias(field, "remove", "Attr"));
         let doc = format!("Removes `{name}`, and returns it.");
         quote! {
             #[doc = #doc] #alias #[inline] #[track_caller]
             pub fn #remover(self, #ctx: &mut #ir::Context) -> ::core::option::Option<#ty> {
-                self.0.replace_attr(#ctx, #slot, ::core::option::Option::None)
+                self.0.remove_attr(#ctx, #slot)
             }
         }
     });
     quote! {
         #getters
         #[doc = #doc] #alias #[inline] #[track_caller]
-        pub fn #setter(self, #ctx: &mut #ir::Context, #value: #plain) { self.0.set_plain::<#ty>(#ctx, #slot, #some_value); }
+        pub fn #setter(self, #ctx: &mut #ir::Context, #value: #plain) { self.0.#set_plain(#ctx, #slot, #value) }
         #[doc = #attr_doc] #attr_alias #[inline] #[track_caller]
-        pub fn #attr_setter(self, #ctx: &mut #ir::Context, #value: #ty) {
-            self.0.replace_attr(#ctx, #slot, ::core::option::Option::Some(#value));
-        }
+        pub fn #attr_setter(self, #ctx: &mut #ir::Context, #value: #ty) { self.0.set_attr(#ctx, #slot, #value) }
         #remover
     }
 }

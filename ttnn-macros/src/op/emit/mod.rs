@@ -9,21 +9,16 @@ mod handle;
 mod properties;
 mod table;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::Ident;
 use syn::spanned::Spanned;
 
 use super::model::{Arity, Field, Op};
-use crate::common::doc_attributes;
+use crate::common::{doc_attributes, local};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let parts = [table::emit, handle::emit, properties::emit, adaptor::emit, builder::emit, def::emit];
     parts.into_iter().flat_map(|part| part(op)).collect()
-}
-
-fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
 }
 
 /// An author cannot be asked to use every generated method, nor to answer for its style.
@@ -72,11 +67,6 @@ fn plain_type(op: &Op<'_>, field: &Field<'_>, lifetime: &TokenStream) -> TokenSt
     quote!(#ir::Plain<#lifetime, #ty>).into_iter().map(at_field).collect()
 }
 
-/// A setter's `value` as an optional plain value.
-fn some_plain(field: &Field<'_>, value: &Ident) -> TokenStream {
-    if field.is_flag { quote!(#value.then_some(())) } else { quote!(::core::option::Option::Some(#value)) }
-}
-
 /// The getters `x` and `x_attr`. The handle and the adaptor differ only in whether these take a context.
 fn attribute_getters(
     op: &Op<'_>,
@@ -88,7 +78,7 @@ fn attribute_getters(
     let (getter, attr_getter, ty, slot) = (field.ident, field.method("", "_attr"), &field.ty, field.index);
     let plain = plain_type(op, field, lifetime);
     let (plain, read) = match (field.is_flag, field.may_be_absent()) {
-        (true, _) => (plain, quote!(optional_attr::<#ty>(#context #slot).is_some())),
+        (true, _) => (plain, quote!(has_attr(#context #slot))),
         (_, true) => (option_of(&plain), quote!(optional_plain::<#ty>(#context #slot))),
         _ => (plain, quote!(plain::<#ty>(#context #slot))),
     };

@@ -9,10 +9,15 @@ use crate::op::model::{Kind, Op};
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, .. } = op;
     let (properties, attributes) = (op.companion("Properties"), op.fields_of(Kind::Attribute));
+    let count = attributes.len() + op.segments().count();
+    if count == 0 {
+        let doc = format!("[`{class}`] has no attributes.");
+        return quote!(#[doc = #doc] #vis type #properties = #ir::NoProperties<#class>;);
+    }
     let getter = |docs: TokenStream, name: &syn::Ident, ty: TokenStream, slot: usize| {
         quote! {
             #docs #[inline]
-            pub fn #name(&self) -> ::core::option::Option<#ty> { self.0[#slot].map(<#ty as #ir::AttrHandle>::wrap) }
+            pub fn #name(&self) -> ::core::option::Option<#ty> { #ir::__private::typed_slot::<#ty>(&self.0, #slot) }
         }
     };
     let declared = attributes.iter().map(|field| {
@@ -23,33 +28,19 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
         let name = format_ident!("{}", heck::AsSnakeCase(name).to_string());
         getter(quote!(#[doc = "How many values each field has."]), &name, quote!(#ir::builtin::DenseI32ArrayAttr), slot)
     });
-    let count = attributes.len() + op.segments().count();
     let (slot, allow) = (quote!(::core::option::Option<#ir::Attribute>), allow_lints());
     let doc =
         format!("The attributes of [`{class}`], apart from any op. The `Properties` trait has its other methods.");
     quote! {
         #[doc = #doc]
-        #[derive(::core::clone::Clone, ::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash, ::core::fmt::Debug)]
         #vis struct #properties([#slot; #count]);
+
+        #ir::__properties!(#properties of #class);
 
         #allow
         impl #properties {
             #(#declared)*
             #(#segments)*
-        }
-
-        #allow
-        impl ::core::default::Default for #properties {
-            #[inline]
-            fn default() -> Self { Self([::core::option::Option::None; #count]) }
-        }
-
-        impl #ir::Properties for #properties {
-            type Op = #class;
-            #[inline]
-            fn slots(&self) -> &[#slot] { &self.0 }
-            #[inline]
-            fn slots_mut(&mut self) -> &mut [#slot] { &mut self.0 }
         }
     }
 }

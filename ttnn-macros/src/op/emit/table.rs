@@ -1,27 +1,24 @@
 //! The static table, and the `Op` trait that leads to it.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Path};
 
+use super::adaptor::base_around;
 use super::{allow_lints, local};
 use crate::common::doc_text;
 use crate::op::model::{Arity, Field, Kind, Layout, Op, TypeRule};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
-    let Op { ir, class, name, .. } = op;
-    let (properties, adaptor, base) =
-        (op.companion("Properties"), op.companion("Adaptor"), op.companion("AdaptorBase"));
-    let attributes = op.fields_of(Kind::Attribute);
-    let names = attributes.iter().map(|field| field.name.as_str()).chain(op.segments().map(|(name, _)| name));
+    let Op { ir, class, .. } = op;
+    let (properties, adaptor) = (op.companion("Properties"), op.companion("Adaptor"));
     let (table, allow) = (table(op), allow_lints());
     let (operation, raw, operands) = (local("operation"), local("raw"), local("operands"));
+    let base = base_around(op, &raw);
     quote! {
         #allow
         impl #ir::Op for #class {
-            const NAME: &'static ::core::primitive::str = #name;
-            const ATTRIBUTE_NAMES: &'static [&'static ::core::primitive::str] = &[#(#names),*];
             const INFO: &'static #ir::OpInfo = {
                 static __INFO: #ir::OpInfo = #table;
                 &__INFO
@@ -36,7 +33,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
             #[inline]
             fn adapt<'a, V: ::core::marker::Copy>(#raw: #ir::__private::RawAdaptor<'a>, #operands: &'a [V]) -> #adaptor<'a, V> {
-                #adaptor(#base(#raw), #operands)
+                #adaptor(#base, #operands)
             }
         }
     }
@@ -46,89 +43,73 @@ fn table(op: &Op<'_>) -> TokenStream {
     let Op { ir, name, class, .. } = op;
     let (class_name, doc) = (class.to_string(), doc_text(op.attrs));
     let fields = op.fields.iter().map(|field| field.reference(ir));
-    let rows = |kind| op.fields_of(kind).into_iter().map(|field| row(ir, field)).collect::<Vec<_>>();
-    let [operands, results, attributes, regions, successors] =
-        [Kind::Operand, Kind::Result, Kind::Attribute, Kind::Region, Kind::Successor].map(rows);
+    let rows = |kind| op.fields_of(kind).into_iter().map(|field| row(ir, field));
     let segments = op.segments().map(|(name, _)| quote!(#ir::AttrInfo::segment_sizes(#name)));
-    let (operand_layout, result_layout) = (layout(ir, op.operand_layout), layout(ir, op.result_layout));
-    let traits = op.traits.iter().map(|path| quote!(#ir::TraitInfo::of::<#path>()));
-    let type_rules = op.type_rules.iter().map(|rule| type_rule(op, rule));
-    let interfaces = op.interfaces.iter().map(|path| interface(op, path));
-    let (effects, hooks) = (&op.effects, hooks(op));
-    let format = op.format.iter().map(|format| format.emit(op));
-    let default_dialect = op.default_dialect.iter().map(|dialect| quote!(default_dialect: #dialect,));
-    quote! {
-        #ir::OpInfo {
-            name: #name,
-            class: #class_name,
-            doc: #doc,
-            fields: &[#(#fields),*],
-            operands: &[#(#operands),*],
-            results: &[#(#results),*],
-            attributes: &[#(#attributes,)* #(#segments),*],
-            regions: &[#(#regions),*],
-            successors: &[#(#successors),*],
-            operand_layout: #operand_layout,
-            result_layout: #result_layout,
-            traits: &[#(#traits),*],
-            type_rules: &[#(#type_rules),*],
-            interfaces: &[#(#interfaces),*],
-            effects: &[#(#ir::Effect::#effects),*],
-            #hooks
-            #(#format)*
-            #(#default_dialect)*
-            ..#ir::OpInfo::EMPTY
-        }
-        .finish()
-    }
+    let declared = op.fields_of(Kind::Attribute).into_iter().map(|field| field.name.as_str());
+    let names = declared.chain(op.segments().map(|(name, _)| name));
+    let steps = [
+        list("operands", rows(Kind::Operand)),
+        list("results", rows(Kind::Result)),
+        list("attributes", rows(Kind::Attribute).chain(segments)),
+        list("attribute_names", names.map(ToTokens::into_token_stream)),
+        list("regions", rows(Kind::Region)),
+        list("successors", rows(Kind::Successor)),
+        list("traits", op.traits.iter().map(|path| quote!(#ir::TraitInfo::of::<#path>()))),
+        list("type_rules", op.type_rules.iter().map(|rule| type_rule(op, rule))),
+        list("interfaces", op.interfaces.iter().map(|path| interface(op, path))),
+        list("effects", op.effects.iter().map(|effect| quote!(#ir::Effect::#effect))),
+        layout(ir, op.operand_layout).map(|layout| quote!(.with_operand_layout(#layout))),
+        layout(ir, op.result_layout).map(|layout| quote!(.with_result_layout(#layout))),
+        op.format.as_ref().map(|format| format.emit(op)).map(|format| quote!(.with_format(#format))),
+        op.default_dialect.as_ref().map(|dialect| quote!(.with_default_dialect(#dialect))),
+    ];
+    let hooks = hooks(op);
+    quote!(#ir::OpInfo::new(#name, #class_name, #doc, &[#(#fields),*]) #(#steps)* #hooks)
+}
+
+/// The step that fills in a list, unless that is empty.
+fn list(name: &str, items: impl Iterator<Item = TokenStream>) -> Option<TokenStream> {
+    let mut items = items.peekable();
+    items.peek()?;
+    let step = format_ident!("with_{name}");
+    Some(quote!(.#step(&[#(#items),*])))
 }
 
 fn row(ir: &Path, field: &Field<'_>) -> TokenStream {
-    let Field { name, ty, effects, is_destination, .. } = field;
+    let Field { name, ty, .. } = field;
     let doc = doc_text(field.attrs);
-    let arity = match field.arity {
+    let arity = || match field.arity {
         Arity::Single => quote!(#ir::Arity::Single),
         Arity::Optional => quote!(#ir::Arity::Optional),
         Arity::Variadic => quote!(#ir::Arity::Variadic),
     };
     match field.kind {
-        Kind::Operand | Kind::Result => quote! {
-            #ir::ValueInfo {
-                name: #name,
-                doc: #doc,
-                arity: #arity,
-                effects: &[#(#ir::Effect::#effects),*],
-                is_destination: #is_destination,
-                constraint: #ir::__private::TypeConstraint::of::<#ty>(),
-            }
-        },
+        Kind::Operand | Kind::Result => {
+            let arity = (field.arity != Arity::Single).then(arity).map(|arity| quote!(.with_arity(#arity)));
+            let effects = list("effects", field.effects.iter().map(|effect| quote!(#ir::Effect::#effect)));
+            let destination = field.is_destination.then(|| quote!(.with_destination(true)));
+            quote!(#ir::ValueInfo::new::<#ty>(#name, #doc) #arity #effects #destination)
+        }
         Kind::Attribute => {
             let (is_optional, ctx) = (field.arity == Arity::Optional, local("ctx"));
-            let default = match &field.default {
-                Some(value) => {
-                    quote!(Some(|#ctx| ::core::convert::Into::into(<#ty as #ir::AttrHandle>::get(#ctx, #value))))
-                }
-                None => quote!(None),
-            };
-            quote! {
-                #ir::AttrInfo {
-                    name: #name,
-                    doc: #doc,
-                    is_optional: #is_optional,
-                    constraint: #ir::__private::AttrConstraint::of::<#ty>(),
-                    default: ::core::option::Option::#default,
-                }
-            }
+            let default = field.default.iter().map(|value| {
+                quote!(.with_default(|#ctx| ::core::convert::Into::into(<#ty as #ir::AttrHandle>::get(#ctx, #value))))
+            });
+            quote!(#ir::AttrInfo::new::<#ty>(#name, #doc, #is_optional) #(#default)*)
         }
-        Kind::Region | Kind::Successor => quote!(#ir::PartInfo { name: #name, doc: #doc, arity: #arity }),
+        Kind::Region | Kind::Successor => {
+            let arity = arity();
+            quote!(#ir::PartInfo::new(#name, #doc, #arity))
+        }
     }
 }
 
-fn layout(ir: &Path, layout: Layout) -> TokenStream {
+/// Nothing for the fixed layout, with which a table starts.
+fn layout(ir: &Path, layout: Layout) -> Option<TokenStream> {
     match layout {
-        Layout::Fixed => quote!(#ir::__private::Layout::Fixed),
-        Layout::Shared => quote!(#ir::__private::Layout::Shared),
-        Layout::Segments(slot) => quote!(#ir::__private::Layout::Segments(#slot)),
+        Layout::Fixed => None,
+        Layout::Shared => Some(quote!(#ir::__private::Layout::Shared)),
+        Layout::Segments(slot) => Some(quote!(#ir::__private::Layout::Segments(#slot))),
     }
 }
 
@@ -163,7 +144,7 @@ fn interface(op: &Op<'_>, path: &Path) -> TokenStream {
 }
 
 fn hooks(op: &Op<'_>) -> TokenStream {
-    let (ir, hooks) = (&op.ir, &op.hooks);
+    let hooks = &op.hooks;
     let wanted = [
         ("verify", hooks.verify),
         ("verify_regions", hooks.verify_regions),
@@ -171,13 +152,12 @@ fn hooks(op: &Op<'_>) -> TokenStream {
         ("fold", hooks.fold),
         ("canonicalize", hooks.canonicalize),
         ("infer", hooks.infer),
-        ("result_name", hooks.result_names),
-        ("parse", hooks.custom_format),
-        ("print", hooks.custom_format),
+        ("result_names", hooks.result_names),
+        ("custom_format", hooks.custom_format),
     ];
-    let entry = |(name, span): (&str, Option<Span>)| {
-        let (name, class) = (Ident::new(name, Span::call_site()), class_at(op, span?));
-        Some(quote!(#name: ::core::option::Option::Some(#ir::__private::thunks::#name::<#class>),))
+    let step = |(name, span): (&str, Option<Span>)| {
+        let (class, step) = (class_at(op, span?), format_ident!("with_{name}"));
+        Some(quote!(.#step::<#class>()))
     };
-    wanted.into_iter().filter_map(entry).collect()
+    wanted.into_iter().filter_map(step).collect()
 }

@@ -1,9 +1,10 @@
 //! Broadcasts, reductions, matrix products and ranges.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use ttnn_ir::builtin::DYNAMIC;
 use ttnn_ir::{bail, ensure};
 
+use super::Flags;
 use crate::check::{Checked, Dims, List, Number, Size, Tensor};
 
 /// The shape that both `left` and `right` stretch to, when they are aligned at their last dimensions.
@@ -24,19 +25,35 @@ pub(crate) fn broadcast(subject: &str, left: &[i64], right: &[i64]) -> Checked<D
     Ok(shape)
 }
 
-/// What is left of `input` when `dims` are reduced, or all of its dimensions if none are given.
-pub(crate) fn reduced(input: Tensor<'_>, dims: Option<impl IntoIterator<Item = Number>>, keep: bool) -> Checked<Dims> {
-    let mut is_reduced: SmallVec<[bool; 8]> = smallvec![dims.is_none(); input.shape.len()];
-    for dim in dims.into_iter().flatten() {
+/// What is left of `input` when `dim` is reduced, or all of its dimensions if none is given.
+pub(crate) fn reduced(input: Tensor<'_>, dim: Option<Number>, keep: bool) -> Checked<Dims> {
+    let mut is_reduced = Flags::from_elem(dim.is_none(), input.shape.len());
+    if let Some(dim) = dim {
         is_reduced[dim.axis_of(input)?] = true;
     }
-    let sizes = input.shape.iter().zip(is_reduced);
-    Ok(sizes.filter_map(|(&size, is_reduced)| if is_reduced { keep.then_some(1) } else { Some(size) }).collect())
+    Ok(remaining(input, &is_reduced, keep))
 }
 
 /// [`reduced`] along a list of dimensions.
 pub(crate) fn reduced_along(input: Tensor<'_>, dims: Option<List<'_>>, keep: bool) -> Checked<Dims> {
-    reduced(input, dims.map(List::iter), keep)
+    let Some(dims) = dims else { return reduced(input, None, keep) };
+    let mut is_reduced = Flags::from_elem(false, input.shape.len());
+    for dim in dims.iter() {
+        is_reduced[dim.axis_of(input)?] = true;
+    }
+    Ok(remaining(input, &is_reduced, keep))
+}
+
+fn remaining(input: Tensor<'_>, is_reduced: &[bool], keep: bool) -> Dims {
+    let mut shape = Dims::new();
+    for (axis, &size) in input.shape.iter().enumerate() {
+        match (is_reduced[axis], keep) {
+            (false, _) => shape.push(size),
+            (true, true) => shape.push(1),
+            (true, false) => {}
+        }
+    }
+    shape
 }
 
 /// One side of a matrix product.
@@ -65,7 +82,8 @@ pub(crate) fn matmul(a: Tensor<'_>, b: Tensor<'_>, transpose_a: bool, transpose_
     let (a, b) = (Factor::new(a, !transpose_a)?, Factor::new(b, transpose_b)?);
     b.inner.equals(a.inner)?;
     let mut shape = broadcast("the batch dimensions of `a` and `b`", a.batch, b.batch)?;
-    shape.extend(a.outer.into_iter().chain(b.outer));
+    shape.extend_from_slice(a.outer.as_slice());
+    shape.extend_from_slice(b.outer.as_slice());
     if shape.is_empty() {
         shape.push(1);
     }
@@ -90,7 +108,7 @@ pub(crate) fn sparse_matmul(a: Tensor<'_>, b: Tensor<'_>, a_is_sparse: bool, b_i
         (false, true) => smallvec![a.shape[0], a.shape[1], 1],
         (false, false) => bail!("neither `is_input_a_sparse` nor `is_input_b_sparse` is set, expected at least one"),
     };
-    shape.extend([experts.value, rows.value, columns.value]);
+    shape.extend_from_slice(&[experts.value, rows.value, columns.value]);
     Ok(shape)
 }
 

@@ -52,8 +52,9 @@ impl Heads {
     /// The shapes of the query, the key and the value of one token for each user.
     pub(crate) fn split_decode(self, input: Tensor<'_>, slice_size: Option<Number>) -> Checked<[[i64; 4]; 3]> {
         let [_, _, users, width] = input.dims()?;
-        input.has_dims([1.into(), 1.into(), users, width])?;
+        input.has_dims(&[1.into(), 1.into(), users, width])?;
         let (users, head_size) = (slice_size.unwrap_or(users).value, self.shared_size(width)?);
-        Ok([self.query, self.key, self.key].map(|heads| [1, users, heads.value, head_size]))
+        let shape = |heads: Number| [1, users, heads.value, head_size];
+        Ok([shape(self.query), shape(self.key), shape(self.key)])
     }
 }

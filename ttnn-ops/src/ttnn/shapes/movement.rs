@@ -1,10 +1,11 @@
 //! Rearrangements and look-ups.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 use ttnn_ir::builtin::DYNAMIC;
 use ttnn_ir::{Context, Type, bail, ensure};
 
-use crate::check::{Checked, Dims, IntoField, List, Number, Size, Tensor};
+use super::{Flags, dims_from};
+use crate::check::{Checked, Dims, IntoField, List, Number, Size, Tensor, each};
 use crate::ttcore::Tile;
 
 /// `shape`, with its -1 replaced by the size that keeps the number of elements.
@@ -41,21 +42,22 @@ pub(crate) fn transposed_axes(input: Tensor<'_>, dim0: Number, dim1: Number) -> 
 
 pub(crate) fn permute(input: Tensor<'_>, permutation: List<'_, i64>) -> Checked<Dims> {
     permutation.len().equals(input.rank())?;
-    let mut unused: SmallVec<[Option<i64>; 8]> = input.shape.iter().copied().map(Some).collect();
-    let take = |&axis: &i64| unused.get_mut(usize::try_from(axis).ok()?)?.take();
-    match permutation.values.iter().map(take).collect() {
-        Some(shape) => Ok(shape),
-        None => bail!("`permutation` is {:?}, expected each dimension of `input` once", permutation.values),
+    let (mut unused, mut shape) = (Flags::from_elem(true, input.shape.len()), Dims::new());
+    for &axis in permutation.values {
+        let is_new = unused.get_mut(usize::try_from(axis).unwrap_or(usize::MAX)).is_some_and(std::mem::take);
+        ensure!(is_new, "`permutation` is {:?}, expected each dimension of `input` once", permutation.values);
+        shape.push(input.shape[axis as usize]);
     }
+    Ok(shape)
 }
 
 /// The joined shape, and the dimension along which it grew.
-pub(crate) fn concat(ctx: &Context, mut inputs: impl Iterator<Item = Type>, dim: Number) -> Checked<(Dims, usize)> {
-    let Some(first) = inputs.next() else { bail!("`inputs` is empty, expected at least one tensor") };
+pub(crate) fn concat(ctx: &Context, inputs: &[Type], dim: Number) -> Checked<(Dims, usize)> {
+    let [first, others @ ..] = inputs else { bail!("`inputs` is empty, expected at least one tensor") };
     let first = first.into_field(ctx, "inputs");
     let axis = dim.axis_of(first)?;
     let mut shape = Dims::from_slice(first.shape);
-    for (index, input) in (1..).zip(inputs) {
+    for (index, input) in (1..).zip(others) {
         let (found, expected) = (input.into_field(ctx, "inputs").shape, first.shape);
         ensure!(
             found.len() == expected.len() && (0..found.len()).all(|i| i == axis || found[i] == expected[i]),
@@ -70,7 +72,7 @@ pub(crate) fn concat(ctx: &Context, mut inputs: impl Iterator<Item = Type>, dim:
 
 pub(crate) fn repeat(input: Tensor<'_>, repeat_dims: List<'_, i64>) -> Checked<Dims> {
     repeat_dims.all_at_least(1)?.len().equals(input.rank())?;
-    input.shape.iter().zip(repeat_dims.values).map(|(&size, &copies)| Size::product(&[size, copies])).collect()
+    dims_from(input, &|axis| Size::product(&[input.shape[axis], repeat_dims.values[axis]]))
 }
 
 pub(crate) fn repeat_interleave(input: Tensor<'_>, repeats: Number, dim: Number) -> Checked<Dims> {
@@ -83,15 +85,14 @@ pub(crate) fn repeat_interleave(input: Tensor<'_>, repeats: Number, dim: Number)
 
 pub(crate) fn pad(input: Tensor<'_>, padding: List<'_>) -> Checked<Dims> {
     padding.all_at_least(0)?.len().equals(Number::measure("number of edges", input.name, 2 * input.shape.len()))?;
-    let sizes = input.shape.iter().zip(padding.values.chunks_exact(2));
-    sizes.map(|(&size, edges)| Size::sum(&[size, edges[0].into(), edges[1].into()])).collect()
+    let edge = |index: usize| i64::from(padding.values[index]);
+    dims_from(input, &|axis| Size::sum(&[input.shape[axis], edge(2 * axis), edge(2 * axis + 1)]))
 }
 
 pub(crate) fn slice(input: Tensor<'_>, begins: List<'_>, ends: List<'_>, step: List<'_>) -> Checked<Dims> {
     input.rank().positive()?;
-    [begins, ends, step].into_iter().try_for_each(|list| list.len().equals(input.rank()))?;
-    let length = |axis| slice_length(input.dim(axis), begins.entry(axis), ends.entry(axis), step.entry(axis));
-    (0..input.shape.len()).map(length).collect()
+    each(&[begins, ends, step], |list| list.len().equals(input.rank()))?;
+    dims_from(input, &|axis| slice_length(input.dim(axis), begins.entry(axis), ends.entry(axis), step.entry(axis)))
 }
 
 fn slice_length(size: Number, begin: Number, end: Number, step: Number) -> Checked<i64> {
@@ -110,15 +111,19 @@ fn slice_length(size: Number, begin: Number, end: Number, step: Number) -> Check
 pub(crate) fn embedding(input: Tensor<'_>, weight: Tensor<'_>) -> Checked<Dims> {
     input.rank().at_most(2)?;
     let [_, width] = weight.last_dims()?;
-    (0..weight.shape.len() - 2).try_for_each(|axis| weight.dim(axis).equals(1))?;
-    Ok(input.shape.iter().copied().chain([width.value]).collect())
+    for axis in 0..weight.shape.len() - 2 {
+        weight.dim(axis).equals(1)?;
+    }
+    let mut shape = Dims::from_slice(input.shape);
+    shape.push(width.value);
+    Ok(shape)
 }
 
 pub(crate) fn embedding_backward(input: Tensor<'_>, weight: Tensor<'_>, gradient: Tensor<'_>) -> Checked<Dims> {
     let [batch, _, _, count] = input.dims()?;
-    input.has_dims([batch, 1.into(), 1.into(), count])?;
+    input.has_dims(&[batch, 1.into(), 1.into(), count])?;
     count.multiple_of(Tile::SIDE)?;
     let [rows, width] = weight.dims()?;
-    gradient.has_dims([1.into(), 1.into(), input.element_count()?, width])?;
+    gradient.has_dims(&[1.into(), 1.into(), input.element_count()?, width])?;
     Ok(smallvec![1, 1, rows.value, width.value])
 }

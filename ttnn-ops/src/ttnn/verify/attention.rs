@@ -2,7 +2,7 @@
 
 use ttnn_ir::{Context, Verify, bail, ensure};
 
-use crate::check::{Checked, Number, Tensor, fields, have_rank, verifier};
+use crate::check::{Checked, Number, Tensor, each_given, fields, have_rank, verifier};
 use crate::ttcore::{AttentionMaskType, Tile};
 use crate::ttnn::*;
 
@@ -32,7 +32,7 @@ fn sequence_mask_fits(mask: Option<Tensor<'_>>, is_causal: bool, query: Tensor<'
 fn positions_fit(positions: Option<Tensor<'_>>, users: Number) -> Checked {
     let Some(positions) = positions else { return Ok(()) };
     positions.holds_integers()?;
-    positions.has_dims([users])
+    positions.has_dims(&[users])
 }
 
 /// Keys and values are in paged caches of one type, whose blocks are whole tiles.
@@ -96,15 +96,15 @@ verifier!(ChunkedScaledDotProductAttentionOp, |query, key, value, page_table, ch
 verifier!(FlashMlaPrefillOp, |query, key, value, attention_mask, head_dim_v, is_causal, result| {
     let [batch, heads, positions, head_size] = query.dims()?;
     keys_serve(key, heads, head_size)?;
-    key.has_dims([batch, key.dim(1), positions, head_size])?;
+    key.has_dims(&[batch, key.dim(1), positions, head_size])?;
     head_dim_v.positive()?;
     match value {
-        Some(value) => value.has_dims([batch, key.dim(1), positions, head_dim_v])?,
+        Some(value) => value.has_dims(&[batch, key.dim(1), positions, head_dim_v])?,
         None => head_dim_v.at_most(head_size)?,
     }
     sequence_mask_fits(attention_mask, is_causal, query, key)?;
-    result.has_dims([batch, heads, positions, head_dim_v])?;
-    [key, result].into_iter().chain(value).try_for_each(|tensor| tensor.same_element(query))
+    result.has_dims(&[batch, heads, positions, head_dim_v])?;
+    each_given(&[Some(key), Some(result), value], |tensor| tensor.same_element(query))
 });
 
 verifier!(PagedFlashMultiLatentAttentionDecodeOp, |query, key, value, head_dim_v, page_table| {
@@ -123,10 +123,10 @@ verifier!(IndexerScoreDsaOp, |query, key, weights, result| {
     let [batch, heads, queries, head_size] = query.dims()?;
     let [_, _, keys, _] = key.dims()?;
     batch.equals(1)?;
-    key.has_dims([batch, 1.into(), keys, head_size])?;
+    key.has_dims(&[batch, 1.into(), keys, head_size])?;
     key.same_element(query)?;
-    weights.has_dims([batch, heads, queries, 1.into()])?;
-    result.has_dims([batch, 1.into(), queries, keys])
+    weights.has_dims(&[batch, heads, queries, 1.into()])?;
+    result.has_dims(&[batch, 1.into(), queries, keys])
 });
 
 fn mask_given_when(is_needed: bool, condition: &str, mask: Option<Tensor<'_>>) -> Checked {
@@ -138,7 +138,7 @@ fn mask_given_when(is_needed: bool, condition: &str, mask: Option<Tensor<'_>>) -
 }
 
 fn training_pass(inputs: [Tensor<'_>; 3], mask: Option<Tensor<'_>>, mask_type: AttentionMaskType) -> Checked {
-    have_rank(4, inputs)?;
+    have_rank(4, &inputs)?;
     mask_given_when(mask_type == AttentionMaskType::Arbitrary, "`mask_type` is arbitrary", mask)
 }
 

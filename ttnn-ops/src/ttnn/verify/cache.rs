@@ -17,7 +17,7 @@ pub(super) fn page_table_rows(page_table: Tensor<'_>) -> Checked<Number> {
 fn same_heads(cache: Tensor<'_>, input: Tensor<'_>) -> Checked {
     let [_, heads, _, head_size] = cache.dims()?;
     let [batch, _, positions, _] = input.dims()?;
-    input.has_dims([batch, heads, positions, head_size])
+    input.has_dims(&[batch, heads, positions, head_size])
 }
 
 verifier!(FillCacheOp, |cache, input| {
@@ -52,7 +52,7 @@ verifier!(PagedUpdateCacheOp, |cache, input, update_index, page_table| {
     let [_, _, padded_heads, _] = input.dims()?;
     let [users] = update_index.dims()?;
     update_index.holds_integers()?;
-    input.has_dims([1.into(), users, padded_heads, head_size])?;
+    input.has_dims(&[1.into(), users, padded_heads, head_size])?;
     input.holds_floats()?;
     let Some(page_table) = page_table else { return Ok(()) };
     block_size.multiple_of(Tile::SIDE)?;

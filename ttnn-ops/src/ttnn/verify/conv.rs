@@ -3,14 +3,14 @@
 use ttnn_ir::builtin::{DYNAMIC, StringAttr};
 use ttnn_ir::{AttrHandle, Context, Op, Value, Verify, ensure};
 
-use crate::check::{Checked, List, Number, Size, Tensor, fields, have_rank, verifier};
+use crate::check::{Checked, List, Number, Size, Tensor, each, each_given, fields, have_rank, verifier};
 use crate::ttcore::LoadCachedOp;
 use crate::ttnn::shapes::Window;
 use crate::ttnn::*;
 
 fn splits_into_groups(groups: Number, channels: [Number; 2]) -> Checked {
     groups.positive()?;
-    channels.into_iter().try_for_each(|channels| channels.multiple_of(groups))
+    each(&channels, |channels| channels.multiple_of(groups))
 }
 
 fn bias_fits(bias: Option<Tensor<'_>>, out_channels: Number) -> Checked {
@@ -40,8 +40,8 @@ fn passed_to_trace(ctx: &Context, argument: Value) -> Option<Value> {
 }
 
 verifier!(Conv1dOp, |input, weight, bias, in_channels, out_channels, padding, groups, result| {
-    have_rank(3, [input, weight])?;
-    have_rank(4, bias.into_iter().chain([result]))?;
+    have_rank(3, &[input, weight])?;
+    each_given(&[bias, Some(result)], |tensor| tensor.rank().equals(4))?;
     padding.len().equals(2)?;
     splits_into_groups(groups, [in_channels, out_channels])
 });
@@ -50,18 +50,18 @@ impl Verify for Conv2dOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => input, weight, bias, in_channels, out_channels, batch_size, input_height, input_width);
         fields!(self, ctx => kernel_size, stride, padding, dilation, groups, result);
-        have_rank(4, [input, weight, result])?;
+        have_rank(4, &[input, weight, result])?;
         let places =
             Window { kernel_size, stride, padding, dilation }.places(batch_size, [input_height, input_width])?;
         input.dim(2).equals(super::image::pixels(batch_size, input_height, input_width)?)?;
         splits_into_groups(groups, [input.dim(3), out_channels])?;
         let per_group = in_channels.divided("in_channels / groups", groups)?;
-        input.dim(3).equals(Number::product("in_channels", [per_group, groups])?)?;
+        input.dim(3).equals(Number::product("in_channels", &[per_group, groups])?)?;
         let filters = [out_channels, per_group, kernel_size.entry(0), kernel_size.entry(1)];
         // Comparing comes first, as it is quicker than following the weight back.
         let is_raw = filters.map(|size| size.value) == weight.shape;
         if !is_raw && !is_prepared::<PrepareConv2dWeightsOp>(ctx, *self.weight(ctx), weight.shape) {
-            weight.has_dims(filters)?;
+            weight.has_dims(&filters)?;
         }
         bias_fits(bias, out_channels)?;
         result.dim(2).equals(Number::named("batch_size * output height * output width", places))?;
@@ -84,11 +84,11 @@ impl Verify for Conv3dOp {
         splits_into_groups(groups, [in_channels, filters])?;
         if is_matrix {
             let patch = [in_channels.divided("in_channels / groups", groups)?, kernel[0], kernel[1], kernel[2]];
-            weight.dim(0).equals(Number::product("in_channels / groups * kernel volume", patch)?)?;
+            weight.dim(0).equals(Number::product("in_channels / groups * kernel volume", &patch)?)?;
         } else {
-            weight.has_dims([filters, weight.dim(1), kernel[0], kernel[1], kernel[2]])?;
+            weight.has_dims(&[filters, weight.dim(1), kernel[0], kernel[1], kernel[2]])?;
         }
-        bias.map_or(Ok(()), |bias| bias.has_dims([1.into(), filters]))?;
+        bias.map_or(Ok(()), |bias| bias.has_dims(&[1.into(), filters]))?;
         let places = |axis: usize, size: Number| {
             (size.value + 2 * padding[axis].value - kernel[axis].value) / stride[axis].value + 1
         };
@@ -101,7 +101,7 @@ impl Verify for ConvTranspose2dOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => input, weight, bias, in_channels, out_channels, batch_size, input_height, input_width);
         fields!(self, ctx => kernel_size, stride, padding, output_padding, dilation, groups, result);
-        have_rank(4, [input, weight, result])?;
+        have_rank(4, &[input, weight, result])?;
         input.dim(3).equals(in_channels)?;
         result.dim(3).equals(out_channels)?;
         // The images may be flattened or not.
@@ -112,7 +112,7 @@ impl Verify for ConvTranspose2dOp {
         let per_group = out_channels.divided("out_channels / groups", groups)?;
         let is_raw = weight.shape[..2] == [in_channels.value, per_group.value];
         if !is_raw && !is_prepared::<PrepareConvTranspose2dWeightsOp>(ctx, *self.weight(ctx), weight.shape) {
-            weight.has_dims([in_channels, per_group, weight.dim(2), weight.dim(3)])?;
+            weight.has_dims(&[in_channels, per_group, weight.dim(2), weight.dim(3)])?;
         }
         bias_fits(bias, out_channels)?;
 
@@ -133,7 +133,7 @@ fn wide(number: Number) -> i128 {
 }
 
 fn lists_fit_an_image(window: Window<'_>) -> Checked {
-    [window.kernel_size, window.stride, window.dilation].into_iter().try_for_each(|list| list.len().equals(2))?;
+    each(&[window.kernel_size, window.stride, window.dilation], |list| list.len().equals(2))?;
     window.padding.len().either(2, 4)
 }
 
@@ -144,7 +144,7 @@ impl Verify for PrepareConv2dWeightsOp {
         weights_format.one_of(&["OIHW"])?;
         lists_fit_an_image(Window { kernel_size, stride, padding, dilation })?;
         let per_group = in_channels.divided("in_channels / groups", groups)?;
-        weight_tensor.has_dims([out_channels, per_group, kernel_size.entry(0), kernel_size.entry(1)])
+        weight_tensor.has_dims(&[out_channels, per_group, kernel_size.entry(0), kernel_size.entry(1)])
     }
 }
 
@@ -155,7 +155,7 @@ impl Verify for PrepareConvTranspose2dWeightsOp {
         weights_format.one_of(&["IOHW"])?;
         lists_fit_an_image(Window { kernel_size, stride, padding, dilation })?;
         let per_group = out_channels.divided("out_channels / groups", groups)?;
-        weight_tensor.has_dims([in_channels, per_group, kernel_size.entry(0), kernel_size.entry(1)])
+        weight_tensor.has_dims(&[in_channels, per_group, kernel_size.entry(0), kernel_size.entry(1)])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ttnn_ir::{AttrHandle, Context, SymbolTables, Verify, VerifySymbolUses, ensure};
 
-use crate::check::{Callee, Checked, Number, fields, types_of};
+use crate::check::{Callee, Checked, Number, each, fields, types_of};
 use crate::ttnn::*;
 
 /// The arguments of the program's kernels refer only to tensors and semaphores that exist.
@@ -28,7 +28,7 @@ impl Verify for GenericOp {
         match self.program(ctx) {
             GenericProgram::Uniform(program) => fits(program),
             GenericProgram::PerRange(mesh) => {
-                mesh.mesh_programs.iter().try_for_each(|part| fits(part.value(ctx).program.value(ctx)))
+                each(&mesh.mesh_programs, |part| fits(part.value(ctx).program.value(ctx)))
             }
         }
     }
@@ -36,16 +36,16 @@ impl Verify for GenericOp {
 
 impl VerifySymbolUses for D2MSubgraphOp {
     fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Checked {
-        let callee = Callee::find(ctx, symbols, self, "d2m_func", self.d2m_func_attr(ctx).root(ctx))?;
-        callee.takes(types_of(ctx, self.inputs(ctx)))?;
-        callee.returns(types_of(ctx, self.results(ctx)))
+        let callee = Callee::find(ctx, symbols, self.operation(), "d2m_func", self.d2m_func_attr(ctx).root(ctx))?;
+        callee.takes(&types_of(ctx, self.inputs(ctx)))?;
+        callee.returns(&types_of(ctx, self.results(ctx)))
     }
 }
 
 impl Verify for TTLangOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => kernel_id, version_tag, arg_roles);
-        [kernel_id, version_tag].into_iter().try_for_each(|text| text.require(!text.value.is_empty(), "a name"))?;
+        each(&[kernel_id, version_tag], |text| text.require(!text.value.is_empty(), "a name"))?;
         let (inputs, results) = (self.inputs(ctx), self.results(ctx));
         let result_count = Number::measure("number", "results", results.len());
         result_count.between(1, Number::measure("number", "inputs", inputs.len()))?;
@@ -58,7 +58,8 @@ impl Verify for TTLangOp {
             arg_roles.value,
             roles().collect::<Vec<_>>().join(",")
         );
-        for (index, (found, expected)) in types_of(ctx, results).zip(types_of(ctx, &inputs[sources..])).enumerate() {
+        for (index, result) in results.iter().enumerate() {
+            let (found, expected) = (result.ty(ctx), inputs[sources + index].ty(ctx));
             let (show_found, show_expected) = (found.display(ctx), expected.display(ctx));
             ensure!(
                 found == expected,

@@ -2,11 +2,11 @@
 
 use ttnn_ir::ensure;
 
-use crate::check::verifier;
+use crate::check::{each, each_given, verifier};
 use crate::ttnn::*;
 
 verifier!(LogicalLeftShiftOp | LogicalRightShiftOp, |lhs, rhs, result| {
-    [lhs, rhs, result].into_iter().try_for_each(|tensor| tensor.holds_integers())
+    each(&[lhs, rhs, result], |tensor| tensor.holds_integers())
 });
 
 verifier!(ClampScalarOp, |input, result| result.same_shape(input));
@@ -35,5 +35,5 @@ verifier!(GeluBackwardOp, |lhs, rhs, approximate, result| {
 });
 
 verifier!(AdamWOp, |param, grad, exp_avg, exp_avg_sq, max_exp_avg_sq| {
-    [grad, exp_avg, exp_avg_sq].into_iter().chain(max_exp_avg_sq).try_for_each(|tensor| tensor.same_shape(param))
+    each_given(&[Some(grad), Some(exp_avg), Some(exp_avg_sq), max_exp_avg_sq], |tensor| tensor.same_shape(param))
 });

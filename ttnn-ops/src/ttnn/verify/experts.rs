@@ -3,7 +3,7 @@
 use ttnn_ir::{Context, Verify, ensure};
 
 use super::mesh_axis;
-use crate::check::{Checked, Number, fields, have_rank, verifier};
+use crate::check::{Checked, Number, each, fields, have_rank, verifier};
 use crate::ttcore::Tile;
 use crate::ttnn::*;
 
@@ -19,7 +19,7 @@ fn spans_chips(num_devices: Number, cluster_axis: Number) -> Checked {
 }
 
 fn are_whole_tiles(sizes: [Number; 2]) -> Checked {
-    sizes.into_iter().try_for_each(|size| size.positive().and_then(|()| size.multiple_of(Tile::SIDE)))
+    each(&sizes, |size| size.positive().and_then(|()| size.multiple_of(Tile::SIDE)))
 }
 
 verifier!(TopKRouterGptOp, |input, weight, bias, k, num_experts, expert_indices, expert_weights| {
@@ -27,17 +27,17 @@ verifier!(TopKRouterGptOp, |input, weight, bias, k, num_experts, expert_indices,
     tokens.equals(ROUTER_SIZE[0])?;
     num_experts.equals(ROUTER_SIZE[1])?;
     k.positive()?;
-    weight.has_dims([hidden_size, num_experts])?;
-    bias.has_dims([tokens, num_experts])?;
-    expert_indices.has_dims([tokens, k])?;
-    expert_weights.has_dims([tokens, k])
+    weight.has_dims(&[hidden_size, num_experts])?;
+    bias.has_dims(&[tokens, num_experts])?;
+    expert_indices.has_dims(&[tokens, k])?;
+    expert_weights.has_dims(&[tokens, k])
 });
 
 impl Verify for AllToAllDispatchOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => input_tensor, expert_indices, expert_mapping, num_devices, cluster_axis);
         fields!(self, ctx => dispatched, metadata);
-        have_rank(4, [input_tensor, expert_indices, expert_mapping, dispatched, metadata])?;
+        have_rank(4, &[input_tensor, expert_indices, expert_mapping, dispatched, metadata])?;
         spans_chips(num_devices, cluster_axis)
     }
 }
@@ -46,9 +46,9 @@ impl Verify for AllToAllDispatchMetadataOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => input_tensor, expert_indices, expert_scores, expert_mapping, num_devices, cluster_axis);
         fields!(self, ctx => dispatched_buffer, indices_buffer, scores_buffer, dispatched, indices, scores);
-        have_rank(4, [input_tensor, expert_indices, expert_scores])?;
-        have_rank(2, [expert_mapping])?;
-        have_rank(3, [dispatched, indices, scores])?;
+        have_rank(4, &[input_tensor, expert_indices, expert_scores])?;
+        have_rank(2, &[expert_mapping])?;
+        have_rank(3, &[dispatched, indices, scores])?;
         let buffers = [dispatched_buffer, indices_buffer, scores_buffer].iter().flatten().count();
         ensure!(
             matches!(buffers, 0 | 3),
@@ -62,7 +62,7 @@ impl Verify for AllToAllCombineOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => input_tensor, expert_metadata, expert_mapping, num_devices, cluster_axis);
         fields!(self, ctx => num_experts_per_tok, output_shard_dim, result);
-        have_rank(4, [input_tensor, expert_metadata, expert_mapping, result])?;
+        have_rank(4, &[input_tensor, expert_metadata, expert_mapping, result])?;
         num_experts_per_tok.positive()?;
         output_shard_dim.either(1, 2)?;
         spans_chips(num_devices, cluster_axis)
@@ -70,11 +70,11 @@ impl Verify for AllToAllCombineOp {
 }
 
 verifier!(SelectiveReduceCombineOp, |hidden_size, select_experts_k, experts| {
-    [hidden_size, select_experts_k, experts].into_iter().try_for_each(Number::positive)
+    each(&[hidden_size, select_experts_k, experts], Number::positive)
 });
 
 verifier!(MoeExpertTokenRemapOp, |topk_tensor, expert_mapping, expert_metadata, reduction_size, mapping, reduced| {
-    have_rank(4, [topk_tensor, expert_mapping, expert_metadata, mapping, reduced])?;
+    have_rank(4, &[topk_tensor, expert_mapping, expert_metadata, mapping, reduced])?;
     reduction_size.positive()
 });
 

@@ -43,11 +43,11 @@ verifier!(NLPConcatHeadsDecodeOp, |input, num_heads, result| {
     num_heads.at_most(padded_heads)?;
     // The device may pad the users to a whole tile.
     let [_, _, users, _] = result.dims()?;
-    result.has_dims([tokens, 1.into(), users, Number::product("num_heads * head size", [num_heads, head_size])?])
+    result.has_dims(&[tokens, 1.into(), users, Number::product("num_heads * head size", &[num_heads, head_size])?])
 });
 
 verifier!(RotaryEmbeddingOp, |input, cos_cache, sin_cache, result| {
-    have_rank(4, [input, cos_cache, result])?;
+    have_rank(4, &[input, cos_cache, result])?;
     sin_cache.same_shape(cos_cache)?;
     sin_cache.same_element(cos_cache)
 });

@@ -5,7 +5,7 @@ use crate::ttnn::*;
 
 /// The rows of a batch of images once it is flattened.
 pub(super) fn pixels(batch_size: Number, height: Number, width: Number) -> Checked<Number> {
-    Number::product("batch_size * input_height * input_width", [batch_size, height, width])
+    Number::product("batch_size * input_height * input_width", &[batch_size, height, width])
 }
 
 fn window_fits(kernel_size: List<'_>, padding: List<'_>, image: [Number; 2]) -> Checked {
@@ -22,7 +22,7 @@ verifier!(
     AvgPool2dOp | MaxPool2dOp | MaxPool2dWithIndicesOp,
     |input, batch_size, input_height, input_width, channels, kernel_size, padding| {
         window_fits(kernel_size, padding, [input_height, input_width])?;
-        input.has_dims([1.into(), 1.into(), pixels(batch_size, input_height, input_width)?, channels])
+        input.has_dims(&[1.into(), 1.into(), pixels(batch_size, input_height, input_width)?, channels])
     }
 );
 

@@ -26,7 +26,7 @@ verifier!(PermuteOp, |input, permutation, result| result.has_shape(&shapes::perm
 impl Verify for ConcatOp {
     fn verify(self, ctx: &Context) -> Checked {
         fields!(self, ctx => dim, result);
-        let (shape, axis) = shapes::concat(ctx, types_of(ctx, self.inputs(ctx)), dim)?;
+        let (shape, axis) = shapes::concat(ctx, &types_of(ctx, self.inputs(ctx)), dim)?;
         if result.shape.get(axis) == Some(&shape[axis]) { Ok(()) } else { result.has_shape(&shape) }
     }
 }
@@ -47,8 +47,8 @@ verifier!(SliceStaticOp, |input, begins, ends, step, result| {
 verifier!(SliceDynamicOp, |input, begins, ends, step, result| {
     let rank = input.rank();
     rank.positive()?;
-    begins.has_dims([rank])?;
-    ends.has_dims([rank])?;
+    begins.has_dims(&[rank])?;
+    ends.has_dims(&[rank])?;
     if let Some(step) = step {
         step.len().equals(rank)?;
         step.iter().try_for_each(Number::non_zero)?;

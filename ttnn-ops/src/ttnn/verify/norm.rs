@@ -1,7 +1,7 @@
 //! Normalizations.
 
 use super::mesh_axis;
-use crate::check::{Checked, Number, Real, Tensor, have_rank, verifier};
+use crate::check::{Checked, Number, Real, Tensor, each_given, verifier};
 use crate::ttcore::Tile;
 use crate::ttnn::*;
 
@@ -9,7 +9,7 @@ use crate::ttnn::*;
 fn normalizes_rows(input: Tensor<'_>, affine: [Option<Tensor<'_>>; 2], result: Tensor<'_>) -> Checked {
     result.same_shape(input)?;
     let row = &input.shape[input.shape.len().saturating_sub(1)..];
-    affine.into_iter().flatten().try_for_each(|parameter| parameter.has_shape(row))
+    each_given(&affine, |parameter| parameter.has_shape(row))
 }
 
 fn residual_fits(residual: Option<Tensor<'_>>, input: Tensor<'_>) -> Checked {
@@ -71,7 +71,7 @@ verifier!(LayerNormPostAllGatherOp, |input, stats, weight, bias, result| {
 });
 
 verifier!(BatchNormInferenceOp | BatchNormTrainingOp, |input, running_mean, running_var, weight, bias| {
-    have_rank(4, [Some(input), running_mean, running_var, weight, bias].into_iter().flatten())
+    each_given(&[Some(input), running_mean, running_var, weight, bias], |tensor| tensor.rank().equals(4))
 });
 
 verifier!(GroupNormOp, |input, input_mask, weight, bias, num_groups, result| {

@@ -1,6 +1,6 @@
 //! Reductions, ranking and sampling.
 
-use crate::check::verifier;
+use crate::check::{each, verifier};
 use crate::ttnn::*;
 
 /// One core samples for each user, and the kernel uses this many.
@@ -10,9 +10,7 @@ verifier!(SumOp | MeanOp | MaxOp | MinOp, |input, dim_arg, keep_dim, result| {
     result.has_shape(&shapes::reduced_along(input, dim_arg, keep_dim)?)
 });
 
-verifier!(ArgMaxOp, |input, dim, keep_dim, result| {
-    result.has_shape(&shapes::reduced(input, dim.map(|dim| [dim]), keep_dim)?)
-});
+verifier!(ArgMaxOp, |input, dim, keep_dim, result| result.has_shape(&shapes::reduced(input, dim, keep_dim)?));
 
 verifier!(ProdOp, |input| input.rank().at_most(4));
 
@@ -35,11 +33,11 @@ verifier!(SamplingOp, |input_values, input_indices, k, p, temp, result| {
     input_indices.same_shape(input_values)?;
     let [users, candidates] = input_values.last_dims()?;
     users.between(1, MAX_SAMPLED_USERS)?;
-    [k, p, temp].into_iter().try_for_each(|setting| setting.has_dims([users]))?;
+    each(&[k, p, temp], |setting| setting.has_dims(&[users]))?;
     if input_values.shape.len() == 2 {
-        return result.has_dims([users]);
+        return result.has_dims(&[users]);
     }
     let one = 1.into();
-    input_values.has_dims([one, one, users, candidates])?;
-    result.has_dims([one, one, one, users])
+    input_values.has_dims(&[one, one, users, candidates])?;
+    result.has_dims(&[one, one, one, users])
 });

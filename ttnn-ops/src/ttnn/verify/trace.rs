@@ -2,7 +2,7 @@
 
 use ttnn_ir::builtin::{IntegerType, RankedTensorType, Signedness};
 use ttnn_ir::func::CallOp;
-use ttnn_ir::{Context, Diagnostic, Operation, SymbolTables, Type, VerifySymbolUses, bail, ensure};
+use ttnn_ir::{Context, Diagnostic, Operation, SymbolTables, Type, Value, VerifySymbolUses, bail, ensure};
 
 use super::command_queue;
 use crate::check::{Callee, Checked, types_of, verifier};
@@ -34,13 +34,16 @@ verifier!(BeginTraceCaptureOp | EndTraceCaptureOp | ExecuteTraceOp, |trace_id, c
 
 impl VerifySymbolUses for CaptureOrExecuteTraceOp {
     fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Checked {
-        let mut find = |field, name| Callee::find(ctx, symbols, self, field, name);
-        let inputs =
-            |on_device| types_of(ctx, self.inputs(ctx)).filter(move |&ty| is_on_device(ctx, ty) == Some(on_device));
+        let mut find = |field, name| Callee::find(ctx, symbols, self.operation(), field, name);
+        let inputs = |on_device| {
+            let mut types = types_of(ctx, self.inputs(ctx));
+            types.retain(|ty| is_on_device(ctx, *ty) == Some(on_device));
+            types
+        };
 
         // There is a slot for each input, in whatever type suits the device, and then one for each result.
         let allocate = find("allocate_slots_callee", self.allocate_slots_callee_attr(ctx).name(ctx))?;
-        allocate.takes(inputs(true))?;
+        allocate.takes(&inputs(true))?;
         let slots = allocate.ty().results(ctx);
         let (input_count, results) = (self.inputs(ctx).len(), self.results(ctx));
         let count = input_count + results.len();
@@ -49,10 +52,10 @@ impl VerifySymbolUses for CaptureOrExecuteTraceOp {
             "{allocate} returns {} slots, expected {count}: one for each input and result",
             slots.len()
         );
-        allocate.returns(slots[..input_count].iter().copied().chain(types_of(ctx, results)))?;
+        allocate.returns(&[&slots[..input_count], &types_of(ctx, results)].concat())?;
 
         let capture = find("capture_callee", self.capture_callee_attr(ctx).name(ctx))?;
-        capture.takes(inputs(false).chain(slots.iter().copied()).chain(types_of(ctx, self.semaphore_inputs(ctx))))?;
+        capture.takes(&[&inputs(false), slots, &types_of(ctx, self.semaphore_inputs(ctx))].concat())?;
         only_a_trace_id(ctx, capture, "returns", capture.ty().results(ctx))?;
 
         let Some(call) = capture.func.operation().walk_ops::<CallOp>(ctx).next() else {
@@ -107,7 +110,7 @@ impl CaptureOrExecuteTraceOp {
             let mesh = |op: GetDeviceOp| (op.mesh_shape_attr(ctx), op.mesh_offset_attr(ctx));
             return (mesh(inner) != mesh(outer)).then_some("it to have the `mesh_shape` and `mesh_offset` of `device`");
         }
-        let mut types = types_of(ctx, op.operands(ctx)).chain(types_of(ctx, op.results(ctx)));
-        types.any(|ty| is_on_device(ctx, ty) == Some(false)).then_some("all its tensors to be on the device")
+        let on_host = |values: &[Value]| values.iter().any(|value| is_on_device(ctx, value.ty(ctx)) == Some(false));
+        (on_host(op.operands(ctx)) || on_host(op.results(ctx))).then_some("all its tensors to be on the device")
     }
 }

@@ -1,7 +1,5 @@
 //! Ops that move data between chips, or between them and the host.
 
-use std::collections::HashSet;
-
 use ttnn_ir::builtin::{
     DenseI64ArrayAttr, I32Attr, I64ElementsAttr, IntegerAttr, RankedTensorType, Si32Attr, Ui32Attr,
 };
@@ -110,17 +108,18 @@ fn checked_pairs(site: &Site<'_>, [rows, columns]: [i64; 2]) -> Result<Vec<[Chip
     if !matches!(*shape, [count, 2] if count <= chips) {
         return Err(site.refuse(format_args!("'source_target_pairs' is {shape:?}, expected Nx2 for {chips} chips")));
     }
-    let ids: Vec<_> = pairs.values(site.ctx).collect();
-    let mut seen = HashSet::new();
-    for (&id, role) in ids.iter().zip(["source", "target"].into_iter().cycle()) {
+    let mut seen = vec![[false; 2]; chips as usize];
+    let mut places = Vec::new();
+    for (index, id) in pairs.values(site.ctx).enumerate() {
         if !(0..chips).contains(&id) {
             return Err(site.refuse(format_args!("the {rows}x{columns} mesh has no chip {id}")));
         }
-        if !seen.insert((id, role)) {
-            return Err(site.refuse(format_args!("chip {id} is a {role} twice")));
+        if std::mem::replace(&mut seen[id as usize][index % 2], true) {
+            return Err(site.refuse(format_args!("chip {id} is a {} twice", ["source", "target"][index % 2])));
         }
+        places.push([id / columns, id % columns]);
     }
-    Ok(ids.as_chunks().0.iter().map(|pair: &[i64; 2]| pair.map(|id| [id / columns, id % columns])).collect())
+    Ok(places.as_chunks().0.to_vec())
 }
 
 /// Writes the shard of `input` that `from` has into the shard of `output` that `to` has, or else into a new tensor.
@@ -161,9 +160,12 @@ pub(super) fn permute(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
             output = send(b, ty, input, pair, Some(output));
         }
         if starts_as_copy && (pairs.len() as i64) < rows * columns {
-            let (blank, targets) = (zeros(b), pairs.iter().map(|&[_, to]| to).collect::<HashSet<_>>());
-            let chips = (0..rows * columns).map(|id| [id / columns, id % columns]);
-            for [row, column] in chips.filter(|chip| !targets.contains(chip)) {
+            let (blank, mut is_target) = (zeros(b), vec![false; (rows * columns) as usize]);
+            for &[_, [row, column]] in &pairs {
+                is_target[(row * columns + column) as usize] = true;
+            }
+            for id in (0..rows * columns).filter(|&id| !is_target[id as usize]) {
+                let (row, column) = (id / columns, id % columns);
                 let neighbour = if columns > 1 { [row, (column + 1) % columns] } else { [(row + 1) % rows, column] };
                 output = send(b, ty, blank, [neighbour, [row, column]], Some(output));
             }
@@ -186,7 +188,7 @@ pub(super) fn mesh_shard(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
     let cuts = match (site.require::<MeshShardTypeAttr>("shard_type")?.value(site.ctx), dims) {
         (MeshShardType::Replicate, _) => [None, None],
         (MeshShardType::Devices, &[first, second]) if first.max(second) < rank as i64 => {
-            [first, second].map(|dim| usize::try_from(dim).ok())
+            [usize::try_from(first).ok(), usize::try_from(second).ok()]
         }
         (MeshShardType::Devices, _) => {
             return Err(site.refuse(format_args!("'shard_dims' is {dims:?}, expected two entries below {rank}")));
@@ -222,19 +224,21 @@ fn mapper(ctx: &Context, mesh: [i64; 2], cuts: [Option<usize>; 2]) -> MeshMapper
         PlacementAttr::get(ctx, &Placement { r#type: kind, dim: Some(axis_attr(ctx, cut)) })
     };
     MeshMapperConfig {
-        placements: cuts.map(placement).into(),
-        mesh_shape_override: mesh.map(|extent| extent_attr(ctx, extent)).into(),
+        placements: vec![placement(cuts[0]), placement(cuts[1])],
+        mesh_shape_override: vec![extent_attr(ctx, mesh[0]), extent_attr(ctx, mesh[1])],
     }
 }
 
 fn composer(ctx: &Context, mesh: [i64; 2], cuts: [Option<usize>; 2], rank: usize) -> MeshComposerConfig {
     // Of replicas only the first is read, but their axis of the mesh must still name an axis that no other does.
     let spare = (0..rank).rev().find(|&dim| !cuts.contains(&Some(dim)));
-    let axes = match cuts {
-        [None, None] => vec![(Some(0), 1)],
-        _ => cuts.into_iter().zip(mesh).map(|(cut, extent)| cut.map_or((spare, 1), |_| (cut, extent))).collect(),
-    };
-    let (dims, mesh_shape_override) =
-        axes.into_iter().map(|(dim, extent)| (axis_attr(ctx, dim), extent_attr(ctx, extent))).unzip();
-    MeshComposerConfig { dims, mesh_shape_override }
+    if cuts == [None, None] {
+        return MeshComposerConfig {
+            dims: vec![axis_attr(ctx, Some(0))],
+            mesh_shape_override: vec![extent_attr(ctx, 1)],
+        };
+    }
+    let dim = |axis: usize| axis_attr(ctx, cuts[axis].or(spare));
+    let extent = |axis: usize| extent_attr(ctx, if cuts[axis].is_some() { mesh[axis] } else { 1 });
+    MeshComposerConfig { dims: vec![dim(0), dim(1)], mesh_shape_override: vec![extent(0), extent(1)] }
 }

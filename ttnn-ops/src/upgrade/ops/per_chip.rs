@@ -6,10 +6,11 @@ use std::collections::{HashMap, HashSet};
 
 use ttnn_ir::builtin::{FunctionType, FunctionTypeAttr, RankedTensorType, StringAttr};
 use ttnn_ir::func::{CallOp, FuncOp, ReturnOp};
-use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation, SymbolTables, Type, Value};
+use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation, SymbolTables, Value};
 
 use super::site::refuse;
 use super::{REFUSAL, Report};
+use crate::check::types_of;
 use crate::ttcore::{LoadCachedOp, MeshShardDirection, MeshShardDirectionAttr};
 use crate::ttnn::{DeallocateOp, with_shape};
 
@@ -117,7 +118,9 @@ impl Retyper {
             }
             let Some(old) = tensor_type(ctx, value).filter(|&old| known.is_none() && old != ty) else { continue };
             self.types.insert(value, ty);
-            pending.extend(self.calls.same.get(&value).into_iter().flatten().map(|&same| (same, ty)));
+            for &same in self.calls.same.get(&value).map_or(&[][..], Vec::as_slice) {
+                pending.push((same, ty));
+            }
             if old.shape(ctx) == shape {
                 continue;
             }
@@ -133,18 +136,29 @@ impl Retyper {
                     let why = "it has the global shape of a tensor of which each chip holds only a piece";
                     return Err(refuse(ctx, op, why));
                 };
-                let others = ends.into_iter().filter(|&end| end != value);
-                pending.extend(others.filter_map(|end| Some((end, with_shape(ctx, tensor_type(ctx, end)?, shape)))));
+                for end in ends {
+                    if let Some(old) = tensor_type(ctx, end).filter(|_| end != value) {
+                        pending.push((end, with_shape(ctx, old, shape)));
+                    }
+                }
             }
         }
         Ok(())
     }
 
     fn apply(self, ctx: &mut Context) {
-        let owner = |value: &Value| value.block(ctx)?.parent_op(ctx).filter(|owner| owner.is::<FuncOp>(ctx));
-        let functions: HashSet<_> = self.types.keys().filter_map(owner).collect();
-        self.types.into_iter().for_each(|(value, ty)| value.set_type(ctx, ty));
-        functions.into_iter().for_each(|function| follow_body(ctx, function));
+        let mut functions = HashSet::new();
+        for (&value, &ty) in &self.types {
+            value.set_type(ctx, ty);
+            if let Some(owner) = value.block(ctx).and_then(|block| block.parent_op(ctx))
+                && owner.is::<FuncOp>(ctx)
+            {
+                functions.insert(owner);
+            }
+        }
+        for &function in &functions {
+            follow_body(ctx, function);
+        }
     }
 }
 
@@ -152,9 +166,8 @@ impl Retyper {
 pub(super) fn follow_body(ctx: &mut Context, function: Operation) {
     let Some(body @ [entry, ..]) = function.regions(ctx).first().map(|body| body.blocks(ctx)) else { return };
     let exit = body.iter().rev().find_map(|block| block.last_op(ctx).filter(|op| op.is::<ReturnOp>(ctx)));
-    let types = |values: &[Value]| values.iter().map(|value| value.ty(ctx)).collect::<Vec<Type>>();
-    let results = exit.map_or_else(Vec::new, |exit| types(exit.operands(ctx)));
-    let ty = FunctionType::new(ctx, &types(entry.arguments(ctx)), &results);
+    let results = exit.map_or(&[][..], |exit| exit.operands(ctx));
+    let ty = FunctionType::new(ctx, &types_of(ctx, entry.arguments(ctx)), &types_of(ctx, results));
     function.set_attr(ctx, "function_type", FunctionTypeAttr::get(ctx, ty));
 }
 
@@ -169,13 +182,18 @@ fn early_deallocations(ctx: &Context, shards: &[Operation]) -> Vec<Operation> {
     let later = |a: Operation, b: Operation| if a.block(ctx) == b.block(ctx) && a.is_before(ctx, b) { b } else { a };
     let last_user =
         |name: Value| name.uses(ctx).map(|used| used.owner()).filter(|&op| !is_identity_shard(ctx, op)).reduce(later);
-    let last_users: Vec<_> = roots.into_iter().filter_map(|(name, root)| Some((root, last_user(name)?))).collect();
-    let mut last_of_all = HashMap::new();
-    for &(root, user) in &last_users {
-        last_of_all.entry(root).and_modify(|last| *last = later(*last, user)).or_insert(user);
+    let (mut last_users, mut last_of_all) = (Vec::new(), HashMap::new());
+    for (&name, &root) in &roots {
+        let Some(user) = last_user(name) else { continue };
+        last_users.push((root, user));
+        let last = last_of_all.entry(root).or_insert(user);
+        *last = later(*last, user);
     }
-    let is_early = |&(root, user): &(Value, Operation)| {
-        user.is::<DeallocateOp>(ctx) && user.operands(ctx).len() == 1 && user != last_of_all[&root]
-    };
-    last_users.into_iter().filter(is_early).map(|(_, user)| user).collect()
+    let mut early = Vec::new();
+    for &(root, user) in &last_users {
+        if user.is::<DeallocateOp>(ctx) && user.operands(ctx).len() == 1 && user != last_of_all[&root] {
+            early.push(user);
+        }
+    }
+    early
 }

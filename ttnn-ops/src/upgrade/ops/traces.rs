@@ -9,8 +9,8 @@ use std::collections::{HashMap, HashSet};
 use ttnn_ir::builtin::{ArrayAttr, DictionaryAttr, FlatSymbolRefAttr, FunctionType, RankedTensorType, StringAttr};
 use ttnn_ir::func::{CallOp, FuncOp, ReturnOp};
 use ttnn_ir::{
-    AttrHandle, Attribute, Block, Builder, Context, Diagnostic, IntoValue, IrMapping, Op, Operation, Region,
-    SymbolTables, Type, Value,
+    AttrHandle, Block, Builder, Context, Diagnostic, IntoValue, IrMapping, Op, Operation, Region, SymbolTables, Type,
+    Value,
 };
 
 use super::per_chip::follow_body;
@@ -18,6 +18,7 @@ use super::shapes::convert_operand;
 use super::site::{Site, refuse};
 use super::tensors::{deallocate, is_on_host, with_buffer};
 use super::{Report, set_purpose};
+use crate::check::{Types, types_of};
 use crate::ttnn::{
     BeginTraceCaptureOp, BufferType, CaptureOrExecuteTraceOp, CopyOp, DeallocateOp, EmptyOp, EndTraceCaptureOp,
     ExecuteTraceOp, FromDeviceOp, GetDeviceOp, Shape, WriteTensorOp,
@@ -67,7 +68,7 @@ struct Trace {
     traced_return: Operation,
     inputs: Vec<Input>,
     outputs: Vec<RankedTensorType>,
-    semaphores: Vec<Type>,
+    semaphores: Types,
 }
 
 impl Trace {
@@ -89,14 +90,24 @@ impl Trace {
         let traced_return = traced_body.last_op(ctx).filter(|op| op.is::<ReturnOp>(ctx))?;
         let (arguments, slots) = (capture_body.arguments(ctx), call.operands(ctx));
         let count = arguments.iter().take_while(|argument| tensor(argument).is_some()).count();
-        let input = |(argument, slot): (&Value, &Value)| {
+        let input = |argument: &Value, slot: &Value| {
             let given = tensor(argument)?;
             let on_host =
                 || if is_on_host(ctx, given) { given } else { with_buffer(ctx, given, BufferType::SystemMemory) };
             (argument == slot || slot.defining_op(ctx)?.is::<EmptyOp>(ctx))
                 .then_some(Input { slot: tensor(slot)?, staged: (argument != slot).then(on_host) })
         };
-        (arguments.len() == slots.len()).then_some(Self {
+        if arguments.len() != slots.len() {
+            return None;
+        }
+        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+        for index in 0..count {
+            inputs.push(input(&arguments[index], &slots[index])?);
+        }
+        for output in traced_return.operands(ctx) {
+            outputs.push(tensor(output)?);
+        }
+        Some(Self {
             capture,
             capture_body,
             get_device: first(GetDeviceOp::NAME)
@@ -106,9 +117,9 @@ impl Trace {
             traced_name: traced.symbol_name(ctx)?,
             traced_body,
             traced_return,
-            inputs: arguments[..count].iter().zip(slots).map(input).collect::<Option<_>>()?,
-            outputs: traced_return.operands(ctx).iter().map(tensor).collect::<Option<_>>()?,
-            semaphores: arguments[count..].iter().map(|semaphore| semaphore.ty(ctx)).collect(),
+            inputs,
+            outputs,
+            semaphores: types_of(ctx, &arguments[count..]),
         })
     }
 
@@ -131,7 +142,9 @@ impl Trace {
         for &Input { slot, staged } in &self.inputs {
             slots.push(if staged.is_some() { empty(b, slot) } else { add_argument(b, body, slot) });
         }
-        slots.extend(self.outputs.iter().map(|&ty| empty(b, ty)));
+        for &ty in &self.outputs {
+            slots.push(empty(b, ty));
+        }
         ReturnOp::build(b, &slots);
         let ty = FunctionType::new(outer.ctx(), &[], &[]);
         let function = FuncOp::builder().sym_name(name).function_type(ty).sym_visibility("private").body(region);
@@ -157,7 +170,7 @@ impl Trace {
         self.traced_return.set_operands(ctx, &[]);
         if let Some(attrs) = self.traced.attr(ctx, "arg_attrs").and_then(|attrs| attrs.cast::<ArrayAttr>(ctx)) {
             let mut attrs = attrs.value(ctx).to_vec();
-            attrs.extend(self.outputs.iter().map(|_| Attribute::from(DictionaryAttr::get(ctx, &[]))));
+            attrs.resize(attrs.len() + self.outputs.len(), DictionaryAttr::get(ctx, &[]).into());
             self.traced.set_attr(ctx, "arg_attrs", ArrayAttr::get(ctx, &attrs));
         }
         finish(ctx, self.traced, "trace_main");
@@ -168,16 +181,25 @@ impl Trace {
         let b = &mut Builder::at_end(ctx, body);
         b.set_location(location);
         let staged: Vec<_> = self.inputs.iter().map(|input| Some(add_argument(b, body, input.staged?))).collect();
-        let inputs: Vec<_> = self.inputs.iter().map(|input| add_argument(b, body, input.slot)).collect();
-        let outputs: Vec<_> = self.outputs.iter().map(|&ty| add_argument(b, body, ty)).collect();
-        let semaphores: Vec<_> = self.semaphores.iter().map(|&ty| add_argument(b, body, ty)).collect();
+        let (mut arguments, mut outputs) = (Vec::new(), Vec::new());
+        for input in &self.inputs {
+            arguments.push(add_argument(b, body, input.slot));
+        }
+        for &ty in &self.outputs {
+            outputs.push(add_argument(b, body, ty));
+        }
+        for &ty in &self.semaphores {
+            arguments.push(add_argument(b, body, ty));
+        }
+        // The traced function takes its outputs last.
+        arguments.append(&mut outputs);
         let device = self.open_device(b);
-        for (host, &slot) in staged.into_iter().zip(&inputs) {
-            if let Some(host) = host {
+        for (host, &slot) in staged.iter().zip(&arguments) {
+            if let Some(host) = *host {
                 WriteTensorOp::builder().host_tensor(host).device_tensor(slot).build(b);
             }
         }
-        let (arguments, callee) = ([inputs, semaphores, outputs].concat(), self.traced_name.value(b.ctx()).to_owned());
+        let callee = self.traced_name.value(b.ctx()).to_owned();
         let call = |b: &mut Builder<'_>| CallOp::builder().callee(&callee).operands(&arguments).build(b);
         // The first call compiles the kernels, which may not happen during a capture.
         call(b);

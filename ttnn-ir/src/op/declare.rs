@@ -1,0 +1,165 @@
+//! The steps by which generated code fills in an op's table.
+//!
+//! An op takes only those that it needs, which compiles faster than a literal with every field.
+
+use super::info::Interface;
+use super::{
+    Arity, AttrConstraint, AttrInfo, Effect, Field, Flags, Fold, InferTypes, Layout, Op, OpInfo, OpSyntax, PartInfo,
+    ResultNames, TraitInfo, TypeConstraint, TypeRule, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, thunks,
+};
+use crate::builtin::DenseI32ArrayAttr;
+use crate::format::{OpFormat, parse_op, print_op};
+use crate::rewrite::Canonicalize;
+use crate::{AttrHandle, Attribute, Context, TypeHandle};
+
+/// Steps that store their argument.
+macro_rules! steps {
+    ($($step:ident($field:ident: $ty:ty);)*) => {$(
+        pub const fn $step(mut self, $field: $ty) -> Self {
+            self.$field = $field;
+            self
+        }
+    )*};
+}
+
+#[doc(hidden)]
+impl OpInfo {
+    pub const fn new(name: &'static str, class: &'static str, doc: &'static str, fields: &'static [Field]) -> Self {
+        Self {
+            name,
+            class,
+            doc,
+            fields,
+            operands: &[],
+            results: &[],
+            attributes: &[],
+            regions: &[],
+            successors: &[],
+            traits: &[],
+            effects: &[],
+            attribute_names: &[],
+            format: None,
+            operand_layout: Layout::Fixed,
+            result_layout: Layout::Fixed,
+            flags: Flags::NONE,
+            type_rules: &[],
+            interfaces: &[],
+            verify: None,
+            verify_regions: None,
+            verify_symbol_uses: None,
+            fold: None,
+            canonicalize: None,
+            infer: None,
+            parse: None,
+            print: None,
+            default_dialect: "",
+            result_name: None,
+        }
+    }
+
+    steps! {
+        with_operands(operands: &'static [ValueInfo]);
+        with_results(results: &'static [ValueInfo]);
+        with_attributes(attributes: &'static [AttrInfo]);
+        with_attribute_names(attribute_names: &'static [&'static str]);
+        with_regions(regions: &'static [PartInfo]);
+        with_successors(successors: &'static [PartInfo]);
+        with_effects(effects: &'static [Effect]);
+        with_operand_layout(operand_layout: Layout);
+        with_result_layout(result_layout: Layout);
+        with_type_rules(type_rules: &'static [TypeRule]);
+        with_interfaces(interfaces: &'static [Interface]);
+        with_default_dialect(default_dialect: &'static str);
+    }
+
+    pub const fn with_verify<O: Op + Verify>(mut self) -> Self {
+        self.verify = Some(thunks::verify::<O>);
+        self
+    }
+
+    pub const fn with_verify_regions<O: VerifyRegions>(mut self) -> Self {
+        self.verify_regions = Some(thunks::verify_regions::<O>);
+        self
+    }
+
+    pub const fn with_verify_symbol_uses<O: VerifySymbolUses>(mut self) -> Self {
+        self.verify_symbol_uses = Some(thunks::verify_symbol_uses::<O>);
+        self
+    }
+
+    pub const fn with_fold<O: Fold>(mut self) -> Self {
+        self.fold = Some(thunks::fold::<O>);
+        self
+    }
+
+    pub const fn with_canonicalize<O: Canonicalize>(mut self) -> Self {
+        self.canonicalize = Some(thunks::canonicalize::<O>);
+        self
+    }
+
+    pub const fn with_infer<O: InferTypes>(mut self) -> Self {
+        self.infer = Some(thunks::infer::<O>);
+        self
+    }
+
+    pub const fn with_result_names<O: ResultNames>(mut self) -> Self {
+        self.result_name = Some(thunks::result_name::<O>);
+        self
+    }
+
+    pub const fn with_custom_format<O: OpSyntax>(mut self) -> Self {
+        self.parse = Some(thunks::parse::<O>);
+        self.print = Some(thunks::print::<O>);
+        self
+    }
+
+    pub const fn with_traits(mut self, traits: &'static [TraitInfo]) -> Self {
+        self.traits = traits;
+        self.flags = Flags::of(traits);
+        self
+    }
+
+    pub const fn with_format(mut self, format: &'static OpFormat) -> Self {
+        self.format = Some(format);
+        self.parse = Some(parse_op);
+        self.print = Some(print_op);
+        self
+    }
+}
+
+#[doc(hidden)]
+impl ValueInfo {
+    pub const fn new<T: TypeHandle>(name: &'static str, doc: &'static str) -> Self {
+        let constraint = TypeConstraint::of::<T>();
+        Self { name, doc, arity: Arity::Single, effects: &[], is_destination: false, constraint }
+    }
+
+    steps! {
+        with_arity(arity: Arity);
+        with_effects(effects: &'static [Effect]);
+        with_destination(is_destination: bool);
+    }
+}
+
+#[doc(hidden)]
+impl AttrInfo {
+    pub const fn new<A: AttrHandle>(name: &'static str, doc: &'static str, is_optional: bool) -> Self {
+        Self { name, doc, is_optional, constraint: AttrConstraint::of::<A>(), default: None }
+    }
+
+    pub const fn segment_sizes(name: &'static str) -> Self {
+        Self::new::<DenseI32ArrayAttr>(name, "", false)
+    }
+
+    pub const fn with_default(mut self, make: fn(&Context) -> Attribute) -> Self {
+        self.default = Some(make);
+        self
+    }
+}
+
+#[doc(hidden)]
+impl PartInfo {
+    pub const fn new(name: &'static str, doc: &'static str, arity: Arity) -> Self {
+        Self { name, doc, arity }
+    }
+}
