@@ -21,17 +21,20 @@ pub(crate) enum Level {
     Avx2,
     /// AVX-512 F, BW, DQ and VL.
     Avx512,
+    /// AVX-512 BF16 on an AMD processor. On Intel's recent ones its product is slower than two in `f32`.
+    Avx512Bf16,
 }
 
 impl Level {
-    /// The best level of this processor. `TTNN_SIMD=plain` or `avx2` lowers it.
+    /// The best level of this processor. `TTNN_SIMD=plain`, `avx2` or `avx512` lowers it.
     #[inline]
     pub(crate) fn best() -> Self {
         static BEST: LazyLock<Level> = LazyLock::new(|| {
             Level::detect().min(match std::env::var("TTNN_SIMD").as_deref() {
                 Ok("plain") => Level::Plain,
                 Ok("avx2") => Level::Avx2,
-                _ => Level::Avx512,
+                Ok("avx512") => Level::Avx512,
+                _ => Level::Avx512Bf16,
             })
         });
         *BEST
@@ -43,7 +46,12 @@ impl Level {
             use std::arch::is_x86_feature_detected as has;
             if has!("avx2") && has!("fma") && has!("f16c") {
                 let avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
-                return if avx512 { Self::Avx512 } else { Self::Avx2 };
+                let is_amd = std::arch::x86_64::__cpuid(0).ebx == u32::from_le_bytes(*b"Auth");
+                return match (avx512, has!("avx512bf16") && is_amd) {
+                    (true, true) => Self::Avx512Bf16,
+                    (true, false) => Self::Avx512,
+                    (false, _) => Self::Avx2,
+                };
             }
         }
         Self::Plain
@@ -52,7 +60,7 @@ impl Level {
     /// Every level that this processor can run.
     #[cfg(test)]
     pub(crate) fn available() -> impl Iterator<Item = Self> {
-        [Self::Plain, Self::Avx2, Self::Avx512].into_iter().filter(|&level| level <= Self::best())
+        [Self::Plain, Self::Avx2, Self::Avx512, Self::Avx512Bf16].into_iter().filter(|&level| level <= Self::best())
     }
 
     /// Runs `work` compiled for this level, or for the processor's best if that is lower.
@@ -62,7 +70,7 @@ impl Level {
         match self.min(Self::best()) {
             // SAFETY: `best` is at least this level only if all the features of `avx512` were detected.
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512 => unsafe { avx512(work) },
+            Self::Avx512Bf16 | Self::Avx512 => unsafe { avx512(work) },
             // SAFETY: `best` is at least this level only if all the features of `avx2` were detected.
             #[cfg(target_arch = "x86_64")]
             Self::Avx2 => unsafe { avx2(work) },

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use half::bf16;
 use smallvec::SmallVec;
 
-use crate::compute::gemm::{ROWS_AHEAD, Source, Values};
+use crate::compute::gemm::{Elements, ROWS_AHEAD, Source, Values};
 use crate::compute::window::{Pixel, Window};
 use crate::simd::vectorized;
 
@@ -70,10 +71,16 @@ impl Patches<'_> {
         }
         Some(self.window.input_pixel(pixel.image, position) * self.window.channels + run.channel)
     }
-}
 
-impl Source for Patches<'_> {
-    fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize) {
+    /// Reads a block through `elements`, which are its own values.
+    fn gather<T: Copy + Default>(
+        &self,
+        elements: impl Elements<T>,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        out: &mut [T],
+        stride: usize,
+    ) {
         let runs = self.runs(columns);
         let mut joined = Runs::new();
         for run in &runs {
@@ -92,7 +99,7 @@ impl Source for Patches<'_> {
                     if let Some(start) = self.inner_start(pixel) {
                         for run in joined {
                             values.prefetch(ahead.wrapping_add(start + run.offset), run.len);
-                            values.read(start + run.offset, &mut out[run.at..][..run.len]);
+                            elements.read(start + run.offset, &mut out[run.at..][..run.len]);
                         }
                         continue;
                     }
@@ -101,13 +108,25 @@ impl Source for Patches<'_> {
                         match self.edge_start(pixel, run) {
                             Some(start) => {
                                 values.prefetch(ahead.wrapping_add(start), run.len);
-                                values.read(start, out);
+                                elements.read(start, out);
                             }
-                            None => out.fill(0.0),
+                            None => out.fill(T::default()),
                         }
                     }
                 }
             },
         );
+    }
+}
+
+impl Source for Patches<'_> {
+    fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize) {
+        self.gather(self.values, rows, columns, out, stride);
+    }
+
+    fn read_bf16(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [bf16], stride: usize) -> bool {
+        let Values::Bf16(values) = self.values else { return false };
+        self.gather(values, rows, columns, out, stride);
+        true
     }
 }

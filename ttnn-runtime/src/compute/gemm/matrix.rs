@@ -1,4 +1,4 @@
-//! Operands of a product, read block by block as `f32`.
+//! Operands of a product, read block by block.
 
 use std::ops::Range;
 
@@ -16,6 +16,31 @@ pub(crate) const ROWS_AHEAD: usize = 8;
 pub(crate) trait Source: Sync {
     /// Writes the given rows and columns to `out`, with rows `stride` apart.
     fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize);
+
+    /// The same without widening, if the values are at hand as bf16. It tells whether they were.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    fn read_bf16(&self, _rows: Range<usize>, _columns: Range<usize>, _out: &mut [bf16], _stride: usize) -> bool {
+        false
+    }
+}
+
+/// Elements in row-major order, which are read as `T`.
+pub(crate) trait Elements<T>: Copy {
+    fn read(self, start: usize, out: &mut [T]);
+}
+
+impl Elements<f32> for Values<'_> {
+    #[inline(always)]
+    fn read(self, start: usize, out: &mut [f32]) {
+        Values::read(self, start, out);
+    }
+}
+
+impl Elements<bf16> for &[bf16] {
+    #[inline(always)]
+    fn read(self, start: usize, out: &mut [bf16]) {
+        convert(&self[start..][..out.len()], out, |x| x);
+    }
 }
 
 /// Elements in row-major order. The common types have a variant each, so that short runs are read without a call.
@@ -69,9 +94,9 @@ impl<'a> Values<'a> {
 
 /// Converts in whole vectors, of which the last may overlap: most runs here are too short for a scalar tail.
 #[inline(always)]
-fn convert<T: Copy>(from: &[T], to: &mut [f32], widen: impl Fn(T) -> f32) {
+fn convert<T: Copy, U>(from: &[T], to: &mut [U], widen: impl Fn(T) -> U) {
     const LANES: usize = 16;
-    let vector = |from: &[T; LANES], to: &mut [f32; LANES]| {
+    let vector = |from: &[T; LANES], to: &mut [U; LANES]| {
         let from = *from;
         for lane in 0..LANES {
             to[lane] = widen(from[lane]);
@@ -126,6 +151,30 @@ impl<'a> Matrix<'a> {
                 Some((starts, rows)) => starts[row / rows] + row % rows * self.stride,
             }
     }
+
+    /// Reads stored rows through `elements`, which are its own values.
+    fn read_stored<T>(
+        &self,
+        elements: impl Elements<T>,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        out: &mut [T],
+        stride: usize,
+    ) {
+        let count = rows.len();
+        vectorized(
+            #[inline(always)]
+            || {
+                for (i, row) in rows.enumerate() {
+                    let start = self.stored_row(row) + columns.start;
+                    if i + ROWS_AHEAD < count {
+                        self.values.prefetch(start + ROWS_AHEAD * self.stride, columns.len());
+                    }
+                    elements.read(start, &mut out[i * stride..][..columns.len()]);
+                }
+            },
+        );
+    }
 }
 
 impl Source for Matrix<'_> {
@@ -137,18 +186,12 @@ impl Source for Matrix<'_> {
                 transpose((stored, size.1), (out, stride), size);
             });
         }
-        let count = rows.len();
-        vectorized(
-            #[inline(always)]
-            || {
-                for (i, row) in rows.enumerate() {
-                    let start = self.stored_row(row) + columns.start;
-                    if i + ROWS_AHEAD < count {
-                        self.values.prefetch(start + ROWS_AHEAD * self.stride, columns.len());
-                    }
-                    self.values.read(start, &mut out[i * stride..][..columns.len()]);
-                }
-            },
-        );
+        self.read_stored(self.values, rows, columns, out, stride);
+    }
+
+    fn read_bf16(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [bf16], stride: usize) -> bool {
+        let (Values::Bf16(values), false) = (self.values, self.transposed) else { return false };
+        self.read_stored(values, rows, columns, out, stride);
+        true
     }
 }

@@ -6,18 +6,23 @@
 //! [`multiply`] computes one block on one thread. [`Product`] covers a whole result with blocks.
 
 mod kernel;
+mod left;
 mod matrix;
 mod packed;
+#[cfg(target_arch = "x86_64")]
+mod pairs;
 mod product;
 mod row;
 #[cfg(test)]
 mod tests;
+mod tile;
 mod vector;
 
 use std::ops::Range;
 
-use self::kernel::{DEPTH, LEFT_STRIDE, PANEL, Panel, Step, Stored, WidePanel};
-pub(crate) use self::matrix::{Matrix, ROWS_AHEAD, Source, Values};
+use self::kernel::{DEPTH, PANEL, Panel, Step, Stored, WidePanel};
+use self::left::Left;
+pub(crate) use self::matrix::{Elements, Matrix, ROWS_AHEAD, Source, Values};
 pub(crate) use self::packed::Packed;
 use self::packed::Panels;
 pub(crate) use self::product::{Block, Epilogue, Product};
@@ -74,15 +79,13 @@ fn multiply_at(
             }
         });
     }
-    with_scratch(DEPTH * PANEL + rows.len() * LEFT_STRIDE, |scratch: &mut [f32]| {
-        let (wide, block) = scratch.split_first_chunk_mut().expect("the scratch space begins with a panel");
+    with_scratch(DEPTH * PANEL + Left::space(rows.len()), |scratch: &mut [f32]| {
+        let (wide, space) = scratch.split_first_chunk_mut().expect("the scratch space begins with a panel");
         for terms in pieces(depth.clone(), DEPTH) {
-            left.read(rows.clone(), terms.clone(), block, LEFT_STRIDE);
+            let mut block = Left::new(left, rows.clone(), terms.clone(), space);
             for panel in pieces(columns.clone(), PANEL) {
                 let step = Step {
-                    left: block,
-                    rows: rows.len(),
-                    depth: terms.len(),
+                    left: &mut block,
                     columns: panel.len(),
                     sums: &mut sums[panel.start - columns.start..],
                     sums_stride,
@@ -103,32 +106,37 @@ fn multiply_at(
 
 impl Right<'_> {
     /// Runs `step` on the panel whose first element is at `here`, and fetches the one at `next`.
-    fn apply(self, level: Level, step: Step<'_>, [here, next]: [(usize, usize); 2], wide: &mut WidePanel) {
-        fn panel<T: Stored>(items: &[T], stride: usize, [here, next]: [usize; 2]) -> Panel<'_, T> {
-            Panel { items: &items[here..], stride, ahead: next as isize - here as isize }
+    fn apply(self, level: Level, step: Step<'_, '_>, [here, next]: [(usize, usize); 2], wide: &mut WidePanel) {
+        fn panel<T: Stored>(items: &[T], stride: usize, [here, next]: [usize; 2], is_pairable: bool) -> Panel<'_, T> {
+            Panel { items: &items[here..], stride, ahead: next as isize - here as isize, is_pairable }
         }
         match self {
             Self::Packed(packed, index) => {
                 let rows = [here, next].map(|(row, column)| packed.panel_row(index, row, column));
                 let starts = rows.map(|row| row * PANEL);
                 match packed.panels() {
-                    Panels::F32(items) => step.run(level, panel(items, PANEL, starts), None),
-                    Panels::Bf16(items) => step.run(level, panel(items, PANEL, starts), Some(wide)),
-                    Panels::Bfp8(items) => step.run(level, panel(items, 1, rows), Some(wide)),
+                    Panels::F32(items) => step.run(level, panel(items, PANEL, starts, packed.is_pairable), None),
+                    Panels::Bf16(items) => step.run(level, panel(items, PANEL, starts, packed.is_pairable), Some(wide)),
+                    Panels::Bfp8(items) => step.run(level, panel(items, 1, rows, packed.is_pairable), Some(wide)),
                 }
             }
             Self::Matrix(matrix) => {
                 let starts = [here, next].map(|(row, column)| matrix.start + row * matrix.stride + column);
                 let direct = step.columns == PANEL && !matrix.transposed && matrix.pages.is_none();
                 match matrix.values {
-                    Values::F32(items) if direct => step.run(level, panel(items, matrix.stride, starts), Some(wide)),
-                    Values::Bf16(items) if direct => step.run(level, panel(items, matrix.stride, starts), Some(wide)),
+                    Values::F32(items) if direct => {
+                        step.run(level, panel(items, matrix.stride, starts, false), Some(wide))
+                    }
+                    Values::Bf16(items) if direct => {
+                        step.run(level, panel(items, matrix.stride, starts, false), Some(wide))
+                    }
                     _ => {
+                        let depth = step.left.terms.len();
                         if step.columns < PANEL {
-                            wide[..step.depth * PANEL].fill(0.0);
+                            wide[..depth * PANEL].fill(0.0);
                         }
-                        matrix.read(here.0..here.0 + step.depth, here.1..here.1 + step.columns, wide, PANEL);
-                        step.run(level, panel(wide, PANEL, [0, 0]), None);
+                        matrix.read(here.0..here.0 + depth, here.1..here.1 + step.columns, wide, PANEL);
+                        step.run(level, panel(wide, PANEL, [0, 0], false), None);
                     }
                 }
             }

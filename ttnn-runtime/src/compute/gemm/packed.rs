@@ -1,13 +1,15 @@
 //! Weights laid out in the order in which a product reads them, and no wider than they were.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use half::bf16;
 
-use super::kernel::{Bfp8Row, DEPTH, PANEL};
+use super::kernel::{Bfp8Row, DEPTH, PANEL, pairs_exactly};
 use super::{Source, pieces};
 use crate::Result;
 use crate::formats::{BLOCK, BlockFormat, Blocks};
 use crate::parallel::{for_each_chunk, with_scratch};
-use crate::simd::map_into;
+use crate::simd::{map_into, vectorized};
 use crate::tensor::{DType, Tensor};
 
 /// Panels that one task packs: together they use up the cache lines of a row-major source.
@@ -19,6 +21,8 @@ pub(crate) struct Packed {
     storage: Tensor,
     depth: usize,
     panels: usize,
+    /// Whether all its values fit bf16 and [pair exactly](pairs_exactly).
+    pub(super) is_pairable: bool,
 }
 
 pub(super) enum Panels<'a> {
@@ -39,6 +43,7 @@ impl Packed {
         let stored = if fits_bf16 { DType::Bf16 } else { DType::F32 };
         let mut storage = Tensor::for_overwrite(stored, &[count, panels, depth, PANEL])?;
         let (work, panel_bytes) = (storage.len(), depth * PANEL * stored.width());
+        let is_pairable = AtomicBool::new(fits_bf16);
         for_each_chunk(storage.bytes_mut()?, PANELS_PER_TASK * panel_bytes, work, &|at, bytes| {
             with_scratch(DEPTH * PANEL, |wide: &mut [f32]| {
                 for rows in pieces(0..depth, DEPTH) {
@@ -52,6 +57,12 @@ impl Packed {
                         let items = rows.start * PANEL..rows.end * PANEL;
                         if fits_bf16 {
                             map_into(wide, &mut bytemuck::cast_slice_mut(panel)[items], |x| (x.to_bits() >> 16) as u16);
+                            if !vectorized(
+                                #[inline(always)]
+                                || wide.iter().fold(true, |all, &x| all & pairs_exactly(x)),
+                            ) {
+                                is_pairable.store(false, Ordering::Relaxed);
+                            }
                         } else {
                             bytemuck::cast_slice_mut(panel)[items].copy_from_slice(wide);
                         }
@@ -59,7 +70,7 @@ impl Packed {
                 }
             });
         });
-        Ok(Self { storage, depth, panels })
+        Ok(Self { storage, depth, panels, is_pairable: is_pairable.into_inner() })
     }
 
     /// Packs a block-float matrix of `depth` rows without decoding it, unless it holds an infinity or a NaN.
@@ -71,7 +82,7 @@ impl Packed {
         // A bfp4 mantissa is the top of a bfp8 one.
         let shift = if blocks.format == BlockFormat::Bfp4 { 4 } else { 0 };
         let mut storage = Tensor::for_overwrite(DType::U8, &[panels, depth, size_of::<Bfp8Row>()])?;
-        let work = storage.len();
+        let (work, is_pairable) = (storage.len(), AtomicBool::new(true));
         for_each_chunk(storage.words_mut::<Bfp8Row>()?, PANELS_PER_TASK * depth, work, &|at, rows| {
             for k in 0..depth {
                 for (panel, rows) in (at / depth..).zip(rows.chunks_mut(depth)) {
@@ -81,12 +92,15 @@ impl Packed {
                         let mantissas = blocks.format.unpack(&blocks.mantissas[block * blocks.format.block_bytes()..]);
                         row.mantissas[half * BLOCK..][..BLOCK].copy_from_slice(&mantissas.map(|q| q << shift));
                         row.exponents[half] = blocks.exponents[block];
+                        if !pairs_exactly(BlockFormat::Bfp8.scale(row.exponents[half])) && mantissas != [0; BLOCK] {
+                            is_pairable.store(false, Ordering::Relaxed);
+                        }
                     }
                     rows[k] = row;
                 }
             }
         });
-        Ok(Some(Self { storage, depth, panels }))
+        Ok(Some(Self { storage, depth, panels, is_pairable: is_pairable.into_inner() }))
     }
 
     pub(super) fn panels(&self) -> Panels<'_> {

@@ -20,7 +20,7 @@ pub(super) fn multiply<T: Stored>(level: Level, row: &[f32], items: &[T], distan
     unsafe {
         match level.min(Level::best()) {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => avx512(panels, row, sums),
+            Level::Avx512Bf16 | Level::Avx512 => avx512(panels, row, sums),
             #[cfg(target_arch = "x86_64")]
             Level::Avx2 => avx2(panels, row, sums),
             _ => panels.cover::<[f32; 4], 8, 1>(row, sums),

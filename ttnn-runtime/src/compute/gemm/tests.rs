@@ -43,6 +43,49 @@ fn every_instruction_set_and_storage_gives_the_naive_product() {
 }
 
 #[test]
+fn vector_instructions_give_the_bits_of_fused_sums_whatever_the_values() {
+    let (rows, depth, columns) = (13, 135, 40);
+    let [a, b] = [[rows, depth], [depth, columns]].map(|shape| values(&random(DType::Bf16, &shape, 3)));
+    let scaled = |values: &[f32], power: i32| values.iter().map(|x| x * 2f32.powi(power)).collect::<Vec<_>>();
+    let ending_in = |values: &[f32], last: f32| [&values[1..], &[last]].concat();
+    let cases = [
+        ("bf16 values", a.clone(), b.clone()),
+        ("subnormal products", scaled(&a, -64), scaled(&b, -64)),
+        ("a tiny left operand", scaled(&a, -100), scaled(&b, -30)),
+        ("a tiny right operand", scaled(&a, -30), scaled(&b, -100)),
+        ("one f32 value on the left", ending_in(&a, 0.1), b.clone()),
+        ("one f32 value on the right", a.clone(), ending_in(&b, 0.1)),
+        ("overflow", scaled(&a, 63), scaled(&b, 64)),
+    ];
+    let types = [[DType::F32; 2], [DType::Bf16; 2], [DType::Bf16, DType::F32], [DType::Bfp8; 2]];
+    for (case, a, b) in &cases {
+        for [left_type, right_type] in types {
+            let a = Tensor::from_f32(left_type, &[rows, depth], a).unwrap();
+            let b = Tensor::from_f32(right_type, &[depth, columns], b).unwrap();
+            let (x, y) = (values(&a), values(&b));
+            let fused = |at: usize| {
+                let term = |sum: f32, k: usize| x[at / columns * depth + k].mul_add(y[k * columns + at % columns], sum);
+                pieces(0..depth, DEPTH).map(|terms| terms.fold(0.0, term)).sum::<f32>()
+            };
+            let expected: Vec<f32> = (0..rows * columns).map(fused).collect();
+
+            let matrix = Matrix::new(Values::of(&b), 0, columns);
+            let packed = match b.blocks() {
+                Some(blocks) => Packed::of_blocks(blocks, depth).unwrap().unwrap(),
+                None => Packed::new(right_type, [1, depth, columns], |_| matrix).unwrap(),
+            };
+            for level in Level::available().filter(|&level| level >= Level::Avx2) {
+                for right in [Right::Matrix(matrix), Right::Packed(&packed, 0)] {
+                    let found = product(level, &a, right, columns);
+                    let same = found.iter().zip(&expected).all(|(x, y)| x == y || x.is_nan() && y.is_nan());
+                    assert!(same, "{case}, {left_type} by {right_type}, {level:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
 fn the_number_of_threads_changes_no_bit() {
     let (rows, depth, columns) = (100, 140, 200);
     let (a, b) = (random(DType::F32, &[rows, depth], 1), random(DType::F32, &[depth, columns], 2));

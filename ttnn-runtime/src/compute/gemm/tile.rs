@@ -1,0 +1,126 @@
+//! The innermost loop: a few rows times a few vectors of columns, summed in registers.
+#![allow(unsafe_code)]
+
+use super::kernel::{PANEL, Stored};
+use super::left::LEFT_STRIDE;
+use super::vector::Vector;
+
+/// How the lanes of two operands are multiplied.
+pub(super) trait Terms {
+    type Lanes: Vector;
+    /// How many terms of a sum one lane holds.
+    const PER_LANE: usize;
+
+    /// # Safety
+    /// The processor has the implementor's instructions.
+    unsafe fn add_products(sums: Self::Lanes, left: Self::Lanes, right: Self::Lanes) -> Self::Lanes;
+}
+
+impl<V: Vector> Terms for V {
+    type Lanes = V;
+    const PER_LANE: usize = 1;
+
+    #[inline(always)]
+    unsafe fn add_products(sums: V, left: V, right: V) -> V {
+        // SAFETY: as the caller vouches.
+        unsafe { sums.add_product(left, right) }
+    }
+}
+
+/// Where the tiles of a step find their operands.
+#[derive(Clone, Copy)]
+pub(super) struct Tiles<T> {
+    pub(super) left: *const f32,
+    pub(super) right: *const T,
+    pub(super) right_stride: usize,
+    pub(super) rows: usize,
+    /// Counted in lanes.
+    pub(super) depth: usize,
+    pub(super) columns: usize,
+    pub(super) sums: *mut f32,
+    pub(super) sums_stride: usize,
+    pub(super) first: bool,
+    /// The panel to fetch meanwhile, and the bytes between its rows.
+    pub(super) fetch: *const u8,
+    pub(super) fetch_stride: usize,
+}
+
+impl<T> Tiles<T> {
+    /// The same with a copy of its panel, whose rows follow one another.
+    #[inline(always)]
+    pub(super) fn with_copy(self, right: *const f32) -> Tiles<f32> {
+        let Self { left, rows, depth, columns, sums, sums_stride, first, fetch, fetch_stride, .. } = self;
+        Tiles { left, right, right_stride: PANEL, rows, depth, columns, sums, sums_stride, first, fetch, fetch_stride }
+    }
+}
+
+impl<T: Stored> Tiles<T> {
+    /// Runs them all. `TALL` rows of two vectors fill the registers.
+    ///
+    /// # Safety
+    /// The pointers are valid for the rows, the depth and a panel's columns, and `M`'s instructions are available.
+    #[inline(always)]
+    pub(super) unsafe fn cover<M: Terms, const TALL: usize>(self) {
+        for column in (0..self.columns.min(PANEL)).step_by(2 * M::Lanes::LANES) {
+            // SAFETY: `PANEL` is a multiple of two vectors.
+            unsafe {
+                if self.columns - column > M::Lanes::LANES {
+                    self.strip::<M, TALL, 2>(column);
+                } else {
+                    self.strip::<M, TALL, 1>(column);
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Tiles::cover`], with `WIDE` vectors from `column` on inside the panel.
+    #[inline(always)]
+    unsafe fn strip<M: Terms, const TALL: usize, const WIDE: usize>(self, column: usize) {
+        let mut row = 0;
+        macro_rules! tiles {
+            ($($height:tt)*) => {$(
+                while $height <= TALL && self.rows - row >= $height {
+                    // SAFETY: the tile ends at or before the last row.
+                    unsafe { self.run::<M, $height, WIDE>(row, column) };
+                    row += $height;
+                }
+            )*};
+        }
+        tiles!(TALL 8 4 2 1);
+    }
+
+    /// `TALL` rows by `WIDE` vectors. Every shape of tile adds in the same order, so the tiling never shows.
+    ///
+    /// # Safety
+    /// As for [`Tiles::cover`], with the tile inside the step.
+    #[inline(always)]
+    pub(super) unsafe fn run<M: Terms, const TALL: usize, const WIDE: usize>(self, row: usize, column: usize) {
+        // SAFETY: as the caller vouches.
+        unsafe {
+            let mut sums = [[M::Lanes::splat(0.0); WIDE]; TALL];
+            let left = self.left.add(row * LEFT_STRIDE);
+            for k in 0..self.depth {
+                for term in 0..M::PER_LANE {
+                    M::Lanes::prefetch(self.fetch.wrapping_add((k * M::PER_LANE + term) * self.fetch_stride));
+                }
+                let mut right = [M::Lanes::splat(0.0); WIDE];
+                for (j, lanes) in right.iter_mut().enumerate() {
+                    *lanes = T::load(self.right.add(k * self.right_stride), column + j * M::Lanes::LANES);
+                }
+                for (i, sums) in sums.iter_mut().enumerate() {
+                    let factor = M::Lanes::splat(*left.add(i * LEFT_STRIDE + k));
+                    for (sum, lanes) in sums.iter_mut().zip(right) {
+                        *sum = M::add_products(*sum, factor, lanes);
+                    }
+                }
+            }
+            for (i, sums) in sums.iter().enumerate() {
+                for (j, sum) in sums.iter().enumerate() {
+                    let to = self.sums.add((row + i) * self.sums_stride + column + j * M::Lanes::LANES);
+                    if self.first { *sum } else { sum.add(M::Lanes::load(to)) }.store(to);
+                }
+            }
+        }
+    }
+}
