@@ -7,6 +7,9 @@ use ttnn_tests::cpp::{Mlir, run};
 use crate::measure::once;
 use crate::{TTNN, table, workspace};
 
+/// The quickest of this many builds of each side counts.
+const RUNS: usize = 2;
+
 pub fn against_tablegen() {
     let Some(mlir) = Mlir::find() else { return };
     // Outside the workspace, so that no configuration of a checkout changes the profile.
@@ -18,13 +21,18 @@ pub fn against_tablegen() {
         command
     };
     once(&mut cargo("build"));
-    once(&mut cargo("clean"));
-    let ours = once(&mut cargo("build")).cpu_seconds;
-
     let tablegen = run(Command::new(TTNN).args(["export", "tablegen", "ttnn"]));
-    let mut theirs = 0.0;
-    let generate = |command: &mut Command| theirs += once(command).cpu_seconds;
-    let source = mlir.generate_with(&tablegen, &["ttcore", "ttnn"], folder.path(), generate);
-    theirs += once(mlir.compiler().arg("-c").arg(&source).arg("-o").arg(source.with_extension("o"))).cpu_seconds;
+
+    let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
+    for _ in 0..RUNS {
+        once(&mut cargo("clean"));
+        ours = ours.min(once(&mut cargo("build")).cpu_seconds);
+
+        let mut generating = 0.0;
+        let generate = |command: &mut Command| generating += once(command).cpu_seconds;
+        let source = mlir.generate_with(&tablegen, &["ttcore", "ttnn"], folder.path(), generate);
+        let compiling = once(mlir.compiler().arg("-c").arg(&source).arg("-o").arg(source.with_extension("o")));
+        theirs = theirs.min(generating + compiling.cpu_seconds);
+    }
     table::cost("Clean debug build of `ttnn-ops`: CPU time", "`mlir-tblgen`, `g++ -O0`", "s", ours, theirs);
 }
