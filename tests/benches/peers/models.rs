@@ -21,6 +21,8 @@ const MODELS: [&str; 7] = [
 ];
 /// PyTorch's type and the threads of both sides. Without bf16 instructions, f32 is the quicker peer by far.
 const SETTINGS: [(&str, usize); 3] = [("bf16", 1), ("bf16", 2), ("f32", 2)];
+/// The sides take this many turns and the quickest of each counts, so that a busy spell decides no ratio.
+const ROUNDS: usize = 3;
 
 const SMOLLM: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const ANSWER_TOKENS: usize = 128;
@@ -65,11 +67,20 @@ pub fn against_pytorch() {
         let mut peer = python();
         peer.env("PYTHONPATH", corpus.join("../tools")).arg(workspace().join("tests/benches/peers/pytorch.py"));
         peer.arg(file("ttir.mlir")).arg(&inputs).args(SETTINGS.map(|(kind, threads)| format!("{kind}:{threads}")));
-        let lines = run(&mut peer);
-        let ours = [1, 2].map(|threads| steady_seconds(&file("mlir"), &inputs, threads));
-        for ((line, setting), total) in lines.lines().zip(SETTINGS).zip(&mut totals) {
-            let (seconds, finished) = line.split_once(' ').unwrap();
-            let times = (ours[setting.1 - 1], seconds.parse().unwrap(), finished == "True");
+        let mut best = SETTINGS.map(|_| (f64::INFINITY, f64::INFINITY, false));
+        for _ in 0..ROUNDS {
+            let lines = run(&mut peer);
+            let ours = [1, 2].map(|threads| steady_seconds(&file("mlir"), &inputs, threads));
+            for ((line, (_, threads)), best) in lines.lines().zip(SETTINGS).zip(&mut best) {
+                let (seconds, finished) = line.split_once(' ').unwrap();
+                *best =
+                    (best.0.min(ours[threads - 1]), best.1.min(seconds.parse().unwrap()), best.2 || finished == "True");
+            }
+            if best.iter().any(|&(.., finished)| !finished) {
+                break;
+            }
+        }
+        for ((times, setting), total) in best.into_iter().zip(SETTINGS).zip(&mut totals) {
             row(&format!("`{model}`"), setting, times);
             *total = (total.0 * times.0, total.1 * times.1, total.2 && times.2);
         }
