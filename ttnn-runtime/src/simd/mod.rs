@@ -21,7 +21,7 @@ pub(crate) enum Level {
     Avx2,
     /// AVX-512 F, BW, DQ and VL.
     Avx512,
-    /// AVX-512 BF16 on an AMD processor. On Intel's recent ones its product is slower than two in `f32`.
+    /// AVX-512 BF16 on an AMD processor. In LLVM's model of Sapphire Rapids its product is no quicker than `f32`.
     Avx512Bf16,
 }
 
