@@ -174,6 +174,7 @@ impl Parameter for AffineMap {
     const KIND: ParameterKind = ParameterKind::AffineMap;
 }
 
+/// Lists do without `separated`, whose iterators and closures a dialect would compile again for every `T`.
 fn print_list<T>(printer: &mut Printer<'_>, elements: &[T], print: fn(&T, &mut Printer<'_>)) {
     let mut separator = "";
     for element in elements {

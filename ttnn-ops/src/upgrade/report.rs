@@ -7,7 +7,10 @@ use ttnn_ir::Diagnostic;
 
 /// How often each rule changed something. It prints as a table with a line for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Changes(Vec<(&'static str, usize)>);
+pub struct Changes(
+    // Sorted by rule. A `BTreeMap` would add its many helpers to this crate's build.
+    Vec<(&'static str, usize)>,
+);
 
 impl Changes {
     /// Whether the text was current already.

@@ -1,5 +1,7 @@
 //! Broadcasts, reductions, matrix products and ranges.
 
+use std::iter;
+
 use smallvec::smallvec;
 use ttnn_ir::builtin::DYNAMIC;
 use ttnn_ir::{bail, ensure};
@@ -27,24 +29,19 @@ pub(crate) fn broadcast(subject: &str, left: &[i64], right: &[i64]) -> Checked<D
 
 /// What is left of `input` when `dim` is reduced, or all of its dimensions if none is given.
 pub(crate) fn reduced(input: Tensor<'_>, dim: Option<Number>, keep: bool) -> Checked<Dims> {
-    let mut is_reduced = Flags::from_elem(dim.is_none(), input.shape.len());
-    if let Some(dim) = dim {
-        is_reduced[dim.axis_of(input)?] = true;
-    }
-    Ok(remaining(input, &is_reduced, keep))
+    remaining(input, dim.map(iter::once).as_mut().map(|dims| dims as _), keep)
 }
 
 /// [`reduced`] along a list of dimensions.
 pub(crate) fn reduced_along(input: Tensor<'_>, dims: Option<List<'_>>, keep: bool) -> Checked<Dims> {
-    let Some(dims) = dims else { return reduced(input, None, keep) };
-    let mut is_reduced = Flags::from_elem(false, input.shape.len());
-    for dim in dims.iter() {
-        is_reduced[dim.axis_of(input)?] = true;
-    }
-    Ok(remaining(input, &is_reduced, keep))
+    remaining(input, dims.map(List::iter).as_mut().map(|dims| dims as _), keep)
 }
 
-fn remaining(input: Tensor<'_>, is_reduced: &[bool], keep: bool) -> Dims {
+fn remaining(input: Tensor<'_>, dims: Option<&mut dyn Iterator<Item = Number>>, keep: bool) -> Checked<Dims> {
+    let mut is_reduced = Flags::from_elem(dims.is_none(), input.shape.len());
+    for dim in dims.unwrap_or(&mut iter::empty()) {
+        is_reduced[dim.axis_of(input)?] = true;
+    }
     let mut shape = Dims::new();
     for (axis, &size) in input.shape.iter().enumerate() {
         match (is_reduced[axis], keep) {
@@ -53,7 +50,7 @@ fn remaining(input: Tensor<'_>, is_reduced: &[bool], keep: bool) -> Dims {
             (true, false) => {}
         }
     }
-    shape
+    Ok(shape)
 }
 
 /// One side of a matrix product.
