@@ -29,16 +29,14 @@ pub struct Mlir {
 }
 
 impl Mlir {
-    /// The one under `MLIR_PREFIX`, or else Debian's. Without one, this says that the calling test is skipped.
-    pub fn find() -> Option<Self> {
+    /// The one under `MLIR_PREFIX`, or else Debian's. A test that calls this is marked as ignored.
+    pub fn find() -> Self {
         let prefix = std::env::var_os("MLIR_PREFIX").map_or_else(|| "/usr/lib/llvm-22".into(), PathBuf::from);
         let is_complete = ["bin/mlir-tblgen", "include/mlir/IR/OpBase.td", "include/llvm/ADT"]
             .iter()
             .all(|file| prefix.join(file).exists());
-        if !is_complete {
-            crate::skipped("mlir-tblgen 22 and the headers of MLIR and LLVM are not under MLIR_PREFIX");
-        }
-        is_complete.then_some(Self { prefix })
+        assert!(is_complete, "mlir-tblgen 22 and the headers of MLIR and LLVM must be under MLIR_PREFIX");
+        Self { prefix }
     }
 
     /// Runs every generator on `tablegen`, and writes `dialects.cpp` in `folder`, which includes all that they made.

@@ -6,47 +6,32 @@ pub mod running;
 pub mod shorthand;
 
 use std::path::PathBuf;
+use std::process::Command;
 
-/// Says that the calling test is skipped.
-fn skipped(reason: &str) {
-    // Written directly, because the test harness hides what `eprintln!` prints in a passing test.
-    let notice = format!("skipped {}: {reason}\n", std::thread::current().name().unwrap_or("a test"));
-    std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).ok();
+/// The folder that `TTNN_CORPUS` names. A test that calls this is marked as ignored.
+pub fn corpus() -> PathBuf {
+    std::env::var_os("TTNN_CORPUS").expect("TTNN_CORPUS must name the corpus").into()
 }
 
-/// The folder that `TTNN_CORPUS` names. Without it, this says that the calling test is skipped.
-pub fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("TTNN_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        skipped("TTNN_CORPUS is not set");
-    }
-    folder
+/// The Chromium on the `PATH`. A test that calls this is marked as ignored.
+pub fn chromium() -> &'static str {
+    let names = ["chromium", "chromium-browser", "google-chrome"];
+    names.into_iter().find(|name| version_of(name).is_some()).expect("chromium must be on the PATH")
 }
 
-/// The Chromium on the `PATH`. Without one, this says that the calling test is skipped.
-pub fn chromium() -> Option<&'static str> {
-    let answers =
-        |name: &&str| std::process::Command::new(name).arg("--version").output().is_ok_and(|it| it.status.success());
-    let browser = ["chromium", "chromium-browser", "google-chrome"].into_iter().find(answers);
-    if browser.is_none() {
-        skipped("chromium is not on the PATH");
+/// The tool that `MLIR_OPT` names, or else an `mlir-opt` 22 on the `PATH`. A test that calls this is marked as ignored.
+pub fn mlir_opt() -> PathBuf {
+    if let Some(named) = std::env::var_os("MLIR_OPT") {
+        return named.into();
     }
-    browser
+    let is_22 = |name: &&str| version_of(name).is_some_and(|version| version.contains("version 22."));
+    let found = ["mlir-opt-22", "mlir-opt"].into_iter().find(is_22);
+    found.expect("MLIR_OPT must name mlir-opt 22, or it must be on the PATH").into()
 }
 
-/// The tool that `MLIR_OPT` names, or else an `mlir-opt` 22 on the `PATH`. Without one, this says that the calling test
-/// is skipped.
-pub fn mlir_opt() -> Option<PathBuf> {
-    let is_22 = |name: &&str| {
-        let version = std::process::Command::new(name).arg("--version").output();
-        version.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains("version 22."))
-    };
-    let tool =
-        std::env::var_os("MLIR_OPT").or_else(|| ["mlir-opt-22", "mlir-opt"].into_iter().find(is_22).map(Into::into));
-    if tool.is_none() {
-        skipped("MLIR_OPT is not set, and mlir-opt 22 is not on the PATH");
-    }
-    tool.map(PathBuf::from)
+fn version_of(program: &str) -> Option<String> {
+    let output = Command::new(program).arg("--version").output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// The pages whose blocks of Rust are tests.

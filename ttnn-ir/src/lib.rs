@@ -65,7 +65,6 @@ mod id;
 mod intern;
 mod ir;
 mod op;
-mod output;
 pub mod quant;
 pub mod rewrite;
 pub mod text;
@@ -88,8 +87,6 @@ pub use op::{
     OptionalOperandMut, PartInfo, Properties, ResultNames, Successor, SuccessorOperands, TraitInfo, ValueInfo, Verify,
     VerifyRegions, VerifySymbolUses, traits,
 };
-#[doc(hidden)]
-pub use output::replace_file;
 pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};
 

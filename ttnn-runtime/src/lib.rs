@@ -31,40 +31,27 @@
 //! # Ok::<(), ttnn_runtime::Error>(())
 //! ```
 
+#![forbid(unsafe_code)]
+
 #[cfg(feature = "cli")]
 pub mod cli;
-mod compare;
-mod compute;
+mod driver;
 mod error;
 mod execute;
-mod fabric;
-mod files;
-mod formats;
-mod kernels;
-mod memory;
+mod lower;
 mod mesh;
-mod mesh_tensor;
-mod parallel;
-mod plan;
+mod model;
+mod ops;
 #[cfg(feature = "report")]
 mod report;
-mod simd;
-mod spec;
-mod system;
-mod tensor;
+mod target;
 
-pub use compare::Comparison;
-pub use error::{Error, Result};
+pub use driver::{Plan, Planner, Port};
 pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
-pub use fabric::LinkTraffic;
-pub use files::TensorFile;
-pub use kernels::{KernelFn, KernelOutput, Kernels, Run, ShardRun};
-pub use memory::{Footprint, MemoryKind};
-pub use mesh::{Mesh, MeshAxis};
-pub use mesh_tensor::MeshTensor;
-pub use plan::{Plan, Planner, Port};
+pub use mesh::{LinkTraffic, MeshTensor};
+pub use model::{KernelFn, KernelOutput, Kernels, Run, ShardRun};
 #[cfg(feature = "report")]
 pub use report::Report;
-pub use spec::TensorSpec;
-pub use system::{Chip, System};
-pub use tensor::{DType, Element, Tensor};
+pub use target::memory::{Footprint, MemoryKind};
+pub use target::{Chip, Mesh, MeshAxis, System, TensorSpec};
+pub use ttnn_tensor::{Comparison, DType, Element, Error, Result, Tensor, TensorFile};

@@ -21,8 +21,9 @@ fn check_same_text(mlir_opt: &Path, arguments: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs mlir-opt"]
 fn prints_what_mlir_prints() {
-    let Some(mlir_opt) = mlir_opt() else { return };
+    let mlir_opt = mlir_opt();
     check_same_text(&mlir_opt, &["programs/loop.mlir"]);
     check_same_text(&mlir_opt, &["programs/loop.mlir", "--mlir-print-op-generic", "--mlir-print-debuginfo"]);
     check_same_text(&mlir_opt, &["programs/loop.mlir", "--cse"]);
@@ -30,8 +31,9 @@ fn prints_what_mlir_prints() {
 }
 
 #[test]
+#[ignore = "needs mlir-opt"]
 fn writes_the_bytes_of_mlir_and_each_reads_them() {
-    let Some(mlir_opt) = mlir_opt() else { return };
+    let mlir_opt = mlir_opt();
     for version in 0..=6 {
         let version = format!("--emit-bytecode-version={version}");
         let arguments = ["programs/loop.mlir", "--emit-bytecode", &version];

@@ -5,8 +5,9 @@ use std::process::Command;
 use ttnn_tests::cpp::{Mlir, run};
 
 #[test]
+#[ignore = "needs mlir-tblgen"]
 fn the_exported_tablegen_compiles_against_mlir() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     let tablegen = run(Command::new(env!("CARGO_BIN_EXE_arith")).args(["export", "tablegen"]));
     let folder = tempfile::tempdir().unwrap();
     let source = mlir.generate(&tablegen, &["arith", "cf"], folder.path());

@@ -11,7 +11,7 @@ use crate::{TTNN, table, workspace};
 const RUNS: usize = 2;
 
 pub fn against_tablegen() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     // Outside the workspace, so that no configuration of a checkout changes the profile.
     let folder = tempfile::tempdir().unwrap();
     let cargo = |action: &str| {

@@ -56,7 +56,8 @@ fn one_value(ops: usize, folder: &Path) -> PathBuf {
 }
 
 pub fn against_mlir() {
-    let Some((corpus, mlir_opt)) = corpus().zip(mlir_opt()) else { return };
+    let corpus = corpus();
+    let mlir_opt = mlir_opt();
     let peer = |input: &Path, flags: &[&str]| {
         let mut command = Command::new(&mlir_opt);
         command.args(["--mlir-disable-threading", "--allow-unregistered-dialect"]).arg(input).args(flags);
@@ -76,7 +77,7 @@ pub fn against_mlir() {
 }
 
 pub fn scaling() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let folder = tempfile::tempdir().unwrap();
     let sizes = [OPS, 10 * OPS];
     let rows = |work: &str, [small, large]: [Cost; 2]| {

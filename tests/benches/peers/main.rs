@@ -28,8 +28,8 @@ fn workspace() -> PathBuf {
 }
 
 /// The folder that `TTNN_CORPUS` names, from the root of the workspace.
-fn corpus() -> Option<PathBuf> {
-    Some(workspace().join(ttnn_tests::corpus()?))
+fn corpus() -> PathBuf {
+    workspace().join(ttnn_tests::corpus())
 }
 
 fn main() {

@@ -57,7 +57,8 @@ fn steady_seconds(program: &Path, inputs: &Path, threads: usize) -> f64 {
 }
 
 pub fn against_pytorch() {
-    let Some((corpus, python)) = corpus().zip(python("torch")) else { return };
+    let Some(python) = python("torch") else { return };
+    let corpus = corpus();
     let folder = tempfile::tempdir().unwrap();
     let inputs = folder.path().join("inputs.safetensors");
     // For each setting, the products of our times and of the peer's, and whether all the peer's runs finished.

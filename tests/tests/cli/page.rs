@@ -24,9 +24,9 @@ const HARNESS: &str = r#"
         document.documentElement.textContent = `result:${bytes.join(" ")}:`;
     };"#;
 
-/// What the body of a JavaScript function returns on `out.html`. `None` without a browser.
-fn probe(folder: &Folder, body: &str) -> Option<Value> {
-    let mut browser = Command::new(ttnn_tests::chromium()?);
+/// What the body of a JavaScript function returns on `out.html`.
+fn probe(folder: &Folder, body: &str) -> Value {
+    let mut browser = Command::new(ttnn_tests::chromium());
     let page = fs::read_to_string(folder.0.path().join("out.html")).unwrap();
     let scripts = format!(
         "<script>const errors = []; onerror = (error) => errors.push(error); function probe() {{ {body} }} {HARNESS}</script>"
@@ -49,10 +49,11 @@ fn probe(folder: &Folder, body: &str) -> Option<Value> {
     let dom = String::from_utf8_lossy(&output.stdout);
     let result = dom.split_once(">result:").and_then(|(_, rest)| rest.split_once(':'));
     let (bytes, _) = result.unwrap_or_else(|| panic!("no result: {}", String::from_utf8_lossy(&output.stderr)));
-    Some(serde_json::from_slice(&bytes.split(' ').map(|byte| byte.parse().unwrap()).collect::<Vec<u8>>()).unwrap())
+    serde_json::from_slice(&bytes.split(' ').map(|byte| byte.parse().unwrap()).collect::<Vec<u8>>()).unwrap()
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn it_shows_the_peak_the_padding_and_the_links() {
     let folder = Folder::new(&mlir("1x2", CALL_AND_SUM));
     folder.run("--report out.html").output();
@@ -65,7 +66,7 @@ fn it_shows_the_peak_the_padding_and_the_links() {
             timed: column("steps", "Host time").every((text) => /^[\d.]+ (ns|µs|ms|s)$/.test(text)),
             marked: texts(".marked td")[1], fetched: all("[src], link").length,
         };"#;
-    let Some(found) = probe(&folder, body) else { return };
+    let found = probe(&folder, body);
     let expected = json!({
         "figures": ["144.0 KiB", "11.9 KiB", "0 B", "8.0 KiB", "4"],
         "legend": ["data 72 B", "tile padding 11.9 KiB", "unfilled bank space 132.0 KiB"],
@@ -82,6 +83,7 @@ fn it_shows_the_peak_the_padding_and_the_links() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_long_table_sorts_filters_and_keeps_one_page_of_elements() {
     let mut program = String::from("func.func @main(%x: tensor<4xf32>) {\n");
     for index in 0..7500 {
@@ -108,7 +110,7 @@ fn a_long_table_sorts_filters_and_keeps_one_page_of_elements() {
         plot.dispatchEvent(new MouseEvent("click", { clientX: plot.getBoundingClientRect().right + 1 }));
         seen.last = texts(".marked td")[0];
         return seen;"##;
-    let Some(found) = probe(&folder, body) else { return };
+    let found = probe(&folder, body);
     let expected = json!({
         "small": true, "first": "1–50 of 15000", "next": "50", "fullest": "layer5000", "names": ["layer7499", "layer7498"],
         "filtered": "1–11 of 11", "none": "No row matches", "last": "14999",
@@ -117,6 +119,7 @@ fn a_long_table_sorts_filters_and_keeps_one_page_of_elements() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_failure_comes_first_and_names_stay_text() {
     const NAME: &str = r#"</script></title></pre>'"><img src=x onerror=errors.push(1)>&amp; 層"#;
     let quoted = format!("\"{}\"", NAME.replace('"', "\\22"));
@@ -129,7 +132,7 @@ fn a_failure_comes_first_and_names_stay_text() {
             heading: texts("h2")[0], verdict: one("#failure p").textContent, function: one("h1").textContent,
             alive: column("alive-at-failure", "Name"), map: texts(".bank title"), images: all("img").length,
         };"##;
-    let Some(found) = probe(&folder, body) else { return };
+    let found = probe(&folder, body);
     let expected = json!({
         "heading": "Out of memory in L1 at step 3 (ttnn.exp)",
         "verdict": "A tensor (32x307200 f32, tiled, L1) needs 600.0 KiB in each bank. \
@@ -143,9 +146,10 @@ fn a_failure_comes_first_and_names_stay_text() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn a_function_without_ops_has_a_page() {
     let folder = Folder::new(&mlir("2x2", "func main(%x: 2xf32)\nreturn %x"));
     folder.run("--report out.html --trace trace.json").output();
-    let Some(found) = probe(&folder, r##"return [one("#steps").textContent, all(".chip").length];"##) else { return };
+    let found = probe(&folder, r##"return [one("#steps").textContent, all(".chip").length];"##);
     assert_eq!(found, json!(["There are none.", 4]));
 }

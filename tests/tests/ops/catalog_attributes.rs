@@ -90,8 +90,10 @@ fn check(listed: &Value, info: &DefInfo) {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn attributes_and_types_match() {
-    let (Some(attributes), Some(types)) = (catalog("attributes.jsonl"), catalog("types.jsonl")) else { return };
+    let attributes = catalog("attributes.jsonl");
+    let types = catalog("types.jsonl");
     let dialects = [ttnn::Ttnn::INFO, ttcore::Ttcore::INFO];
     let ours = dialects.iter().flat_map(|dialect| dialect.attrs().iter().chain(dialect.types()));
     let mut ours: BTreeMap<String, &DefInfo> = ours.map(|&info| (info.to_string(), info)).collect();
@@ -107,8 +109,9 @@ macro_rules! enums {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn enums_match() {
-    let Some(listed) = catalog("enums.jsonl") else { return };
+    let listed = catalog("enums.jsonl");
     let of_ttcore = enums!(ttcore:
         Arch ArgumentType AttentionMaskType ChipCapability CpuRole DataType IteratorType MemorySpace MeshShardDirection
         MeshShardType MoeActivationFunction NocIndex OobVal ReduceType RoutingMode ShardStatus TensorMemoryLayout Topology);

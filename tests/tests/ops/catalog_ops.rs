@@ -157,8 +157,9 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn ops_match_the_catalog() {
-    let Some(catalog) = catalog("ops.jsonl") else { return };
+    let catalog = catalog("ops.jsonl");
     let mut ctx = Context::new();
     ctx.register::<Ttnn>();
     let ours: Vec<_> = Ttcore::INFO.ops().iter().chain(Ttnn::INFO.ops()).collect();

@@ -21,8 +21,9 @@ fn the_reference_has_every_definition_of_the_dialect_asked_for() {
 }
 
 #[test]
+#[ignore = "needs mlir-tblgen"]
 fn mlir_tblgen_accepts_the_dialect() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     let folder = tempfile::tempdir().unwrap();
     mlir.generate(&export::tablegen(&context(), &["ttnn"]).unwrap(), &["ttcore", "ttnn"], folder.path());
     let classes = std::fs::read_to_string(folder.path().join("op-decls.inc")).unwrap();
@@ -34,7 +35,7 @@ fn mlir_tblgen_accepts_the_dialect() {
 #[test]
 #[ignore = "g++ takes a minute"]
 fn its_cpp_compiles() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     let folder = tempfile::tempdir().unwrap();
     let source = mlir.generate(&export::tablegen(&context(), &[]).unwrap(), &["ttcore", "ttnn"], folder.path());
     run(mlir.compiler().arg("-fsyntax-only").arg(source));

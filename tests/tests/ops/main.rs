@@ -11,7 +11,7 @@ mod tensor_types;
 mod upgrade;
 
 /// The entries of one file of the catalog that lies beside the corpus.
-fn catalog(file: &str) -> Option<Vec<serde_json::Value>> {
-    let text = std::fs::read_to_string(ttnn_tests::corpus()?.join("../catalog").join(file)).unwrap();
-    Some(text.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
+fn catalog(file: &str) -> Vec<serde_json::Value> {
+    let text = std::fs::read_to_string(ttnn_tests::corpus().join("../catalog").join(file)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

@@ -103,8 +103,9 @@ fn deallocation_and_writes_are_respected() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn the_corpus_computes_the_same_afterwards() {
-    let Some(corpus) = ttnn_tests::corpus() else { return };
+    let corpus = ttnn_tests::corpus();
     let (mut cases, mut removed) = (0, 0);
     for line in std::fs::read_to_string(corpus.join("runs.tsv")).unwrap().lines() {
         let ["ops", name, entry, "stored", ..] = line.split('\t').collect::<Vec<_>>()[..] else { continue };

@@ -55,8 +55,9 @@ fn another_shape_keeps_the_storage() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn layouts_are_those_that_the_compiler_wrote() {
-    let Some(corpus) = ttnn_tests::corpus() else { return };
+    let corpus = ttnn_tests::corpus();
     let mut ctx = context();
     let mut types = HashSet::new();
     for model in ["resnet50_xla", "yolo_v8", "llama_3_2_1b_decode_layer", "bert_encoder_layer"] {

@@ -19,8 +19,9 @@ fn bits(tensor: &Tensor) -> Vec<u32> {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn host_conversions_match_the_library() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for case in ["normal", "wide", "ties", "zeros", "denormal", "huge", "nonfinite", "unaligned"] {
         let input = vector(&corpus, &format!("{case}.input"), DType::F32);
         for (format, dtype) in FORMATS {
@@ -38,8 +39,9 @@ fn host_conversions_match_the_library() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn tile_order_and_padding_match_the_library() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let counting = Tensor::from_slice(&[2, 40, 70], &(1..=5600).collect::<Vec<i32>>()).unwrap();
     let expected = vector(&corpus, "tile_order.2x40x70", DType::I32);
     let expected: Vec<u8> = expected.as_slice::<i32>().unwrap().iter().flat_map(|value| value.to_le_bytes()).collect();

@@ -28,7 +28,7 @@ pub use source::Source;
 
 use crate::rewrite::Canonicalizer;
 use crate::text::Parsed;
-use crate::{Context, Diagnostic, OpInfo, replace_file};
+use crate::{Context, Diagnostic, OpInfo};
 
 /// What a tool adds to the commands. A function that registers dialects is one.
 pub trait Tool {
@@ -117,7 +117,7 @@ pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
         let mut out = io::BufWriter::new(io::stdout().lock());
         ("<stdout>".into(), write(&mut out).and_then(|()| out.flush()))
     } else {
-        (path.to_string_lossy(), replace_file(path, write))
+        (path.to_string_lossy(), ttnn_output::replace_file(path, write))
     };
     match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

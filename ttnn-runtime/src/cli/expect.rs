@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::compare::Comparison;
 use crate::error::{Error, Result, ensure};
-use crate::files::TensorFile;
-use crate::tensor::{DType, Tensor};
+use ttnn_tensor::compare::Comparison;
+use ttnn_tensor::files::TensorFile;
+use ttnn_tensor::tensor::{DType, Tensor};
 
 /// Adds a line to `lines` for each output, and fails if one is further from its expected value than `tolerance`.
 pub(super) fn check(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ttnn_ir::Diagnostic;
 
 use crate::error::Result;
-use crate::fabric::Transport;
+use crate::mesh::Transport;
 
 /// The number of ranks, as the launchers of Open MPI and MPICH tell it.
 fn launched_ranks() -> usize {
@@ -27,7 +27,7 @@ pub(super) fn with_ranks(
     if launched_ranks() == 1 {
         return work(None);
     }
-    let job = crate::fabric::mpi::Job::join()?;
+    let job = crate::mesh::mpi::Job::join()?;
     if let Err(error) = work(Some(job.transport())) {
         let (rank, ranks) = (job.transport().rank(), job.transport().ranks());
         let error = error.with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}")));

@@ -26,7 +26,7 @@ use ttnn_ir::cli::{Export, Ops, Opt, Tool, parse_args};
 
 use self::run::Run;
 use self::tool::{Revision, TtnnTool, Upgrade};
-use crate::kernels::Kernels;
+use crate::model::Kernels;
 
 /// Reads, checks and runs programs in Tenstorrent's TTNN dialect, with no card and no C++ toolchain.
 #[derive(clap::Parser)]

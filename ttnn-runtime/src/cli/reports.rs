@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use ttnn_ir::cli::report;
 
+use crate::driver::Plan;
 use crate::error::Result;
-use crate::plan::Plan;
 use crate::report::Report;
 
 #[derive(clap::Args)]

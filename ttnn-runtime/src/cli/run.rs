@@ -14,13 +14,13 @@ use super::reports::Reports;
 use super::tool::TtnnTool;
 use super::watch::{Progress, Selector, Stop, Watch};
 use super::{expect, job, summary};
+use crate::driver::{Plan, Planner, stack};
 use crate::error::{Error, Result, ensure};
-use crate::fabric::Transport;
-use crate::files::TensorFile;
-use crate::kernels::Kernels;
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{Plan, Planner, stack};
-use crate::system::System;
+use crate::mesh::MeshTensor;
+use crate::mesh::Transport;
+use crate::model::Kernels;
+use crate::target::System;
+use ttnn_tensor::files::TensorFile;
 
 /// Runs a function on an emulated mesh
 #[derive(clap::Args)]

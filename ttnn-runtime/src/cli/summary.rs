@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use ttnn_ir::{Context, Operation};
 
-use crate::compare::values;
-use crate::memory::{Bytes, MemoryKind};
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{Plan, Port};
-use crate::tensor::{Dims, Tensor};
+use crate::driver::{Plan, Port};
+use crate::mesh::MeshTensor;
+use crate::target::memory::{Bytes, MemoryKind};
+use ttnn_tensor::compare::values;
+use ttnn_tensor::tensor::{Dims, Tensor};
 
 /// The type and the range of a tensor, and the first values on its first chips.
 pub(super) fn of_tensor(port: &Port, tensor: &MeshTensor, chips: usize) -> String {

@@ -8,7 +8,7 @@ use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::upgrade::{self, Upgraded};
 use ttnn_ops::v2025::V2025;
 
-use crate::kernels::Kernels;
+use crate::model::Kernels;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Revision {

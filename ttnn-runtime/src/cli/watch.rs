@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use ttnn_ir::{Context, Operation};
 
-use crate::compare::values;
 use crate::error::{Result, bail};
 use crate::execute::{Event, Hook};
-use crate::mesh_tensor::MeshTensor;
-use crate::tensor::Tensor;
+use crate::mesh::MeshTensor;
+use ttnn_tensor::compare::values;
+use ttnn_tensor::tensor::Tensor;
 
 /// The ops that `--save` means.
 #[derive(Clone, Debug)]

@@ -8,12 +8,13 @@ use std::sync::Arc;
 use ttnn_ir::{Attribute, Context, Operation, Value};
 
 use super::profile::{BufferRecord, Peak};
+use crate::error::Locate;
 use crate::error::{Error, Result};
-use crate::memory::{Block, Bytes, DeviceMemory, Footprint, MemoryKind, Shortage};
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{FunctionId, Window};
-use crate::spec::TensorSpec;
-use crate::system::Chip;
+use crate::lower::{FunctionId, Window};
+use crate::mesh::MeshTensor;
+use crate::target::Chip;
+use crate::target::TensorSpec;
+use crate::target::memory::{Block, Bytes, DeviceMemory, Footprint, MemoryKind, Shortage};
 
 pub(super) type BufferId = usize;
 

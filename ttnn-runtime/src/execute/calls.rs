@@ -7,9 +7,9 @@ use ttnn_ir::Attribute;
 use super::buffers::{BufferId, Contents, Trace};
 use super::{BufferIds, Execution, Frame, Mode, Name};
 use crate::error::{Result, bail, ensure};
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{FunctionId, Slot, Step, Traced, Window};
-use crate::tensor::Tensor;
+use crate::lower::{FunctionId, Slot, Step, Traced, Window};
+use crate::mesh::MeshTensor;
+use ttnn_tensor::tensor::Tensor;
 
 /// A trace that reads another's id can nest replays deeper than any chain of calls.
 const MAX_DEPTH: usize = 128;

@@ -7,8 +7,8 @@ use ttnn_ir::{Context, Operation};
 use super::buffers::Buffers;
 use super::{Frame, Name};
 use crate::error::Result;
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{Action, Slot, Step};
+use crate::lower::{Action, Slot, Step};
+use crate::mesh::MeshTensor;
 
 /// Called around each op by [`Plan::run_with`](crate::Plan::run_with). An error stops the run, at that op.
 ///

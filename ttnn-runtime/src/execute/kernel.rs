@@ -8,12 +8,12 @@ use smallvec::SmallVec;
 use super::buffers::BufferId;
 use super::{BufferIds, Execution, Frame, Mode};
 use crate::error::{Result, ensure};
-use crate::fabric::map_in_order;
-use crate::kernels::{Body, Erased, Results, Run, Site};
-use crate::mesh_tensor::{Classes, MeshTensor};
-use crate::plan::{Home, KernelCall, Step};
-use crate::spec::TensorSpec;
-use crate::tensor::{Dims, Tensor};
+use crate::lower::{Home, KernelCall, Step};
+use crate::mesh::map_in_order;
+use crate::mesh::{Classes, MeshTensor};
+use crate::model::{Body, Erased, Results, Run, Site};
+use crate::target::TensorSpec;
+use ttnn_tensor::tensor::{Dims, Tensor};
 
 /// The operands with a write effect, each with its index, while the kernel has them.
 type Written<T> = Vec<(usize, Mutex<T>)>;

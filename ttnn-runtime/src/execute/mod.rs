@@ -17,11 +17,12 @@ use self::buffers::{BufferId, Buffers};
 use self::calls::Kept;
 pub use self::hook::{Event, Hook};
 pub use self::profile::{BufferRecord, Failure, Peak, Profile, StepRecord};
+use crate::error::Locate;
 use crate::error::{Error, Result};
-use crate::fabric::Fabric;
-use crate::mesh_tensor::MeshTensor;
-use crate::plan::{Action, Function, FunctionId, Program, Slot, Step};
-use crate::tensor::{DType, Tensor};
+use crate::lower::{Action, Function, FunctionId, Program, Slot, Step};
+use crate::mesh::Fabric;
+use crate::mesh::MeshTensor;
+use ttnn_tensor::tensor::{DType, Tensor};
 
 /// Which kernels are called.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,9 +5,9 @@ use std::time::Duration;
 use ttnn_ir::{Operation, Value};
 
 use crate::error::Error;
-use crate::fabric::LinkTraffic;
-use crate::memory::{Footprint, MemoryKind};
-use crate::spec::TensorSpec;
+use crate::mesh::LinkTraffic;
+use crate::target::TensorSpec;
+use crate::target::memory::{Footprint, MemoryKind};
 
 /// What a run did, up to its end or its failure. Memory figures are for one chip, and all chips have the same.
 ///

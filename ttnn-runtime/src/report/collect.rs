@@ -11,9 +11,9 @@ use super::model::{
     Buffer, FORMAT, Link, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Size, Step, TensorType,
     VERSION,
 };
+use crate::driver::Plan;
 use crate::execute::BufferRecord;
-use crate::plan::Plan;
-use crate::spec::TensorSpec;
+use crate::target::TensorSpec;
 
 pub(super) fn model<'a>(plan: &Plan<'a>) -> Model<'a> {
     let (ctx, profile, mesh) = (plan.ctx(), plan.profile(), plan.mesh());

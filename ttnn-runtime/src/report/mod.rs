@@ -9,11 +9,11 @@ use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
-use ttnn_ir::replace_file;
+use ttnn_output::replace_file;
 
 use self::model::Model;
+use crate::driver::Plan;
 use crate::error::{Error, Result, ensure};
-use crate::plan::Plan;
 
 /// Where the memory, the traffic and the time of a run went. `docs/reports.md` describes its three files.
 ///

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::memory::{Footprint, MemoryKind};
+use crate::target::memory::{Footprint, MemoryKind};
 
 pub(super) const FORMAT: &str = "ttnn-report";
 pub(super) const VERSION: u32 = 1;

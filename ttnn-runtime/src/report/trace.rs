@@ -6,7 +6,7 @@ use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::json;
 
 use super::model::{Model, Step};
-use crate::memory::MemoryKind;
+use crate::target::memory::MemoryKind;
 
 /// The mesh is one process, and each chip a thread of it. Viewers take 0 for the idle task, so both count from 1.
 const PROCESS: usize = 1;

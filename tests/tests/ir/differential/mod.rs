@@ -65,8 +65,9 @@ fn assert_same(ours: &[u8], theirs: &[u8], what: &str) {
 }
 
 #[test]
+#[ignore = "needs mlir-opt"]
 fn text_matches_mlir_opt() {
-    let Some(tool) = ttnn_tests::mlir_opt() else { return };
+    let tool = ttnn_tests::mlir_opt();
     let plain = PrintOptions::new();
     for seed in seeds() {
         let source = module(seed, true);
@@ -87,8 +88,9 @@ fn text_matches_mlir_opt() {
 }
 
 #[test]
+#[ignore = "needs mlir-opt"]
 fn bytecode_matches_mlir_opt_at_every_version() {
-    let Some(tool) = ttnn_tests::mlir_opt() else { return };
+    let tool = ttnn_tests::mlir_opt();
     for (seed, version) in seeds().flat_map(|seed| (0..=bytecode::VERSION).map(move |version| (seed, version))) {
         let what = format!("seed {seed}, version {version},");
         let source = module(seed, version >= 5);

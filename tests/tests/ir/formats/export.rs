@@ -75,8 +75,9 @@ fn an_unknown_dialect_is_refused() {
 const DIALECTS: [&str; 3] = ["my_toy", "d", "t"];
 
 #[test]
+#[ignore = "needs mlir-tblgen"]
 fn mlir_tblgen_accepts_the_export() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     let folder = tempfile::tempdir().unwrap();
     mlir.generate(&export::tablegen(&context(), &[]).unwrap(), &DIALECTS, folder.path());
     let classes = std::fs::read_to_string(folder.path().join("op-decls.inc")).unwrap();
@@ -87,7 +88,7 @@ fn mlir_tblgen_accepts_the_export() {
 #[test]
 #[ignore = "g++ takes a minute"]
 fn cpp_reads_and_prints_the_same_text() {
-    let Some(mlir) = Mlir::find() else { return };
+    let mlir = Mlir::find();
     let folder = tempfile::tempdir().unwrap();
     let ctx = context();
     mlir.generate(&export::tablegen(&ctx, &[]).unwrap(), &DIALECTS, folder.path());

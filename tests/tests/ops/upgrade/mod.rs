@@ -120,8 +120,9 @@ fn a_fault_that_is_not_age_is_reported_as_ever() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn current_text_passes_unchanged() {
-    let Some(corpus) = ttnn_tests::corpus() else { return };
+    let corpus = ttnn_tests::corpus();
     let files = std::fs::read_dir(corpus.join("valid")).unwrap().map(|entry| entry.unwrap().path());
     let printed: Vec<_> = files.filter(|path| path.to_string_lossy().ends_with(".out.mlir")).collect();
     assert!(printed.len() > 100);

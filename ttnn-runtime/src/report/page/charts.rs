@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
-use crate::memory::{Bytes, Footprint, MemoryKind};
 use crate::report::model::{Memory, Model, OutOfMemory};
+use crate::target::memory::{Bytes, Footprint, MemoryKind};
 
 const WIDTH: f64 = 600.0;
 /// The edges of the plot. Labels go to its left.

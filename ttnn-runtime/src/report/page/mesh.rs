@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 
-use crate::memory::Bytes;
 use crate::report::model::{Link, Mesh, Model};
+use crate::target::memory::Bytes;
 
 /// From one chip's centre to the next, across and down.
 const PITCH: [f64; 2] = [140.0, 96.0];

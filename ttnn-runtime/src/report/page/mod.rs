@@ -10,7 +10,7 @@ use std::time::Duration;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::model::{Link, Model, OutOfMemory};
-use crate::memory::{Bytes, MemoryKind};
+use crate::target::memory::{Bytes, MemoryKind};
 
 /// The page loads nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";

@@ -6,8 +6,8 @@ use maud::Markup;
 
 use super::charts::layers;
 use super::table::{Kind, Table};
-use crate::memory::MemoryKind;
 use crate::report::model::{Model, Origin, Step};
+use crate::target::memory::MemoryKind;
 
 /// The buffers with the indices `alive`, which are all in the memory `kind`.
 pub(super) fn buffers(model: &Model<'_>, id: &str, kind: MemoryKind, alive: &[usize]) -> Markup {

@@ -1,0 +1,89 @@
+//! The arguments and results of the function that a plan runs.
+
+use ttnn_ir::builtin::{ArrayAttr, DictionaryAttr, StringAttr};
+use ttnn_ir::{AttrHandle, Attribute, Context, Operation};
+use ttnn_ops::ttcore::{ArgumentType, ArgumentTypeAttr};
+
+use crate::execute::Finished;
+use crate::lower::Function;
+use crate::target::TensorSpec;
+
+/// One tensor that a function takes or returns.
+#[derive(Clone, Debug)]
+pub struct Port {
+    name: String,
+    label: Option<String>,
+    spec: TensorSpec,
+    is_weight: bool,
+    is_updated: bool,
+    is_aggregated: bool,
+}
+
+impl Port {
+    /// Its name in tensor files: `arg0` or `result0`, and so on.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the model calls it, if the program says so in `ttir.name`.
+    pub fn label(&self) -> Option<&str> {
+        self.label.as_deref()
+    }
+
+    /// Its type.
+    pub fn spec(&self) -> &TensorSpec {
+        &self.spec
+    }
+
+    /// Whether it is an argument that the program updates in place.
+    pub fn is_updated(&self) -> bool {
+        self.is_updated
+    }
+
+    /// Whether it is a result that `aggregate_tensor` made from all chips, and so has no shards of its own on each.
+    pub fn is_aggregated(&self) -> bool {
+        self.is_aggregated
+    }
+
+    /// Whether it is a parameter or a constant of the model, and not an input.
+    pub(crate) fn is_weight(&self) -> bool {
+        self.is_weight
+    }
+}
+
+/// The arguments and the results. A value that is no tensor has no port, but takes a number.
+pub(crate) fn of(ctx: &Context, function: &Function, rehearsed: Option<&Finished>) -> (Vec<Port>, Vec<Port>) {
+    let port = |name: String, spec: &TensorSpec| Port {
+        name,
+        label: None,
+        spec: spec.clone(),
+        is_weight: false,
+        is_updated: false,
+        is_aggregated: false,
+    };
+    let tensors = |(_, spec): &(usize, &TensorSpec)| spec.is_tensor();
+    let arguments = function.parameter_specs().enumerate().filter(tensors).enumerate().map(|(index, (slot, spec))| {
+        let attr = |name| argument_attr(ctx, function.op, function.values[slot].index(ctx), name);
+        let label =
+            attr("ttir.name").and_then(|attr| attr.cast::<StringAttr>(ctx)).map(|name| name.value(ctx).to_owned());
+        let kind = attr("ttcore.argument_type").and_then(|attr| attr.cast::<ArgumentTypeAttr>(ctx));
+        Port {
+            is_weight: kind
+                .is_some_and(|kind| matches!(kind.value(ctx), ArgumentType::Parameter | ArgumentType::Constant))
+                || label.as_ref().is_some_and(|label| label.contains("weight")),
+            label,
+            is_updated: rehearsed.is_some_and(|run| run.updated[index]),
+            ..port(format!("arg{slot}"), spec)
+        }
+    });
+    let results = function.return_specs().enumerate().filter(tensors).map(|(index, spec)| Port {
+        is_aggregated: rehearsed.is_some_and(|run| run.aggregated[index]),
+        ..port(format!("result{index}"), spec)
+    });
+    (arguments.collect(), results.collect())
+}
+
+fn argument_attr(ctx: &Context, function: Operation, index: usize, name: &str) -> Option<Attribute> {
+    let all = function.attr(ctx, "arg_attrs")?.cast::<ArrayAttr>(ctx)?;
+    all.value(ctx).get(index)?.cast::<DictionaryAttr>(ctx)?.lookup(ctx, name)
+}

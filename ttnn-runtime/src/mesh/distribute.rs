@@ -1,0 +1,102 @@
+//! Cutting a host tensor into shards, and joining shards into one. Neither uses the links.
+
+use super::{Fabric, piece_extent};
+use crate::error::{Result, ensure};
+use crate::mesh::MeshTensor;
+use crate::target::Mesh;
+use ttnn_tensor::compute::movement::{concat, narrow};
+use ttnn_tensor::tensor::{Dims, Shape, Tensor, resolve_axis};
+
+/// The shape that a tensor is spread over, which need not be that of the mesh.
+struct Grid {
+    extents: Vec<usize>,
+    /// The chip of each place in the grid, in row-major order.
+    chips: Vec<usize>,
+}
+
+impl Grid {
+    /// `axes` is the number of axes that the op has entries for. An empty `shape` stands for that of the mesh.
+    fn new(mesh: &Mesh, shape: &[i64], axes: usize) -> Result<Self> {
+        let extents = match shape {
+            [] => vec![mesh.rows(), mesh.columns()],
+            _ => shape.iter().map(|&extent| usize::try_from(extent).unwrap_or(0)).collect(),
+        };
+        let places = extents.iter().fold(1, |places: usize, &extent| places.saturating_mul(extent));
+        ensure!((1..=mesh.chips()).contains(&places), "mesh_shape_override {shape:?} does not fit the {mesh} mesh");
+        ensure!(axes == extents.len(), "there are {axes} entries for the {} axes of {}", extents.len(), Dims(&extents));
+        let chips = match extents[..] {
+            [rows, columns] if rows <= mesh.rows() && columns <= mesh.columns() => {
+                (0..places).map(|place| place / columns * mesh.columns() + place % columns).collect()
+            }
+            _ => (0..places).collect(),
+        };
+        Ok(Self { extents, chips })
+    }
+
+    /// The tensor dimension that each axis divides. An axis of one chip divides nothing.
+    fn divided(&self, shape: &[usize], dims: impl Iterator<Item = Option<i64>>) -> Result<Vec<Option<usize>>> {
+        let mut divided = Vec::new();
+        for (dim, &extent) in dims.zip(&self.extents) {
+            let dim = dim.filter(|_| extent > 1).map(|dim| resolve_axis(dim, shape.len())).transpose()?;
+            if let Some(dim) = dim {
+                ensure!(!divided.contains(&Some(dim)), "dimension {dim} is named for two mesh axes");
+            }
+            divided.push(dim);
+        }
+        Ok(divided)
+    }
+
+    /// The coordinate of `place` along `axis`.
+    fn coordinate(&self, place: usize, axis: usize) -> usize {
+        place / self.extents[axis + 1..].iter().product::<usize>() % self.extents[axis]
+    }
+}
+
+impl Fabric {
+    /// Cuts dimension `placements[i]` along grid axis `i`, or copies where it is `None`. Chips left over get zeros.
+    pub(crate) fn distribute(
+        &self,
+        input: &MeshTensor,
+        placements: &[Option<i64>],
+        grid: &[i64],
+    ) -> Result<MeshTensor> {
+        let grid = Grid::new(&self.mesh, grid, placements.len())?;
+        let divided = grid.divided(input.shape(), placements.iter().copied())?;
+        let cuts = || divided.iter().enumerate().filter_map(|(axis, dim)| Some((axis, (*dim)?)));
+        let mut shape = Shape::from_slice(input.shape());
+        for (axis, dim) in cuts() {
+            shape[dim] = piece_extent(input.shape(), dim, grid.extents[axis])?;
+        }
+        let starts = |chip: usize| -> Option<Vec<(usize, usize)>> {
+            let place = grid.chips.binary_search(&chip).ok()?;
+            Some(cuts().map(|(axis, dim)| (dim, grid.coordinate(place, axis) * shape[dim])).collect())
+        };
+        self.tabulate(
+            (&shape, input.dtype()),
+            |chip| (input.shard(chip).map(std::ptr::from_ref), starts(chip)),
+            |chip| match starts(chip) {
+                Some(starts) => starts.into_iter().try_fold(input.held(chip)?.clone(), |piece, (dim, start)| {
+                    narrow(&piece, dim, start..start + shape[dim])
+                }),
+                None => Tensor::zeros(input.dtype(), &shape),
+            },
+        )
+    }
+
+    /// Joins the shards along dimension `dims[i]` for grid axis `i`. Every chip sees the one result.
+    pub(crate) fn aggregate(&self, input: &MeshTensor, dims: &[i64], grid: &[i64]) -> Result<MeshTensor> {
+        let grid = Grid::new(&self.mesh, grid, dims.len())?;
+        let divided = grid.divided(input.shape(), dims.iter().copied().map(Some))?;
+        let joins = || divided.iter().zip(&grid.extents).filter_map(|(dim, &extent)| Some(((*dim)?, extent)));
+        let mut shape = Shape::from_slice(input.shape());
+        joins().for_each(|(dim, extent)| shape[dim] = shape[dim].saturating_mul(extent));
+        self.combine(input, (&shape, input.dtype()), &|_| grid.chips.clone(), |shards| {
+            let mut pieces: Vec<_> = shards.iter().copied().cloned().collect();
+            for (dim, extent) in joins().rev() {
+                let join = |line: &[Tensor]| concat(&line.iter().collect::<Vec<_>>(), dim);
+                pieces = pieces.chunks(extent).map(join).collect::<Result<_>>()?;
+            }
+            Ok(pieces.swap_remove(0))
+        })
+    }
+}

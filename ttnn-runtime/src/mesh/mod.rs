@@ -1,0 +1,19 @@
+//! Tensors on a mesh, the collectives between its chips, and the traffic that those cause.
+
+mod collectives;
+mod distribute;
+mod fabric;
+#[cfg(feature = "mpi")]
+pub(crate) mod mpi;
+mod reduce;
+mod tensor;
+mod traffic;
+mod transport;
+
+pub(crate) use self::collectives::Route;
+pub(crate) use self::fabric::*;
+pub(crate) use self::reduce::Reduction;
+pub use self::tensor::*;
+pub use self::traffic::LinkTraffic;
+pub(crate) use self::traffic::Traffic;
+pub(crate) use self::transport::{Share, Transport};

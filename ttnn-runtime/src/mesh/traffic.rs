@@ -1,0 +1,123 @@
+//! Bytes on each link, along the route that each collective takes.
+
+use crate::target::{Mesh, MeshAxis};
+
+/// The bytes that one chip sent to a neighbour, over all the Ethernet links between the two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkTraffic {
+    /// The chip that sent.
+    pub from: usize,
+    /// The chip that received.
+    pub to: usize,
+    /// The bytes, tile padding included.
+    pub bytes: u64,
+}
+
+/// Towards higher or lower positions along an axis.
+#[derive(Clone, Copy)]
+enum Direction {
+    Up,
+    Down,
+}
+
+/// The two halves that every group collective is made of.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    /// Each member's piece reaches all the others.
+    Gather,
+    /// Partial results for each member's piece flow towards it.
+    Scatter,
+}
+
+/// A counter for each chip, axis and direction.
+#[derive(Clone, Debug)]
+pub(crate) struct Traffic {
+    sent: Vec<[[u64; 2]; 2]>,
+    total: u64,
+}
+
+impl Traffic {
+    pub(crate) fn new(mesh: &Mesh) -> Self {
+        Self { sent: vec![[[0; 2]; 2]; mesh.chips()], total: 0 }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.sent.fill([[0; 2]; 2]);
+        self.total = 0;
+    }
+
+    /// The sum over all links.
+    pub(crate) fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// The links that carried anything, ordered by sender.
+    pub(crate) fn links(&self, mesh: &Mesh) -> Vec<LinkTraffic> {
+        let mut links = Vec::new();
+        for (from, axes) in self.sent.iter().enumerate() {
+            for (axis, directions) in [MeshAxis(0), MeshAxis(1)].into_iter().zip(axes) {
+                for (direction, &bytes) in [Direction::Up, Direction::Down].into_iter().zip(directions) {
+                    if bytes > 0 {
+                        links.push(LinkTraffic { from, to: neighbour(mesh, from, axis, direction), bytes });
+                    }
+                }
+            }
+        }
+        links
+    }
+
+    /// Counts one phase in every group along `axis`, where the members' pieces come to `whole` bytes.
+    ///
+    /// On a ring each piece goes half-way round in both directions, so all links carry the same.
+    pub(super) fn phase(&mut self, mesh: &Mesh, axis: MeshAxis, ring: bool, phase: Phase, whole: u64) {
+        let members = extent(mesh, axis) as u128;
+        let halves_to_bytes = |halves: u128| (u128::from(whole) * halves / (2 * members)) as u64;
+        for chip in 0..mesh.chips() {
+            let below = mesh.position(chip, axis) as u128;
+            let above = members - 1 - below;
+            for (direction, behind, ahead) in [(Direction::Up, below, above), (Direction::Down, above, below)] {
+                let halves = match phase {
+                    _ if ring => members - 1,
+                    _ if ahead == 0 => 0,
+                    Phase::Gather => 2 * (behind + 1),
+                    Phase::Scatter => 2 * ahead,
+                };
+                self.add(chip, axis, direction, halves_to_bytes(halves));
+            }
+        }
+    }
+
+    /// Counts one message, which goes along the sender's row and then along the receiver's column.
+    pub(super) fn message(&mut self, mesh: &Mesh, from: usize, to: usize, rings: [bool; 2], bytes: u64) {
+        let mut chip = from;
+        for axis in [MeshAxis(1), MeshAxis(0)] {
+            let (here, there) = (mesh.position(chip, axis), mesh.position(to, axis));
+            let round_the_back = rings[axis.0 as usize] && 2 * here.abs_diff(there) > extent(mesh, axis);
+            let direction = if (here < there) != round_the_back { Direction::Up } else { Direction::Down };
+            while mesh.position(chip, axis) != there {
+                self.add(chip, axis, direction, bytes);
+                chip = neighbour(mesh, chip, axis, direction);
+            }
+        }
+    }
+
+    fn add(&mut self, chip: usize, axis: MeshAxis, direction: Direction, bytes: u64) {
+        let counter = &mut self.sent[chip][axis.0 as usize][direction as usize];
+        *counter = counter.saturating_add(bytes);
+        self.total = self.total.saturating_add(bytes);
+    }
+}
+
+fn extent(mesh: &Mesh, axis: MeshAxis) -> usize {
+    if axis.0 == 0 { mesh.rows() } else { mesh.columns() }
+}
+
+fn neighbour(mesh: &Mesh, chip: usize, axis: MeshAxis, direction: Direction) -> usize {
+    let extent = extent(mesh, axis);
+    let step = match direction {
+        Direction::Up => 1,
+        Direction::Down => extent - 1,
+    };
+    mesh.peer(chip, axis, (mesh.position(chip, axis) + step) % extent)
+}

@@ -1,0 +1,60 @@
+//! Ops that open the device, make room on it, and move tensors between memories, layouts and element types.
+//!
+//! Data is always dense and row-major on the host, so a move shares its input. The executor accounts the new buffer,
+//! and converts the elements if the result's type has others.
+
+use ttnn_ops::ttnn::{
+    AllocOp, AllocateMoeComputeSemaphoreOp, AssignOp, CopyOp, CreateGlobalSemaphoreOp, EmptyOp, FromDeviceOp,
+    GetDeviceOp, GetDeviceOpAdaptor, ResetGlobalSemaphoreOp, ToDeviceOp, ToLayoutOp, ToMemoryConfigOp, ToTensorSpecOp,
+    TypecastOp, WriteTensorOp,
+};
+
+use crate::error::{Result, ensure};
+use crate::mesh::MeshTensor;
+use crate::model::{Kernels, Run};
+use ttnn_tensor::tensor::{Dims, Tensor};
+
+pub(super) fn register(kernels: &mut Kernels) {
+    kernels.add::<GetDeviceOp>(get_device);
+    kernels.add_per_shard::<EmptyOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
+    kernels.add_per_shard::<AllocOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
+
+    kernels.add::<AssignOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<FromDeviceOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<ToDeviceOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<ToLayoutOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<ToMemoryConfigOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<ToTensorSpecOp>(|op, _| Ok(op.input().clone()));
+    kernels.add::<TypecastOp>(|op, _| Ok(op.input().clone()));
+
+    kernels.add::<CopyOp>(|op, run| overwrite(op.dst(), op.src(), run));
+    kernels.add::<WriteTensorOp>(|op, run| overwrite(op.device_tensor(), op.host_tensor(), run));
+
+    // Ops run one after another, so a semaphore has nothing to order.
+    kernels.add::<AllocateMoeComputeSemaphoreOp>(|_, _| Ok(()));
+    kernels.add::<CreateGlobalSemaphoreOp>(|_, _| Ok(()));
+    kernels.add::<ResetGlobalSemaphoreOp>(|_, _| Ok(()));
+}
+
+fn get_device(op: GetDeviceOpAdaptor<'_, &MeshTensor>, run: &Run<'_>) -> Result<()> {
+    let mesh = run.mesh();
+    let [rows, columns] = op.mesh_shape().map_or([1, 1], |shape| [shape.y, shape.x]);
+    let [top, left] = op.mesh_offset().map_or([0, 0], |offset| [offset.y, offset.x]);
+    ensure!(
+        rows.saturating_mul(columns) <= mesh.chips() as i64,
+        "asks for {rows}x{columns} chips at offset {top}x{left}, but the program's mesh is {mesh}"
+    );
+    Ok(())
+}
+
+fn overwrite(destination: &MeshTensor, source: &MeshTensor, run: &Run<'_>) -> Result<()> {
+    let spec = run.spec(destination);
+    ensure!(
+        source.shape() == spec.shape(),
+        "cannot write a {} tensor into a {} one",
+        Dims(source.shape()),
+        Dims(spec.shape())
+    );
+    *run.update(destination)? = source.cast(spec.dtype(), run.spec(source).on_device())?;
+    Ok(())
+}

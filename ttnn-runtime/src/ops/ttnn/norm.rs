@@ -1,0 +1,100 @@
+//! Softmax and the normalisations.
+
+use ttnn_ops::ttnn::{
+    BatchNormInferenceOp, BatchNormTrainingOp, BatchNormTrainingOpAdaptor, DistributedLayerNormOp,
+    DistributedRMSNormOp, DitRMSNormUnaryFusedOp, GroupNormOp, LayerNormOp, LayerNormPostAllGatherOp,
+    LayerNormPreAllGatherOp, RMSNormOp, RMSNormPreAllGatherOp, SoftmaxOp,
+};
+
+use super::attributes::count;
+use super::unary::named;
+use crate::error::Result;
+use crate::mesh::MeshTensor;
+use crate::model::{Kernels, Run, ShardRun};
+use crate::target::MeshAxis;
+use ttnn_tensor::compute::channel_norm::{ChannelNorm, Moments, update_running};
+use ttnn_tensor::compute::norm::{Kind, Norm, statistics};
+use ttnn_tensor::compute::softmax::softmax;
+use ttnn_tensor::tensor::{DType, Tensor, resolve_axis};
+
+pub(super) fn register(kernels: &mut Kernels) {
+    kernels.add_per_shard::<SoftmaxOp>(|op, run| {
+        softmax(op.input(), resolve_axis(op.dimension(), op.input().rank().max(1))?, run.dtype())
+    });
+
+    macro_rules! affine {
+        ($kind:ident, $op:ident) => {
+            Norm { weight: $op.weight(), bias: $op.bias(), ..Norm::new(Kind::$kind, $op.epsilon()) }
+        };
+    }
+    kernels.add_per_shard::<LayerNormOp>(|op, run| affine!(Layer, op).run(op.input(), run.dtype()));
+    kernels.add_per_shard::<RMSNormOp>(|op, run| affine!(Rms, op).run(op.input(), run.dtype()));
+    kernels.add_per_shard::<DitRMSNormUnaryFusedOp>(|op, run| {
+        let (residual, activation) = (op.residual_input(), op.activation().map(named).transpose()?);
+        Norm { residual, activation, ..affine!(Rms, op) }.run(op.input(), run.dtype())
+    });
+
+    kernels.add_per_shard::<RMSNormPreAllGatherOp>(|op, run| {
+        statistics(Kind::Rms, op.input(), op.residual(), run.dtype())
+    });
+    kernels.add_per_shard::<LayerNormPreAllGatherOp>(|op, run| {
+        statistics(Kind::Layer, op.input(), op.residual_input(), run.dtype())
+    });
+    kernels.add_per_shard::<LayerNormPostAllGatherOp>(|op, run| {
+        Norm { gathered: Some(op.stats()), ..affine!(Layer, op) }.run(op.input(), run.dtype())
+    });
+    kernels.add::<DistributedRMSNormOp>(|op, run| {
+        let norm = Norm::new(Kind::Rms, op.epsilon());
+        across_chips(norm, op.input(), [op.residual(), op.weight(), None], MeshAxis(op.cluster_axis()), run)
+    });
+    kernels.add::<DistributedLayerNormOp>(|op, run| {
+        let norm = Norm::new(Kind::Layer, op.epsilon());
+        across_chips(norm, op.input(), [op.residual(), op.weight(), op.bias()], MeshAxis(op.cluster_axis()), run)
+    });
+
+    // `input_mask` only tells the device which columns of a tile belong to a group.
+    kernels.add_per_shard::<GroupNormOp>(|op, run| {
+        let norm = ChannelNorm { epsilon: op.epsilon(), weight: op.weight(), bias: op.bias() };
+        norm.group(op.input(), count("num_groups", op.num_groups())?, run.dtype())
+    });
+    kernels.add_per_shard::<BatchNormInferenceOp>(|op, run| {
+        let norm = ChannelNorm { epsilon: op.epsilon(), weight: op.weight(), bias: op.bias() };
+        norm.batch(op.input(), &Moments::stored(op.input(), op.running_mean(), op.running_var())?, run.dtype())
+    });
+    kernels.add_per_shard::<BatchNormTrainingOp>(batch_norm_training);
+}
+
+/// Normalises rows that are split along `axis`. `optional` has the residual, the weight and the bias.
+fn across_chips(
+    norm: Norm<'_>,
+    input: &MeshTensor,
+    optional: [Option<&MeshTensor>; 3],
+    axis: MeshAxis,
+    run: &Run<'_>,
+) -> Result<MeshTensor> {
+    let summed: Vec<_> = [input].into_iter().chain(optional[0]).collect();
+    let own = run.map(&summed, &norm.kind.statistics_shape(input.shape()), DType::F32, |shards| {
+        statistics(norm.kind, shards[0], shards.get(1).copied(), DType::F32)
+    })?;
+    let gathered = run.all_gather(&own, -1, axis)?;
+    let operands: Vec<_> = [input, &gathered].into_iter().chain(optional.into_iter().flatten()).collect();
+    let dtype = run.dtype();
+    run.map(&operands, input.shape(), dtype, |shards| {
+        let mut given = shards[2..].iter().copied();
+        let [residual, weight, bias] = optional.map(|operand| operand.and_then(|_| given.next()));
+        Norm { residual, weight, bias, gathered: Some(shards[1]), ..norm }.run(shards[0], dtype)
+    })
+}
+
+fn batch_norm_training(op: BatchNormTrainingOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Tensor> {
+    let moments = Moments::of_channels(op.input())?;
+    let norm = ChannelNorm { epsilon: op.epsilon(), weight: op.weight(), bias: op.bias() };
+    let result = norm.batch(op.input(), &moments, run.dtype())?;
+    let (means, variances): (Vec<_>, Vec<_>) = moments.iter().map(|moments| (moments.mean, moments.variance)).unzip();
+    for (running, latest) in [(op.running_mean(), means), (op.running_var(), variances)] {
+        if let Some(running) = running {
+            update_running(&mut *run.update(running)?, &latest, op.momentum())?;
+        }
+    }
+    Ok(result)
+}

@@ -1,0 +1,240 @@
+//! What the type of a value tells the runtime.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ttnn_ir::builtin::{FloatKind, FloatType, IndexType, IntegerType, RankedTensorType, Signedness};
+use ttnn_ir::quant::UniformQuantizedType;
+use ttnn_ir::{Context, Type};
+use ttnn_ops::ttcore::DataType;
+use ttnn_ops::ttnn::{BufferType, TensorLayout, TensorMemoryLayout, TraceIdAttr};
+
+use crate::error::{Error, Result, bail};
+use crate::target::Chip;
+use crate::target::memory::{Footprint, MemoryKind, Paging, Spread, Width};
+use ttnn_tensor::tensor::{DType, Dims, Shape, element_count};
+
+/// The shape, element type and layout that the IR gives a value on each chip. Cloning is cheap.
+///
+/// A value that is no tensor, such as the device, counts as a host tensor with no elements.
+#[derive(Clone, Debug)]
+pub struct TensorSpec(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    ty: Type,
+    shape: Shape,
+    /// `None` for elements that can be accounted but not computed with.
+    dtype: Option<DType>,
+    place: Place,
+    paging: Paging,
+    footprint: Footprint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    /// A device, a semaphore, a trace id or the like.
+    NoTensor,
+    Host,
+    Device(MemoryKind),
+    /// The type has no layout. It is accounted in DRAM, and accepted where a host tensor is needed too.
+    Unstated,
+}
+
+impl TensorSpec {
+    pub(crate) fn new(ctx: &Context, ty: Type, chip: &Chip) -> Result<Self> {
+        let is_trace_id = |tensor: &RankedTensorType| tensor.encoding(ctx).is_some_and(|it| it.is::<TraceIdAttr>(ctx));
+        let parts = match ty.cast::<RankedTensorType>(ctx).filter(|tensor| !is_trace_id(tensor)) {
+            Some(tensor) => Parts::of_tensor(ctx, tensor, chip).map_err(|error| {
+                let shape: Vec<_> =
+                    tensor.shape(ctx).iter().map(|&n| if n < 0 { "?".into() } else { n.to_string() }).collect();
+                Error::new(format!("has a {} tensor that cannot be placed: {error}", shape.join("x")))
+            })?,
+            None => Parts {
+                ty,
+                shape: Shape::from_slice(&[0]),
+                dtype: Some(DType::U8),
+                place: Place::NoTensor,
+                paging: Paging::interleaved(DType::U8, false),
+                footprint: Footprint::default(),
+            },
+        };
+        Ok(Self(Arc::new(parts)))
+    }
+
+    /// The type in the IR.
+    pub fn ty(&self) -> Type {
+        self.0.ty
+    }
+
+    /// The shape of one chip's shard.
+    pub fn shape(&self) -> &[usize] {
+        &self.0.shape
+    }
+
+    /// The type of the elements. As on a card, 64-bit types become 32-bit ones, and quantized ones their integers.
+    pub fn dtype(&self) -> DType {
+        self.0.dtype.unwrap_or(DType::U8)
+    }
+
+    /// The memory of the chip that it is in. `None` on the host.
+    pub fn memory(&self) -> Option<MemoryKind> {
+        match self.0.place {
+            Place::Device(memory) => Some(memory),
+            Place::Unstated => Some(MemoryKind::Dram),
+            Place::Host | Place::NoTensor => None,
+        }
+    }
+
+    /// Whether it is on the chips, and not on the host.
+    pub fn on_device(&self) -> bool {
+        self.memory().is_some()
+    }
+
+    /// Whether it is laid out in tiles, and not row by row.
+    pub fn is_tiled(&self) -> bool {
+        self.0.paging.tile.is_some()
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        self.0.place
+    }
+
+    pub(crate) fn is_tensor(&self) -> bool {
+        self.0.place != Place::NoTensor
+    }
+
+    pub(crate) fn is_computable(&self) -> bool {
+        self.0.dtype.is_some()
+    }
+
+    pub(crate) fn paging(&self) -> &Paging {
+        &self.0.paging
+    }
+
+    /// The room that it takes in its memory. For a host tensor, what it would take in DRAM.
+    pub fn footprint(&self) -> Footprint {
+        self.0.footprint
+    }
+
+    /// Whether data of this type can stand for data of the other, wherever the two are.
+    pub(crate) fn holds_same_data(&self, other: &Self) -> bool {
+        self.shape() == other.shape() && self.0.dtype == other.0.dtype
+    }
+}
+
+/// For example `32x64 bf16, tiled, DRAM`.
+impl fmt::Display for TensorSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.is_tensor() {
+            return f.write_str("no tensor");
+        }
+        write!(f, "{} ", Dims(self.shape()))?;
+        match self.0.dtype {
+            Some(dtype) => write!(f, "{dtype}")?,
+            None => write!(f, "{}-bit", self.0.paging.width.bits)?,
+        }
+        f.write_str(if self.is_tiled() { ", tiled, " } else { ", row-major, " })?;
+        match self.memory() {
+            Some(memory) if self.0.paging.spread == Spread::Interleaved => write!(f, "{memory}"),
+            Some(memory) => write!(f, "sharded {memory}"),
+            None => f.write_str("host"),
+        }
+    }
+}
+
+impl Parts {
+    fn of_tensor(ctx: &Context, tensor: RankedTensorType, chip: &Chip) -> Result<Self> {
+        let Ok(shape) = tensor.shape(ctx).iter().map(|&extent| usize::try_from(extent)).collect::<Result<Shape, _>>()
+        else {
+            bail!("its shape is dynamic");
+        };
+        element_count(&shape)?;
+        let layout = TensorLayout::of(ctx, tensor);
+        let (dtype, width) = elements(ctx, tensor.element_type(ctx), layout.and_then(|layout| layout.data_type))?;
+        let mut paging = Paging { width, tile: None, spread: Spread::Interleaved };
+        let mut place = Place::Unstated;
+        if let Some(layout) = layout {
+            paging.tile = layout.tile.map(|tile| tile.map(|side| side.max(1) as u64));
+            paging.spread = spread(&layout, paging.tile);
+            place = match layout.buffer_type {
+                BufferType::SystemMemory => Place::Host,
+                BufferType::L1 => Place::Device(MemoryKind::L1),
+                BufferType::L1Small => Place::Device(MemoryKind::L1Small),
+                _ => Place::Device(MemoryKind::Dram),
+            };
+        }
+        let footprint = match place {
+            Place::Device(memory) => paging.footprint(&shape, memory, chip)?,
+            _ => Paging { spread: Spread::Interleaved, ..paging }.footprint(&shape, MemoryKind::Dram, chip)?,
+        };
+        Ok(Self { ty: tensor.into(), shape, dtype, place, paging, footprint })
+    }
+}
+
+fn spread(layout: &TensorLayout<'_>, tile: Option<[u64; 2]>) -> Spread {
+    let volume =
+        |extents: &[i64]| extents.iter().fold(1, |volume: u64, &extent| volume.saturating_mul(extent.max(0) as u64));
+    let (rows, columns) = layout.shard_shape.split_at(layout.shard_shape.len().saturating_sub(1));
+    let [tile_height, tile_width] = tile.unwrap_or([1, 1]);
+    let shard = [volume(rows).saturating_mul(tile_height), volume(columns).saturating_mul(tile_width)];
+    match layout.memory_layout {
+        None | Some(TensorMemoryLayout::Interleaved) => Spread::Interleaved,
+        Some(TensorMemoryLayout::NdSharded) => Spread::Dealt { shard, shards: volume(layout.grid_shape) },
+        Some(_) => Spread::Sharded { shard, cores: volume(layout.grid_shape) },
+    }
+}
+
+/// The type to compute in, if there is one, and the room that an element takes on the device.
+///
+/// Only the layout may know that the elements are block floats.
+fn elements(ctx: &Context, element: Type, stored: Option<DataType>) -> Result<(Option<DType>, Width)> {
+    let declared = DataType::of(ctx, element);
+    let block = |bits| Width { bits, shared_exponent: true };
+    let dtype = match stored.or(declared) {
+        Some(DataType::BfpBf8) => DType::Bfp8,
+        Some(DataType::BfpBf4) => DType::Bfp4,
+        Some(DataType::BfpF8) => return Ok((None, block(8))),
+        Some(DataType::BfpF4) => return Ok((None, block(4))),
+        Some(DataType::BfpF2 | DataType::BfpBf2) => return Ok((None, block(2))),
+        _ => match scalar(ctx, element).or_else(|| declared.and_then(self::dtype)) {
+            Some(dtype) => dtype,
+            None => bail!("no chip holds elements of type {}", element.display(ctx)),
+        },
+    };
+    let width = Width::of(stored.and_then(self::dtype).unwrap_or(dtype));
+    Ok((Some(dtype).filter(|_| !is_narrow_signed(ctx, element)), width))
+}
+
+/// Whether `element` may be negative, though a chip would hold it as an unsigned integer.
+fn is_narrow_signed(ctx: &Context, element: Type) -> bool {
+    if let Some(quantized) = element.cast::<UniformQuantizedType>(ctx) {
+        let storage = &quantized.value(ctx).storage;
+        return storage.ty.width(ctx) < 32 && storage.min < 0;
+    }
+    element.cast(ctx).is_some_and(|it: IntegerType| it.width(ctx) < 32 && it.signedness(ctx) == Signedness::Signed)
+}
+
+fn scalar(ctx: &Context, element: Type) -> Option<DType> {
+    if let Some(float) = element.cast::<FloatType>(ctx) {
+        return (float.kind(ctx) == FloatKind::F64).then_some(DType::F32);
+    }
+    element.is::<IndexType>(ctx).then_some(DType::I32)
+}
+
+/// The type to compute in, for the data types that have one.
+pub(crate) fn dtype(data_type: DataType) -> Option<DType> {
+    Some(match data_type {
+        DataType::F32 => DType::F32,
+        DataType::F16 => DType::F16,
+        DataType::Bf16 => DType::Bf16,
+        DataType::BfpBf8 => DType::Bfp8,
+        DataType::BfpBf4 => DType::Bfp4,
+        DataType::U32 => DType::U32,
+        DataType::U16 => DType::U16,
+        DataType::U8 => DType::U8,
+        DataType::Si32 => DType::I32,
+        DataType::I1 => DType::Bool,
+        _ => return None,
+    })
+}

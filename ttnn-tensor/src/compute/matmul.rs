@@ -1,0 +1,180 @@
+//! Matrix products with batches, broadcasting and transposes.
+
+use std::sync::Arc;
+
+use super::binary::{Binary, binary};
+use super::gemm::{Epilogue, Matrix, Packed, Product, Right, Values, multiply};
+use super::rows::broadcast_index;
+use super::strided::broadcast_shape;
+use super::unary::{Unary, unary};
+use crate::Result;
+use crate::error::{bail, ensure};
+use crate::tensor::{DType, Dims, Shape, Tensor, element_count};
+
+/// A matrix with fewer elements is read as fast where it lies as when packed.
+const WORTH_PACKING: usize = 1 << 12;
+
+/// `activation(a * b + bias)`, with the rules of NumPy for vectors and batch dimensions.
+#[derive(Clone, Copy, Default)]
+pub struct Matmul<'a> {
+    pub transpose_a: bool,
+    pub transpose_b: bool,
+    pub bias: Option<&'a Tensor>,
+    pub activation: Option<Unary>,
+}
+
+/// A tensor as a batch of matrices.
+struct Operand<'a> {
+    tensor: &'a Tensor,
+    batch: &'a [usize],
+    rows: usize,
+    columns: usize,
+    transposed: bool,
+}
+
+impl<'a> Operand<'a> {
+    /// A vector is one row, or one column if it `stands`.
+    fn new(tensor: &'a Tensor, transposed: bool, stands: bool) -> Result<Self> {
+        let (batch, rows, columns, transposed) = match tensor.shape() {
+            [] => bail!("a scalar cannot be an operand of a matrix product"),
+            &[length] => (&[][..], 1, length, stands),
+            [batch @ .., rows, columns] => (batch, *rows, *columns, transposed),
+        };
+        let (rows, columns) = if transposed { (columns, rows) } else { (rows, columns) };
+        Ok(Self { tensor, batch, rows, columns, transposed })
+    }
+
+    fn is_single(&self) -> bool {
+        self.batch.iter().all(|&extent| extent == 1)
+    }
+
+    fn matrix(&self, index: usize) -> Matrix<'a> {
+        let stride = if self.transposed { self.rows } else { self.columns };
+        Matrix::new(Values::of(self.tensor), index * self.rows * self.columns, stride).transposed_if(self.transposed)
+    }
+
+    /// The matrix that entry `index` of the broadcast `batch` reads.
+    fn broadcast_matrix(&self, index: usize, batch: &[usize]) -> Matrix<'a> {
+        self.matrix(broadcast_index(index, self.batch, batch))
+    }
+
+    /// A lone matrix is taken for a weight: it is packed at its first use, and stays so as long as its buffer.
+    fn packed(&self) -> Result<Option<Arc<Packed>>> {
+        if !self.is_single() || self.rows * self.columns < WORTH_PACKING || self.columns < 16 {
+            return Ok(None);
+        }
+        let dtype = self.tensor.dtype();
+        let key = [self.rows, self.columns, usize::from(self.transposed), dtype as usize];
+        let pack = || {
+            if let Some(blocks) = self.tensor.blocks().filter(|_| !self.transposed)
+                && let Some(packed) = Packed::of_blocks(blocks, self.rows)?
+            {
+                return Ok(packed);
+            }
+            Packed::new(dtype, [1, self.rows, self.columns], |_| self.matrix(0))
+        };
+        self.tensor.derived(&key, pack).map(Some)
+    }
+}
+
+impl Matmul<'_> {
+    pub fn run(self, a: &Tensor, b: &Tensor, dtype: DType) -> Result<Tensor> {
+        let (left, right) = (Operand::new(a, self.transpose_a, false)?, Operand::new(b, self.transpose_b, true)?);
+        let (depth, columns) = (left.columns, right.columns);
+        ensure!(depth == right.rows, "cannot multiply {}x{depth} by {}x{columns}", left.rows, right.rows);
+        let batch = broadcast_shape(&[left.batch, right.batch])?;
+        let mut shape = batch.clone();
+        shape.extend((a.rank() > 1).then_some(left.rows));
+        shape.extend((b.rank() > 1).then_some(columns));
+
+        let per_column = |bias: &Tensor| {
+            b.rank() > 1 && bias.rank() <= shape.len() && bias.len() == columns && bias.shape().last() == Some(&columns)
+        };
+        if let Some(bias) = self.bias.filter(|bias| !per_column(bias)) {
+            let product = Self { bias: None, activation: None, ..self }.run(a, b, DType::F32)?;
+            let sum = binary(Binary::Add, &product, bias, DType::F32)?;
+            return unary(self.activation.unwrap_or(Unary::Identity), &sum, dtype);
+        }
+        let bias = self.bias.map(Tensor::to_f32_vec).transpose()?;
+        let epilogue = Epilogue { bias: bias.as_deref(), activation: self.activation };
+
+        // Against one matrix, a batch of left matrices is just more rows.
+        let count = element_count(&batch)?;
+        let stacked = right.is_single() && !left.transposed;
+        let (batches, rows) = if stacked { (1, count * left.rows) } else { (count, left.rows) };
+        let packed = right.packed()?;
+        Product { batches, rows, depth, columns, groups: 1, epilogue }.compute(dtype, &shape, &|block, sums| {
+            let right = match &packed {
+                Some(packed) => Right::Packed(packed, 0),
+                None => Right::Matrix(right.broadcast_matrix(block.batch, &batch)),
+            };
+            let left = left.broadcast_matrix(block.batch, &batch);
+            multiply(&left, right, [block.rows.clone(), 0..depth, block.columns.clone()], sums);
+        })
+    }
+}
+
+/// Multiplies by the experts' matrices in `b`, which is `[1, experts, K, N]`, where `sparsity` is not 0.
+///
+/// If `a_is_sparse`, `a` has one matrix for each expert. Otherwise each of its matrices meets every expert.
+pub fn sparse_matmul(a: &Tensor, b: &Tensor, sparsity: &Tensor, a_is_sparse: bool, dtype: DType) -> Result<Tensor> {
+    let (&[outer, inner, rows, depth], &[1, experts, b_depth, columns]) = (a.shape(), b.shape()) else {
+        bail!("expected operands of AxBxMxK and 1xExKxN, found {} and {}", Dims(a.shape()), Dims(b.shape()));
+    };
+    ensure!(depth == b_depth, "cannot multiply {rows}x{depth} by {b_depth}x{columns}");
+    ensure!(!a_is_sparse || inner == experts, "'a' has matrices for {inner} experts, but 'b' for {experts}");
+    let mut shape = Shape::from_slice(&[outer, inner]);
+    if !a_is_sparse {
+        shape.extend([1, experts]);
+    }
+    let batches = element_count(&shape)?;
+    ensure!(sparsity.len() == batches, "'sparsity' has {} entries for {batches} products", sparsity.len());
+    shape.extend([rows, columns]);
+
+    let (left, right) = (Operand::new(a, false, false)?, Operand::new(b, false, true)?);
+    let used = sparsity.to_f32_vec()?;
+    let product = Product { batches, rows, depth, columns, groups: 1, epilogue: Epilogue::default() };
+    product.compute(dtype, &shape, &|block, sums| {
+        let left = left.matrix(if a_is_sparse { block.batch } else { block.batch / experts });
+        let terms = if used[block.batch] == 0.0 { 0..0 } else { 0..depth };
+        let right = Right::Matrix(right.matrix(block.batch % experts));
+        multiply(&left, right, [block.rows.clone(), terms, block.columns.clone()], sums);
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compute::samples::tensor;
+
+    #[test]
+    fn vectors_lose_their_dimension() {
+        let (vector, matrix) = (tensor(&[2], &[1., 2.]), tensor(&[2, 2], &[1., 2., 3., 4.]));
+        let product = |a, b| Matmul::default().run(a, b, DType::F32).unwrap();
+        assert_eq!(product(&vector, &matrix), tensor(&[2], &[7., 10.]));
+        assert_eq!(product(&matrix, &vector), tensor(&[2], &[5., 11.]));
+        assert_eq!(product(&vector, &vector), tensor(&[], &[5.]));
+    }
+
+    #[test]
+    fn batches_broadcast_both_ways_and_the_bias_comes_before_the_activation() {
+        let (a, b) = (tensor(&[2, 1, 1, 1], &[1., -2.]), tensor(&[3, 1, 1], &[1., 10., 100.]));
+        let bias = tensor(&[2, 1, 1, 1], &[-5., 30.]);
+        let matmul = Matmul { bias: Some(&bias), activation: Some(Unary::Relu), ..Matmul::default() };
+        assert_eq!(matmul.run(&a, &b, DType::F32).unwrap(), tensor(&[2, 3, 1, 1], &[0., 5., 95., 28., 10., 0.]));
+    }
+
+    #[test]
+    fn a_weight_that_is_written_is_packed_again() {
+        let (a, mut b) = (tensor(&[1, 64], &[1.; 64]), tensor(&[64, 64], &[1.; 4096]));
+        assert_eq!(Matmul::default().run(&a, &b, DType::F32).unwrap(), tensor(&[1, 64], &[64.; 64]));
+        b.as_mut_slice().unwrap().fill(2f32);
+        assert_eq!(Matmul::default().run(&a, &b, DType::F32).unwrap(), tensor(&[1, 64], &[128.; 64]));
+    }
+
+    #[test]
+    fn an_empty_sum_is_zero() {
+        let product = Matmul::default().run(&tensor(&[1, 0], &[]), &tensor(&[0, 2], &[]), DType::F32);
+        assert_eq!(product.unwrap(), tensor(&[1, 2], &[0., 0.]));
+    }
+}
