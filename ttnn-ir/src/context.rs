@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::atomic::AtomicU64;
 
+use crate::attach::Attached;
 use crate::builtin::resource::Resources;
 use crate::builtin::storage::{AttrData, TypeData};
 use crate::diagnostic::suggestion;
@@ -22,6 +23,7 @@ pub struct Context {
     pub(crate) resources: Resources,
     pub(crate) distinct_count: AtomicU64,
     pub(crate) registry: Registry,
+    pub(crate) attached: Attached,
     pub(crate) ir: Ir,
     allows_unregistered: bool,
 }
@@ -36,6 +38,7 @@ impl Context {
             resources: Resources::default(),
             distinct_count: AtomicU64::new(0),
             registry: Registry::default(),
+            attached: Attached::default(),
             ir: Ir::default(),
             allows_unregistered: false,
         };
@@ -47,7 +50,25 @@ impl Context {
 
     /// Makes a dialect known, after those that it depends on. Doing so twice changes nothing.
     pub fn register<D: Dialect>(&mut self) {
-        self.registry.add(D::INFO);
+        self.register_dialect(D::INFO);
+    }
+
+    fn register_dialect(&mut self, dialect: &'static DialectInfo) {
+        if self.dialects().iter().any(|&known| std::ptr::eq(known, dialect)) {
+            return;
+        }
+        // Listed before its dependencies are, so that dialects may depend on each other.
+        self.registry.dialects.push(dialect);
+        for dependency in dialect.depends {
+            self.register_dialect(dependency());
+        }
+        self.registry.add_definitions(dialect);
+        for (_, rule) in dialect.ops.iter().flat_map(|op| op.rules) {
+            rule.register(self);
+        }
+        if let Some(on_register) = dialect.on_register {
+            on_register(self);
+        }
     }
 
     /// Whether to keep ops, attributes and types of unknown dialects as they are, or to refuse them, as by default.

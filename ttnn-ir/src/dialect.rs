@@ -31,6 +31,8 @@ pub struct DialectInfo {
     pub verify_attribute: Option<VerifyAttribute>,
     #[doc(hidden)]
     pub bytecode: Option<&'static dyn crate::bytecode::Encoding>,
+    #[doc(hidden)]
+    pub on_register: Option<fn(&mut Context)>,
 }
 
 type MaterializeConstant = fn(&mut Builder<'_>, Attribute, Type) -> Option<Operation>;
@@ -48,6 +50,7 @@ impl DialectInfo {
         materialize_constant: None,
         verify_attribute: None,
         bytecode: None,
+        on_register: None,
     };
 
     /// The prefix of its names, such as `ttnn`.
@@ -76,7 +79,7 @@ impl DialectInfo {
     }
 }
 
-/// Declares a [`Dialect`]. After `name`, every key is optional, but they keep this order.
+/// Declares a [`Dialect`]. The keys come in any order, and all but `name` are optional.
 ///
 /// | Key | Meaning |
 /// |---|---|
@@ -86,46 +89,56 @@ impl DialectInfo {
 /// | `materialize_constant` | `fn(&mut Builder, Attribute, Type) -> Option<Operation>`: the op for a constant that a fold gave |
 /// | `verify_attribute` | `fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>`: checks a discardable attribute with this prefix |
 /// | `bytecode` | A value of [`Encoding`](crate::bytecode::Encoding), to store attributes and types other than as text |
+/// | `on_register` | `fn(&mut Context)`: runs once when a context registers the dialect, to [attach](Context::attach) interfaces |
 #[macro_export]
 macro_rules! dialect {
-    (
-        $(#[doc = $doc:expr])*
-        $vis:vis $dialect:ident {
-            name: $name:literal
-            $(, depends: [$($depends:ty),* $(,)?])?
-            $(, ops: [$($op:ty),* $(,)?])?
-            $(, attrs: [$($attr:ty),* $(,)?])?
-            $(, types: [$($ty:ty),* $(,)?])?
-            $(, materialize_constant: $materialize:expr)?
-            $(, verify_attribute: $verify:expr)?
-            $(, bytecode: $bytecode:expr)?
-            $(,)?
-        }
-    ) => {
+    ($(#[doc = $doc:expr])* $vis:vis $dialect:ident { $($keys:tt)* }) => {
         $(#[doc = $doc])*
         #[doc = ""]
-        #[doc = ::core::concat!("Its names start with `", $name, ".`.")]
+        #[doc = "A dialect, which a context knows once it is registered."]
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
         $vis struct $dialect;
 
         impl $crate::Dialect for $dialect {
             const INFO: &'static $crate::DialectInfo = {
                 #[allow(clippy::needless_update)]
-                static INFO: $crate::DialectInfo = $crate::DialectInfo {
-                    name: $name,
-                    doc: ::core::concat!($($doc, "\n"),*),
-                    $(depends: &[$(|| <$depends as $crate::Dialect>::INFO),*],)?
-                    $(ops: &[$(<$op as $crate::Op>::INFO),*],)?
-                    $(attrs: &[$(<$attr as $crate::__private::Defined>::INFO),*],)?
-                    $(types: &[$(<$ty as $crate::__private::Defined>::INFO),*],)?
-                    $(materialize_constant: ::core::option::Option::Some($materialize),)?
-                    $(verify_attribute: ::core::option::Option::Some($verify),)?
-                    $(bytecode: ::core::option::Option::Some(&$bytecode),)?
-                    ..$crate::DialectInfo::EMPTY
-                };
+                static INFO: $crate::DialectInfo =
+                    $crate::__dialect_info!({ doc: ::core::concat!($($doc, "\n"),*), } $($keys)*);
+                const _: () = ::core::assert!(!INFO.name.is_empty(), "a dialect needs a prefix: add `name: \"..\"`");
                 &INFO
             };
         }
+    };
+}
+
+/// Turns the keys of a `dialect!`, one at a time, into the fields of its description.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __dialect_info {
+    ({ $($done:tt)* }) => {
+        $crate::DialectInfo { $($done)* ..$crate::DialectInfo::EMPTY }
+    };
+    ({ $($done:tt)* } name: $name:literal $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* name: $name, } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } depends: [$($dialect:ty),* $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* depends: &[$(|| <$dialect as $crate::Dialect>::INFO),*], } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } ops: [$($op:ty),* $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* ops: &[$(<$op as $crate::Op>::INFO),*], } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } attrs: [$($attr:ty),* $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* attrs: &[$(<$attr as $crate::__private::Defined>::INFO),*], } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } types: [$($ty:ty),* $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* types: &[$(<$ty as $crate::__private::Defined>::INFO),*], } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } bytecode: $encoding:expr $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* bytecode: ::core::option::Option::Some(&$encoding), } $($($rest)*)?)
+    };
+    // The compiler names any key that is no field, and suggests the nearest.
+    ({ $($done:tt)* } $hook:ident: $function:expr $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* $hook: ::core::option::Option::Some($function), } $($($rest)*)?)
     };
 }
 
@@ -139,13 +152,7 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    pub(crate) fn add(&mut self, dialect: &'static DialectInfo) {
-        if self.dialects.iter().any(|&known| std::ptr::eq(known, dialect)) {
-            return;
-        }
-        // Listed before its dependencies are, so that dialects may depend on each other.
-        self.dialects.push(dialect);
-        dialect.depends.iter().for_each(|dependency| self.add(dependency()));
+    pub(crate) fn add_definitions(&mut self, dialect: &'static DialectInfo) {
         self.ops.extend(dialect.ops.iter().map(|&op| (op.name, op)));
         self.attrs.extend(dialect.attrs.iter().map(|&attr| (attr.name, attr)));
         self.types.extend(dialect.types.iter().map(|&ty| (ty.name, ty)));

@@ -46,6 +46,7 @@
 // The builtin and func dialects use the derives, whose output names this crate.
 extern crate self as ttnn_ir;
 
+mod attach;
 mod attribute;
 pub mod builtin;
 pub mod bytecode;
@@ -82,10 +83,10 @@ pub use ir::{
     Use, Value,
 };
 pub use op::{
-    AdaptorBase, Arity, AttrInfo, BareAdaptorBase, Destinations, Effect, EffectOn, Field, Fold, FoldAdaptor, Folded,
-    InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait, Operand, OperandsMut,
-    OptionalOperandMut, PartInfo, Properties, ResultNames, Successor, SuccessorOperands, TraitInfo, ValueInfo, Verify,
-    VerifyRegions, VerifySymbolUses, traits,
+    AdaptorBase, Arity, AttrInfo, BareAdaptorBase, ConditionallySpeculatable, Destinations, Effect, EffectOn, Field,
+    Fold, FoldAdaptor, Folded, Hooks, InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait,
+    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, ResultNames, Speculatability, Successor,
+    SuccessorOperands, TraitInfo, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
 };
 pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};
@@ -103,13 +104,15 @@ pub mod prelude {
 /// What generated code uses. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::attach::Caster;
     pub use crate::attribute::Deferred;
     pub use crate::constraint::Alternatives;
     pub use crate::def::Defined;
     pub use crate::handle::debug_wrapper;
     pub use crate::ir::ValueSource;
     pub use crate::op::{
-        Access, Assembly, Caster, Given, IsOperand, Layout, RawAdaptor, Set, TypeRule, no_slots, typed_slot,
+        Absent, Access, Assembly, Found, Given, IsOperand, Layout, Probe, RawAdaptor, Set, TypeRule, no_slots,
+        typed_slot,
     };
 
     pub mod def {

@@ -40,6 +40,8 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `class = Name` | The handle's name |
 /// | `traits(Pure, Mine)` | Those of `ttnn_ir::traits`, and types that implement `OpTrait` |
 /// | `interfaces(Cost)` | Traits that the handle implements, for `Operation::interface` |
+/// | `rules(ShapeRule)` | Traits that the handle implements, whose constant `HOOKS` supplies inference, checks and effects |
+/// | `with = value` | A constant of your own, which `OpInfo::annotation` finds by its type. It may be repeated |
 /// | `effects(Read, Write)` | Effects on no value in particular. Also `Allocate` and `Free` |
 /// | `verify`, `verify_regions`, `verify_symbol_uses` | The handle implements `Verify`, `VerifyRegions`, `VerifySymbolUses` |
 /// | `fold`, `canonicalize`, `infer`, `result_names` | The handle implements `Fold`, `Canonicalize`, `InferTypes`, `ResultNames` |
@@ -54,6 +56,7 @@ use syn::{DeriveInput, parse_macro_input};
 /// | `default = value` | An attribute's plain value when none is given. It is stored, unless the field is an `Option` |
 /// | `dps_init` | The operand is a destination, into which a result is written |
 /// | `effect = Write` | What the op does to the memory of this operand or result. It may be repeated |
+/// | `with = value` | A constant of your own, which the field's `annotation` finds by its type. It may be repeated |
 /// | `operand`, `result` | What the field is, where a type alias hides that |
 #[proc_macro_derive(OpDef, attributes(ttnn_op))]
 pub fn derive_op(input: TokenStream) -> TokenStream {

@@ -5,6 +5,7 @@ mod differential;
 mod editing;
 mod formats;
 mod hygiene;
+mod ods;
 mod rewriting;
 mod text;
 mod toy;

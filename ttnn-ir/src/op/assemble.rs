@@ -205,10 +205,13 @@ impl Assembly {
 impl RawAdaptor<'_> {
     /// Runs the op's inference hook, once the operands and attributes have what the hook may rely on.
     pub(crate) fn infer(self, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
-        let hook = self.info.infer.ok_or_else(|| Diagnostic::error("cannot infer its result types"))?;
         crate::verify::value_types(self.ctx, self.info.operand_groups(), self.slots, operands.len(), |i| operands[i])?;
         self.info.verify_slots(self.ctx, self.slots)?;
-        hook(self, operands)
+        let inferred = match self.info.infer {
+            Some(hook) => Some(hook(self, operands)),
+            None => self.info.rules.iter().find_map(|(_, rule)| rule.inferred(self, operands)),
+        };
+        inferred.unwrap_or_else(|| Err(Diagnostic::error("cannot infer its result types")))
     }
 }
 

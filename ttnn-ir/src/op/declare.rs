@@ -2,14 +2,13 @@
 //!
 //! An op takes only those that it needs, which compiles faster than a literal with every field.
 
-use super::info::Interface;
+use super::info::{Interface, NamedRule};
 use super::{
-    Arity, AttrConstraint, AttrInfo, Effect, Field, Flags, Fold, InferTypes, Layout, Op, OpInfo, OpSyntax, PartInfo,
-    ResultNames, TraitInfo, TypeConstraint, TypeRule, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, thunks,
+    Arity, AttrConstraint, AttrInfo, Effect, Field, Flags, Layout, OpInfo, PartInfo, TraitInfo, TypeConstraint,
+    TypeRule, ValueInfo,
 };
 use crate::builtin::DenseI32ArrayAttr;
 use crate::format::{OpFormat, parse_op, print_op};
-use crate::rewrite::Canonicalize;
 use crate::{AttrHandle, Attribute, Context, TypeHandle};
 
 /// Steps that store their argument.
@@ -41,13 +40,16 @@ impl OpInfo {
             format: None,
             operand_layout: Layout::Fixed,
             result_layout: Layout::Fixed,
-            flags: Flags::NONE,
+            flags: Flags::empty(),
             type_rules: &[],
             interfaces: &[],
+            rules: &[],
+            annotations: &[],
             verify: None,
             verify_regions: None,
             verify_symbol_uses: None,
             fold: None,
+            fold_in_place: None,
             canonicalize: None,
             infer: None,
             parse: None,
@@ -69,48 +71,8 @@ impl OpInfo {
         with_result_layout(result_layout: Layout);
         with_type_rules(type_rules: &'static [TypeRule]);
         with_interfaces(interfaces: &'static [Interface]);
+        with_rules(rules: &'static [NamedRule]);
         with_default_dialect(default_dialect: &'static str);
-    }
-
-    pub const fn with_verify<O: Op + Verify>(mut self) -> Self {
-        self.verify = Some(thunks::verify::<O>);
-        self
-    }
-
-    pub const fn with_verify_regions<O: VerifyRegions>(mut self) -> Self {
-        self.verify_regions = Some(thunks::verify_regions::<O>);
-        self
-    }
-
-    pub const fn with_verify_symbol_uses<O: VerifySymbolUses>(mut self) -> Self {
-        self.verify_symbol_uses = Some(thunks::verify_symbol_uses::<O>);
-        self
-    }
-
-    pub const fn with_fold<O: Fold>(mut self) -> Self {
-        self.fold = Some(thunks::fold::<O>);
-        self
-    }
-
-    pub const fn with_canonicalize<O: Canonicalize>(mut self) -> Self {
-        self.canonicalize = Some(thunks::canonicalize::<O>);
-        self
-    }
-
-    pub const fn with_infer<O: InferTypes>(mut self) -> Self {
-        self.infer = Some(thunks::infer::<O>);
-        self
-    }
-
-    pub const fn with_result_names<O: ResultNames>(mut self) -> Self {
-        self.result_name = Some(thunks::result_name::<O>);
-        self
-    }
-
-    pub const fn with_custom_format<O: OpSyntax>(mut self) -> Self {
-        self.parse = Some(thunks::parse::<O>);
-        self.print = Some(thunks::print::<O>);
-        self
     }
 
     pub const fn with_traits(mut self, traits: &'static [TraitInfo]) -> Self {
@@ -131,7 +93,7 @@ impl OpInfo {
 impl ValueInfo {
     pub const fn new<T: TypeHandle>(name: &'static str, doc: &'static str) -> Self {
         let constraint = TypeConstraint::of::<T>();
-        Self { name, doc, arity: Arity::Single, effects: &[], is_destination: false, constraint }
+        Self { name, doc, arity: Arity::Single, effects: &[], is_destination: false, constraint, annotations: &[] }
     }
 
     steps! {
@@ -144,7 +106,7 @@ impl ValueInfo {
 #[doc(hidden)]
 impl AttrInfo {
     pub const fn new<A: AttrHandle>(name: &'static str, doc: &'static str, is_optional: bool) -> Self {
-        Self { name, doc, is_optional, constraint: AttrConstraint::of::<A>(), default: None }
+        Self { name, doc, is_optional, constraint: AttrConstraint::of::<A>(), default: None, annotations: &[] }
     }
 
     pub const fn segment_sizes(name: &'static str) -> Self {
@@ -160,6 +122,6 @@ impl AttrInfo {
 #[doc(hidden)]
 impl PartInfo {
     pub const fn new(name: &'static str, doc: &'static str, arity: Arity) -> Self {
-        Self { name, doc, arity }
+        Self { name, doc, arity, annotations: &[] }
     }
 }

@@ -59,6 +59,13 @@ impl Operation {
         Some(effects)
     }
 
+    /// Whether its effects are known, and there are none.
+    #[doc(alias = "isMemoryEffectFree")]
+    pub fn is_memory_effect_free(self, ctx: &Context) -> bool {
+        self.effects(ctx).is_some_and(|effects| effects.is_empty())
+    }
+
+    /// Its effects without those of the ops inside it.
     pub(crate) fn own_effects(self, ctx: &Context) -> Option<Vec<EffectOn>> {
         let info = self.info(ctx)?;
         let mut known = !info.effects.is_empty() || self.has_flag(ctx, Flags::KNOWN_EFFECTS);
@@ -74,6 +81,10 @@ impl Operation {
         if let Some(op) = self.interface::<dyn MemoryEffects>(ctx) {
             known = true;
             effects.extend(op.memory_effects(ctx));
+        }
+        for supplied in info.rules.iter().filter_map(|(_, rule)| rule.effects_of(ctx, self)) {
+            known = true;
+            effects.extend(supplied);
         }
         known.then_some(effects)
     }

@@ -1,11 +1,10 @@
-//! What an author writes in plain Rust beside a definition, and how it is reached from an untyped op.
+//! What an author writes in plain Rust beside a definition.
 
-use std::any::Any;
 use std::borrow::Cow;
 
 use super::{FoldAdaptor, Op};
 use crate::text::{OpParser, OpPrinter};
-use crate::{Attribute, Context, Diagnostic, Operation, OperationState, SymbolTables, Type, Value};
+use crate::{Attribute, Context, Diagnostic, OperationState, SymbolTables, Type, Value};
 
 /// The author's checks of an op, an attribute or a type that is declared with `verify`.
 #[diagnostic::on_unimplemented(
@@ -61,6 +60,12 @@ pub enum Folded {
 pub trait Fold: Op {
     /// What the op's results can be replaced with, if anything. A constant-like op returns its value.
     fn fold(self, ctx: &Context, constants: FoldAdaptor<'_, Self>) -> Option<Folded>;
+
+    /// Simplifies the op itself where [`fold`](Self::fold) gave nothing, and says whether it changed anything. It may
+    /// change the op's operands and attributes, and nothing else.
+    fn fold_in_place(self, _ctx: &mut Context) -> bool {
+        false
+    }
 }
 
 /// The result types of an op that is declared with `infer`.
@@ -102,64 +107,4 @@ pub trait ResultNames: Op {
 pub trait SuccessorOperands {
     /// The values that become the arguments of successor `index`.
     fn successor_operands<'c>(&self, ctx: &'c Context, index: usize) -> &'c [Value];
-}
-
-/// Turns an op into the interface `I`.
-#[doc(hidden)]
-pub struct Caster<I: ?Sized>(pub fn(Operation) -> Box<I>);
-
-impl Operation {
-    /// This op as the interface `I`, if its definition lists that under `interfaces(..)`. An interface is any trait
-    /// that can be made into an object: `op.interface::<dyn Cost>(&ctx)`.
-    pub fn interface<I: ?Sized + 'static>(self, ctx: &Context) -> Option<Box<I>> {
-        let mut casters = self.info(ctx)?.interfaces.iter().map(|&(_, caster)| caster as &dyn Any);
-        casters.find_map(|caster| caster.downcast_ref::<Caster<I>>()).map(|caster| caster.0(self))
-    }
-}
-
-/// The untyped forms of the hooks, for an op's table.
-pub(super) mod thunks {
-    use super::*;
-    use crate::op::RawAdaptor;
-    use crate::rewrite::{Canonicalize, Rewriter};
-
-    pub(crate) fn verify<O: Op + Verify>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
-        O::wrap(op).verify(ctx)
-    }
-
-    pub(crate) fn verify_regions<O: VerifyRegions>(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
-        O::wrap(op).verify_regions(ctx)
-    }
-
-    pub(crate) fn verify_symbol_uses<O: VerifySymbolUses>(
-        ctx: &Context,
-        op: Operation,
-        symbols: &mut SymbolTables,
-    ) -> Result<(), Diagnostic> {
-        O::wrap(op).verify_symbol_uses(ctx, symbols)
-    }
-
-    pub(crate) fn fold<O: Fold>(ctx: &Context, op: Operation, constants: &[Option<Attribute>]) -> Option<Folded> {
-        O::wrap(op).fold(ctx, O::wrap(op).adaptor_over(ctx, constants))
-    }
-
-    pub(crate) fn canonicalize<O: Canonicalize>(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
-        O::wrap(op).canonicalize(rewriter)
-    }
-
-    pub(crate) fn infer<O: InferTypes>(raw: RawAdaptor<'_>, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
-        O::infer_types(raw.ctx, O::adapt(raw, operands))
-    }
-
-    pub(crate) fn parse<O: OpSyntax>(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
-        O::parse(parser, state)
-    }
-
-    pub(crate) fn print<O: OpSyntax>(op: Operation, printer: &mut OpPrinter<'_>) {
-        O::wrap(op).print(printer);
-    }
-
-    pub(crate) fn result_name<O: ResultNames>(op: Operation, ctx: &Context, index: usize) -> Option<Cow<'static, str>> {
-        O::wrap(op).result_name(ctx, index)
-    }
 }

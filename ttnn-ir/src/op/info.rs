@@ -4,6 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 
+use super::rules::Rule;
 use super::{Effect, Flags, Folded, RawAdaptor, TraitInfo};
 use crate::def::AttrSyntax;
 use crate::format::OpFormat;
@@ -13,12 +14,19 @@ use crate::{AttrHandle, Attribute, Context, Diagnostic, Operation, OperationStat
 
 /// The name of an interface, and its `Caster`.
 pub(super) type Interface = (&'static str, &'static (dyn Any + Sync));
-type Check = fn(&Context, Operation) -> Result<(), Diagnostic>;
-type CheckSymbols = fn(&Context, Operation, &mut SymbolTables) -> Result<(), Diagnostic>;
-type FoldFn = fn(&Context, Operation, &[Option<Attribute>]) -> Option<Folded>;
-type InferFn = fn(RawAdaptor<'_>, &[Type]) -> Result<Vec<Type>, Diagnostic>;
-type ParseFn = fn(&mut OpParser<'_>, &mut OperationState) -> Result<(), Diagnostic>;
-type NameFn = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
+/// The name of a trait under `rules(..)`, and its hooks.
+pub(super) type NamedRule = (&'static str, &'static dyn Rule);
+/// An author's own constants, from `with = ..`.
+pub(super) type Annotations = &'static [&'static (dyn Any + Sync)];
+pub(super) type Check = fn(&Context, Operation) -> Result<(), Diagnostic>;
+pub(super) type CheckSymbols = fn(&Context, Operation, &mut SymbolTables) -> Result<(), Diagnostic>;
+pub(super) type FoldFn = fn(&Context, Operation, &[Option<Attribute>]) -> Option<Folded>;
+pub(super) type FoldInPlaceFn = fn(&mut Context, Operation) -> bool;
+pub(super) type CanonicalizeFn = fn(Operation, &mut Rewriter<'_>) -> bool;
+pub(super) type InferFn = fn(RawAdaptor<'_>, &[Type]) -> Result<Vec<Type>, Diagnostic>;
+pub(super) type ParseFn = fn(&mut OpParser<'_>, &mut OperationState) -> Result<(), Diagnostic>;
+pub(super) type PrintFn = fn(Operation, &mut OpPrinter<'_>);
+pub(super) type NameFn = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
 
 /// Declares a table. The fields before `hidden` get a getter.
 macro_rules! table {
@@ -30,10 +38,22 @@ macro_rules! table {
         pub struct $name {
             $(pub(crate) $read: $read_type,)*
             $($(#[$why])* pub(crate) $field: $ty,)*
+            pub(crate) annotations: Annotations,
         }
 
         impl $name {
             $($(#[$doc])* pub fn $read(&self) -> $read_type { self.$read })*
+
+            /// The first constant of type `T` that its definition gives with `with = ..`.
+            pub fn annotation<T: Any>(&self) -> Option<&'static T> {
+                self.annotations.iter().find_map(|&annotation| (annotation as &dyn Any).downcast_ref())
+            }
+
+            #[doc(hidden)]
+            pub const fn with_annotations(mut self, annotations: Annotations) -> Self {
+                self.annotations = annotations;
+                self
+            }
         }
     };
 }
@@ -72,16 +92,18 @@ table! {
         flags: Flags,
         type_rules: &'static [TypeRule],
         interfaces: &'static [Interface],
+        rules: &'static [NamedRule],
         verify: Option<Check>,
         verify_regions: Option<Check>,
         verify_symbol_uses: Option<CheckSymbols>,
         fold: Option<FoldFn>,
-        canonicalize: Option<fn(Operation, &mut Rewriter<'_>) -> bool>,
+        fold_in_place: Option<FoldInPlaceFn>,
+        canonicalize: Option<CanonicalizeFn>,
         infer: Option<InferFn>,
         /// Reads what follows the op's name.
         parse: Option<ParseFn>,
         /// Prints what follows the op's name.
-        print: Option<fn(Operation, &mut OpPrinter<'_>)>,
+        print: Option<PrintFn>,
         /// The dialect whose prefix ops in its regions may leave out.
         default_dialect: &'static str,
         result_name: Option<NameFn>,
@@ -109,9 +131,9 @@ impl OpInfo {
         self.fold.is_some() || self.canonicalize.is_some()
     }
 
-    /// Whether it implements [`InferTypes`](crate::InferTypes).
+    /// Whether it implements [`InferTypes`](crate::InferTypes), or one of its rules infers for it.
     pub fn infers_types(&self) -> bool {
-        self.infer.is_some()
+        self.infer.is_some() || self.rules.iter().any(|(_, rule)| rule.infers())
     }
 
     /// The MLIR name of one of its fields.

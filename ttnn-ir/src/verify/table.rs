@@ -8,7 +8,12 @@ use crate::{Arity, Attribute, Context, OpInfo, Operation, PartInfo, Type, ensure
 /// The table, then the traits, then the author's verifier. Each may rely on those before it.
 pub(crate) fn invariants(ctx: &Context, op: Operation, info: &'static OpInfo) -> Checked {
     structure(ctx, op, info)?;
-    info.traits.iter().try_for_each(|listed| (listed.verify)(ctx, op))?;
+    for listed in info.traits {
+        (listed.verify)(ctx, op)?;
+    }
+    for (_, rule) in info.rules {
+        rule.check(ctx, op)?;
+    }
     info.verify.map_or(Ok(()), |check| check(ctx, op))
 }
 

@@ -37,7 +37,9 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
         result_layout: Layout::Fixed,
         traits: Vec::new(),
         type_rules: Vec::new(),
-        interfaces: options.interfaces.0,
+        interfaces: options.interfaces.into_iter().flat_map(|list| list.0).collect(),
+        rules: options.rules.into_iter().flat_map(|list| list.0).collect(),
+        annotations: options.with.into_iter().map(|value| value.0).collect(),
         effects: effects(options.effects.0, errors),
         hooks: Hooks {
             verify: span(options.verify),

@@ -126,6 +126,7 @@ fn classify<'a>(
         default: None,
         is_destination: false,
         effects: Vec::new(),
+        annotations: options.with.iter().map(|value| value.0.clone()).collect(),
     })
 }
 

@@ -51,6 +51,7 @@ pub(crate) struct Field<'a> {
     pub(crate) default: Option<Expr>,
     pub(crate) is_destination: bool,
     pub(crate) effects: Vec<Ident>,
+    pub(crate) annotations: Vec<Expr>,
 }
 
 impl Field<'_> {
@@ -126,6 +127,8 @@ pub(crate) struct Op<'a> {
     pub(crate) traits: Vec<Path>,
     pub(crate) type_rules: Vec<TypeRule>,
     pub(crate) interfaces: Vec<Path>,
+    pub(crate) rules: Vec<Path>,
+    pub(crate) annotations: Vec<Expr>,
     pub(crate) effects: Vec<Ident>,
     pub(crate) hooks: Hooks,
     pub(crate) format: Option<OpFormat>,
@@ -147,6 +150,11 @@ impl<'a> Op<'a> {
             Layout::Segments(slot) => Some((name, slot)),
             Layout::Fixed | Layout::Shared => None,
         })
+    }
+
+    /// Whether its author's code may give its result types.
+    pub(crate) fn has_inference_hook(&self) -> bool {
+        self.hooks.infer.is_some() || !self.rules.is_empty()
     }
 
     pub(crate) fn has_trait(&self, name: &str) -> bool {

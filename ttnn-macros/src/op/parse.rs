@@ -56,7 +56,12 @@ pub(super) struct Options {
     /// It may be repeated, so that a family of ops and each member can list their own.
     #[darling(multiple)]
     pub(super) traits: Vec<List<TraitUse>>,
-    pub(super) interfaces: List<Path>,
+    #[darling(multiple)]
+    pub(super) interfaces: Vec<List<Path>>,
+    #[darling(multiple)]
+    pub(super) rules: Vec<List<Path>>,
+    #[darling(multiple)]
+    pub(super) with: Vec<Verbatim>,
     pub(super) effects: List<Ident>,
     pub(super) verify: Flag,
     pub(super) verify_regions: Flag,
@@ -89,6 +94,8 @@ pub(super) struct FieldOptions {
     pub(super) dps_init: Flag,
     #[darling(multiple)]
     pub(super) effect: Vec<Ident>,
+    #[darling(multiple)]
+    pub(super) with: Vec<Verbatim>,
     pub(super) operand: Flag,
     pub(super) result: Flag,
 }

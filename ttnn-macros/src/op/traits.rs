@@ -10,7 +10,12 @@ use super::parse::TraitUse;
 use crate::common::did_you_mean;
 
 /// The types in `ttnn_ir::traits`.
-const BUILT_IN: [&str; 23] = [
+const BUILT_IN: &[&str] = &[
+    "AlwaysSpeculatable",
+    "Idempotent",
+    "Involution",
+    "NoMemoryEffect",
+    "RecursivelySpeculatable",
     "Commutative",
     "ConstantLike",
     "ForeignBody",
@@ -43,7 +48,7 @@ pub(super) fn check(op: &mut Op<'_>, listed: impl Iterator<Item = TraitUse>, err
         let name = bare.map(Ident::to_string).unwrap_or_default();
         let needed_hook = match name.as_str() {
             "ConstantLike" => op.hooks.fold.is_none().then_some("fold"),
-            "InferredTypesMatch" => op.hooks.infer.is_none().then_some("infer"),
+            "InferredTypesMatch" => (!op.has_inference_hook()).then_some("infer"),
             _ => None,
         };
         if let Some(hook) = needed_hook {

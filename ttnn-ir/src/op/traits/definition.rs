@@ -15,7 +15,11 @@ pub trait OpTrait: 'static {
     const NAME: &'static str;
 
     #[doc(hidden)]
-    const FLAGS: Flags = Flags::NONE;
+    const FLAGS: Flags = Flags::empty();
+
+    /// The traits that an op has by having this one. Their checks are not run for it.
+    #[doc(hidden)]
+    const IMPLIES: &'static [TypeId] = &[];
 
     /// Runs once the op fits its table, before its author's verifier.
     ///
@@ -34,41 +38,47 @@ pub trait OpTrait: 'static {
     }
 }
 
-/// The traits that the framework itself asks about, as bits.
-#[doc(hidden)]
-#[derive(Clone, Copy)]
-pub struct Flags(u16);
+bitflags::bitflags! {
+    /// The traits that the framework itself asks about, as bits.
+    #[doc(hidden)]
+    #[derive(Clone, Copy)]
+    pub struct Flags: u32 {
+        const KNOWN_EFFECTS = 1;
+        const RECURSIVE_EFFECTS = 1 << 1;
+        const SPECULATABLE = 1 << 2;
+        const RECURSIVELY_SPECULATABLE = 1 << 3;
+        const TERMINATOR = 1 << 4;
+        const NO_TERMINATOR = 1 << 5;
+        const ISOLATED = 1 << 6;
+        const SYMBOL_TABLE = 1 << 7;
+        const GRAPH_REGIONS = 1 << 8;
+        const COMMUTATIVE = 1 << 9;
+        const CONSTANT = 1 << 10;
+        const IDEMPOTENT = 1 << 11;
+        const INVOLUTION = 1 << 12;
+        const FOREIGN_BODY = 1 << 13;
+        const VIEW = 1 << 14;
+        const UNREPEATABLE = 1 << 15;
+    }
+}
 
 impl Flags {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const KNOWN_EFFECTS: Self = Self(1);
-    pub(crate) const RECURSIVE_EFFECTS: Self = Self(1 << 1);
-    pub(crate) const TERMINATOR: Self = Self(1 << 2);
-    pub(crate) const NO_TERMINATOR: Self = Self(1 << 3);
-    pub(crate) const ISOLATED: Self = Self(1 << 4);
-    pub(crate) const SYMBOL_TABLE: Self = Self(1 << 5);
-    pub(crate) const GRAPH_REGIONS: Self = Self(1 << 6);
-    pub(crate) const COMMUTATIVE: Self = Self(1 << 7);
-    pub(crate) const CONSTANT: Self = Self(1 << 8);
-    pub(crate) const FOREIGN_BODY: Self = Self(1 << 9);
-    pub(crate) const VIEW: Self = Self(1 << 10);
-    pub(crate) const UNREPEATABLE: Self = Self(1 << 11);
-
     pub(crate) const fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.union(other)
     }
 
     pub(crate) const fn of(mut traits: &[TraitInfo]) -> Self {
-        let mut all = Self::NONE;
+        let mut all = Self::empty();
         while let [first, rest @ ..] = traits {
-            (all, traits) = (all.and(first.flags), rest);
+            all = all.union(first.flags);
+            traits = rest;
         }
         all
     }
 
     #[inline]
     pub(crate) fn has(self, flag: Self) -> bool {
-        self.0 & flag.0 != 0
+        self.intersects(flag)
     }
 }
 
@@ -76,6 +86,7 @@ impl Flags {
 pub struct TraitInfo {
     name: &'static str,
     id: TypeId,
+    implies: &'static [TypeId],
     flags: Flags,
     pub(crate) verify: fn(&Context, Operation) -> Result<(), Diagnostic>,
     pub(crate) verify_regions: fn(&Context, Operation) -> Result<(), Diagnostic>,
@@ -87,6 +98,7 @@ impl TraitInfo {
         Self {
             name: T::NAME,
             id: TypeId::of::<T>(),
+            implies: T::IMPLIES,
             flags: T::FLAGS,
             verify: T::verify,
             verify_regions: T::verify_regions,
@@ -100,14 +112,14 @@ impl TraitInfo {
 }
 
 impl OpInfo {
-    /// Whether the definition lists the trait `T`.
+    /// Whether the definition lists the trait `T`, or one that includes it as `Pure` does `NoMemoryEffect`.
     pub fn has_trait<T: OpTrait>(&self) -> bool {
-        self.traits.iter().any(|listed| listed.id == TypeId::of::<T>())
+        self.traits.iter().any(|listed| listed.id == TypeId::of::<T>() || listed.implies.contains(&TypeId::of::<T>()))
     }
 }
 
 impl Operation {
-    /// Whether its definition lists the trait `T`.
+    /// Whether its definition [has](OpInfo::has_trait) the trait `T`.
     pub fn has_trait<T: OpTrait>(self, ctx: &Context) -> bool {
         self.info(ctx).is_some_and(OpInfo::has_trait::<T>)
     }

@@ -7,6 +7,7 @@
 mod checks;
 pub(super) mod definition;
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use definition::{Flags, OpTrait};
@@ -14,7 +15,7 @@ use definition::{Flags, OpTrait};
 use crate::{Context, Diagnostic, Op, Operation, ensure};
 
 macro_rules! traits {
-    ($($(#[$doc:meta])* $name:ident $(= $flags:expr)? $(, $hook:ident: $check:ident)*;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $([$($implied:ty),+])? $(= $flags:expr)? $(, $hook:ident: $check:ident)*;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name;
@@ -22,6 +23,7 @@ macro_rules! traits {
         impl OpTrait for $name {
             const NAME: &'static str = stringify!($name);
             $(const FLAGS: Flags = $flags;)?
+            $(const IMPLIES: &'static [TypeId] = &[$(TypeId::of::<$implied>()),+];)?
             $(fn $hook(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
                 checks::$check(ctx, op)
             })*
@@ -30,16 +32,26 @@ macro_rules! traits {
 }
 
 traits! {
-    /// The op has no effects but those that its fields declare. Without any, it can be merged, and removed if unused.
-    Pure = Flags::KNOWN_EFFECTS;
+    /// Both [`NoMemoryEffect`] and [`AlwaysSpeculatable`]: the op can be merged, moved, and removed if unused.
+    Pure [NoMemoryEffect, AlwaysSpeculatable] = Flags::KNOWN_EFFECTS.union(Flags::SPECULATABLE);
+    /// The op does nothing to memory. It can be merged, and removed if unused.
+    NoMemoryEffect = Flags::KNOWN_EFFECTS;
+    /// The op has no undefined behaviour and always ends, so it may run where the program would not have run it.
+    AlwaysSpeculatable = Flags::SPECULATABLE;
+    /// The op is speculatable if all the ops inside it are.
+    RecursivelySpeculatable = Flags::RECURSIVELY_SPECULATABLE;
     /// The op has the effects of the ops inside it.
-    RecursiveMemoryEffects = Flags::KNOWN_EFFECTS.and(Flags::RECURSIVE_EFFECTS);
+    RecursiveMemoryEffects = Flags::KNOWN_EFFECTS.union(Flags::RECURSIVE_EFFECTS);
     /// Its results may share the memory of its operands, so a write to one may show in the others.
     ViewLike = Flags::VIEW;
     /// Two such ops may differ though their fields are equal, as with random numbers, so they are never merged.
     Unrepeatable = Flags::UNREPEATABLE;
     /// The order of its operands does not matter.
     Commutative = Flags::COMMUTATIVE;
+    /// `f(f(x))` folds to `f(x)`, or with two operands, `f(x, x)` folds to `x`.
+    Idempotent = Flags::IDEMPOTENT;
+    /// `f(f(x))` folds to `x`.
+    Involution = Flags::INVOLUTION;
     /// It has no operands and one result, and its `fold` gives that result's value.
     ConstantLike = Flags::CONSTANT, verify: constant_like;
     /// It ends a block.

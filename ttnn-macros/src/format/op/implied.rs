@@ -17,7 +17,7 @@ pub(super) fn implied_types(op: &Op<'_>, is_bound: &dyn Fn(Part) -> bool) -> Res
     let is_value = |member: usize| matches!(fields[member].kind, Kind::Operand | Kind::Result);
     let is_shown = |member: usize| is_bound(Part { kind: fields[member].kind, types: true, member: Some(member) });
     let is_known = |&member: &usize| is_shown(member) || fields[member].kind == Kind::Attribute;
-    let infers = op.hooks.infer.is_some() && !is_bound(Part { kind: Kind::Result, types: true, member: None });
+    let infers = op.has_inference_hook() && !is_bound(Part { kind: Kind::Result, types: true, member: None });
 
     let mut implied = Vec::new();
     for member in (0..fields.len()).filter(|&member| is_value(member) && !is_shown(member)) {

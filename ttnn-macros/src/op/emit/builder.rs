@@ -178,7 +178,7 @@ impl Emitter<'_> {
             needed.map(|(_, state)| quote!(#state: #ir::__private::Given,)).collect::<TokenStream>()
         };
         let (all, inputs) = (bounds(true), bounds(false));
-        let infer = self.op.hooks.infer.map(|_| {
+        let infer = self.op.has_inference_hook().then(|| {
             quote! {
                 /// Makes the op at the insertion point, with the result types that follow from its other fields.
                 ///

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Ident, Path};
+use syn::{Expr, Ident, Path};
 
 use super::adaptor::base_around;
 use super::{allow_lints, local};
@@ -43,7 +43,7 @@ fn table(op: &Op<'_>) -> TokenStream {
     let Op { ir, name, class, .. } = op;
     let (class_name, doc) = (class.to_string(), doc_text(op.attrs));
     let fields = op.fields.iter().map(|field| field.reference(ir));
-    let rows = |kind| op.fields_of(kind).into_iter().map(|field| row(ir, field));
+    let rows = |kind| op.fields_of(kind).into_iter().map(|field| annotated(row(ir, field), &field.annotations));
     let segments = op.segments().map(|(name, _)| quote!(#ir::AttrInfo::segment_sizes(#name)));
     let declared = op.fields_of(Kind::Attribute).into_iter().map(|field| field.name.as_str());
     let names = declared.chain(op.segments().map(|(name, _)| name));
@@ -57,6 +57,7 @@ fn table(op: &Op<'_>) -> TokenStream {
         list("traits", op.traits.iter().map(|path| quote!(#ir::TraitInfo::of::<#path>()))),
         list("type_rules", op.type_rules.iter().map(|rule| type_rule(op, rule))),
         list("interfaces", op.interfaces.iter().map(|path| interface(op, path))),
+        list("rules", op.rules.iter().map(|path| rule(op, path))),
         list("effects", op.effects.iter().map(|effect| quote!(#ir::Effect::#effect))),
         layout(ir, op.operand_layout).map(|layout| quote!(.with_operand_layout(#layout))),
         layout(ir, op.result_layout).map(|layout| quote!(.with_result_layout(#layout))),
@@ -64,7 +65,13 @@ fn table(op: &Op<'_>) -> TokenStream {
         op.default_dialect.as_ref().map(|dialect| quote!(.with_default_dialect(#dialect))),
     ];
     let hooks = hooks(op);
-    quote!(#ir::OpInfo::new(#name, #class_name, #doc, &[#(#fields),*]) #(#steps)* #hooks)
+    let start = annotated(quote!(#ir::OpInfo::new(#name, #class_name, #doc, &[#(#fields),*])), &op.annotations);
+    quote!(#start #(#steps)* #hooks .with_found(#ir::__found_hooks!(#class)))
+}
+
+fn annotated(row: TokenStream, annotations: &[Expr]) -> TokenStream {
+    let step = list("annotations", annotations.iter().map(|value| quote_spanned!(value.span()=> const { &(#value) })));
+    quote!(#row #step)
 }
 
 /// The step that fills in a list, unless that is empty.
@@ -141,6 +148,12 @@ fn interface(op: &Op<'_>, path: &Path) -> TokenStream {
     let handle = quote!(<#class as #ir::Op>::wrap(#operation));
     let boxed = quote_spanned!(path.span()=> ::std::boxed::Box::new(#handle));
     quote!((#name, &#ir::__private::Caster::<dyn #path>(|#operation| #boxed)))
+}
+
+fn rule(op: &Op<'_>, path: &Path) -> TokenStream {
+    let class = class_at(op, path.span());
+    let name = path.segments.last().map(|last| last.ident.to_string());
+    quote_spanned!(path.span()=> (#name, &<#class as #path>::HOOKS))
 }
 
 fn hooks(op: &Op<'_>) -> TokenStream {

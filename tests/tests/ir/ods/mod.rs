@@ -1,0 +1,3 @@
+//! What an op's definition can say.
+
+mod interfaces;
