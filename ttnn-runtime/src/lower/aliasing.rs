@@ -1,7 +1,9 @@
 //! Which results share the device buffer of an operand, and which operands an op writes or frees.
 
 use ttnn_ir::{Context, Effect, Operation, Use};
-use ttnn_ops::ttnn::{Conv2dOp, ConvTranspose2dOp, PadOp, PermuteOp, PointToPointOp, RepeatOp, ReshapeOp};
+use ttnn_ops::ttnn::{
+    Conv2dOp, ConvTranspose2dOp, DistributedRMSNormOp, PadOp, PermuteOp, PointToPointOp, RepeatOp, ReshapeOp,
+};
 
 use super::program::{Home, Slots};
 use crate::target::TensorSpec;
@@ -78,6 +80,10 @@ pub(crate) fn consumed(ctx: &Context, op: Operation, operands: &[TensorSpec]) ->
 
 /// The indices of the operands with a write effect.
 pub(crate) fn written(ctx: &Context, op: Operation) -> Slots {
+    // tt-mlir declares no effect on the residual, which is the third group of operands, but the kernel writes it.
+    if op.is::<DistributedRMSNormOp>(ctx) {
+        return op.operand_span(ctx, 2).collect();
+    }
     let groups = op.info(ctx).into_iter().flat_map(|info| info.operands()).enumerate();
     groups
         .filter(|(_, group)| group.effects().contains(&Effect::Write))

@@ -1,12 +1,13 @@
 //! Caches of keys and values: finding a user's rows in them, and writing rows in place.
 
+use super::movement::narrow;
 use super::rows::{extents, in_range, integers};
 use crate::Result;
 use crate::error::{bail, ensure};
 use crate::formats::{BLOCK, BlockFormat};
 use crate::tensor::{Dims, Tensor};
 
-/// The position of a user who is left out of a decoding step.
+/// The position of a user who is left out of a decoding step, and the entry of a page that is not to be filled.
 pub(crate) const IDLE: i64 = -1;
 
 /// Which entries of a cache, `[entries, heads, rows, width]`, hold each user's sequence.
@@ -35,6 +36,13 @@ impl Pages {
 
     pub(super) fn is_paged(&self) -> bool {
         self.table.is_some()
+    }
+
+    /// Whether the table leaves out the page of this position, which is within the capacity.
+    fn skips(&self, user: usize, position: usize) -> bool {
+        // The kernel compares 32 bits, so an unsigned table can say it too.
+        let is_idle = |entry: i64| entry == IDLE || entry == i64::from(u32::MAX);
+        self.table.as_ref().is_some_and(|table| is_idle(table[user * self.per_user + position / self.rows]))
     }
 
     /// The number of the cache's row that holds `position` of a user's sequence for the first head.
@@ -81,6 +89,8 @@ impl<'a> Writer<'a> {
 }
 
 /// Writes `input`, `[batch, heads, sequence, width]`, to the start of the sequences of `users`, one for each entry.
+///
+/// A page that `table` gives as -1 is skipped.
 pub fn fill(
     cache: &mut Tensor,
     input: &Tensor,
@@ -97,7 +107,11 @@ pub fn fill(
         let Some(user) = users.next() else { bail!("only {entry} users are named for a batch of {batch}") };
         let user = in_range("user", user, pages.users)?;
         for position in (0..sequence).step_by(pages.rows) {
-            let (first, count) = (pages.row(user, position)?, pages.rows.min(sequence - position));
+            if pages.skips(user, position) {
+                continue;
+            }
+            let first = pages.row(user, position)?;
+            let count = pages.rows.min(sequence - position);
             for head in 0..heads {
                 writer.copy((entry * heads + head) * sequence + position, first + head * pages.rows, count)?;
             }
@@ -107,6 +121,8 @@ pub fn fill(
 }
 
 /// Writes one row for each user and head at one `position`. `input` is `[1, heads, users, width]`.
+///
+/// Its rows go to the cache's users from `first_user` on, as tt-mlir documents.
 pub fn update(cache: &mut Tensor, input: &Tensor, position: &Tensor, first_user: usize) -> Result<()> {
     let pages = Pages::new(cache, None)?;
     let [one, heads, users, _] = extents("input", input)?;
@@ -125,9 +141,23 @@ pub fn update(cache: &mut Tensor, input: &Tensor, position: &Tensor, first_user:
     let mut writer = Writer::new(cache, input)?;
     for user in 0..users {
         let first = pages.row(first_user + user, position)?;
-        (0..heads).try_for_each(|head| writer.copy(head * users + user, first + head * pages.rows, 1))?;
+        for head in 0..heads {
+            writer.copy(head * users + user, first + head * pages.rows, 1)?;
+        }
     }
     Ok(())
+}
+
+/// As [`update`], but as the library's kernel reads the offset: all the cache's users are written, from the rows of
+/// `input` that start at `first_row`.
+pub fn update_from_row(cache: &mut Tensor, input: &Tensor, position: &Tensor, first_row: usize) -> Result<()> {
+    let [users, ..] = extents::<4>("cache", cache)?;
+    let [_, _, rows, _] = extents("input", input)?;
+    ensure!(
+        first_row <= rows && users <= rows - first_row,
+        "the cache has {users} users, which take a row each from row {first_row} of the input on, but it has {rows} rows"
+    );
+    update(cache, &narrow(input, 2, first_row..first_row + users)?, position, 0)
 }
 
 /// Writes one row for each user and head at each user's position. `input` is `[1, users, heads, width]`.

@@ -13,6 +13,7 @@ pub mod indexing;
 pub mod kv_cache;
 pub mod lanes;
 pub mod matmul;
+mod moments;
 pub mod movement;
 pub mod norm;
 pub mod pool;
@@ -29,6 +30,7 @@ pub mod softmax;
 pub mod sort;
 mod strided;
 pub mod ternary;
+pub mod typecast;
 pub mod unary;
 pub mod window;
 

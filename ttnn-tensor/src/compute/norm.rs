@@ -1,17 +1,19 @@
 //! Layer and RMS normalisation, along the last dimension. That dimension may be split over chips.
 
+use super::moments::{Moments, Tally, squares_about};
 use super::rows::whole_rows;
 use super::unary::Unary;
 use crate::Result;
 use crate::error::ensure;
 use crate::parallel::with_scratch;
-use crate::simd::{self, fold_lanes, map_in_place, vectorized, zip_in_place};
+use crate::simd::{self, map_in_place, zip_in_place};
 use crate::tensor::{DType, Dims, Shape, Tensor, rows_and_columns};
 
 /// Each of a chip's statistics is the first column of a tile.
 const TILE: usize = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a row is normalised by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// Takes off the mean and divides by the standard deviation.
     Layer,
@@ -22,7 +24,10 @@ pub enum Kind {
 impl Kind {
     /// The shape of one chip's statistics for an input of `shape`.
     pub fn statistics_shape(self, shape: &[usize]) -> Shape {
-        shape.iter().take(shape.len().saturating_sub(1)).copied().chain([self.statistics_width()]).collect()
+        let mut statistics = Shape::from_slice(shape);
+        statistics.pop();
+        statistics.push(self.statistics_width());
+        statistics
     }
 
     fn statistics_width(self) -> usize {
@@ -30,41 +35,98 @@ impl Kind {
     }
 }
 
+/// The statistics of every chip that has a part of the rows, side by side.
+#[derive(Clone, Copy, Debug)]
+pub enum Gathered<'a> {
+    /// From [`statistics`].
+    Sums(&'a Tensor),
+    /// From [`centred_statistics`].
+    Centred(&'a Tensor),
+}
+
+impl<'a> Gathered<'a> {
+    fn tensor(self) -> &'a Tensor {
+        let (Self::Sums(tensor) | Self::Centred(tensor)) = self;
+        tensor
+    }
+
+    /// The moments of the whole of row `index`, of which each chip has `width` values.
+    fn moments(self, kind: Kind, index: usize, width: usize) -> Moments {
+        let (_, columns) = rows_and_columns(self.tensor().shape());
+        let count = width as f64;
+        let mut whole = Tally::default();
+        with_scratch(columns, |scratch| {
+            for chip in self.tensor().view_f32(index * columns, scratch).chunks(kind.statistics_width()) {
+                let squares = f64::from(chip[0]);
+                whole.merge(match (kind, self) {
+                    (Kind::Rms, _) => Tally { count, mean: 0.0, squares },
+                    (Kind::Layer, Self::Centred(_)) => {
+                        Tally { count, mean: f64::from(chip[TILE]) + f64::from(chip[TILE + 1]), squares }
+                    }
+                    (Kind::Layer, Self::Sums(_)) => {
+                        let mean = f64::from(chip[TILE]) / count;
+                        Tally { count, mean, squares: squares - count * mean * mean }
+                    }
+                });
+            }
+        });
+        let moments = whole.moments();
+        // Rounded sums can leave less than nothing.
+        Moments { variance: simd::math::max(moments.variance, 0.0), ..moments }
+    }
+}
+
 /// `activation(normalise(input + residual) * weight + bias)`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Norm<'a> {
+    /// What a row is normalised by.
     pub kind: Kind,
+    /// Added to the variance.
     pub epsilon: f32,
+    /// In the shape of the input.
     pub residual: Option<&'a Tensor>,
+    /// One value for each column, in any shape.
     pub weight: Option<&'a Tensor>,
+    /// One value for each column, in any shape.
     pub bias: Option<&'a Tensor>,
+    /// Applied last.
     pub activation: Option<Unary>,
-    /// The [`statistics`] of every chip that has a part of the rows, side by side.
-    pub gathered: Option<&'a Tensor>,
+    /// What is known of the whole rows, if the input has only a part of each.
+    pub gathered: Option<Gathered<'a>>,
 }
 
 impl Norm<'_> {
+    /// A normalisation with none of the optional parts.
     pub fn new(kind: Kind, epsilon: f32) -> Self {
         Self { kind, epsilon, residual: None, weight: None, bias: None, activation: None, gathered: None }
     }
 
+    /// Normalises each row of `input`, and rounds to `dtype`.
     pub fn run(self, input: &Tensor, dtype: DType) -> Result<Tensor> {
         let (rows, width) = rows_and_columns(input.shape());
         let read = reader(input, self.residual)?;
-        let (weight, bias) = (parameter("weight", self.weight, width)?, parameter("bias", self.bias, width)?);
+        let weight = parameter("weight", self.weight, width)?;
+        let bias = parameter("bias", self.bias, width)?;
         if let Some(gathered) = self.gathered {
-            let ((found, columns), each) = (rows_and_columns(gathered.shape()), self.kind.statistics_width());
+            let shape = gathered.tensor().shape();
+            let (found, columns) = rows_and_columns(shape);
+            let each = self.kind.statistics_width();
             ensure!(
                 found == rows && columns > 0 && columns.is_multiple_of(each),
                 "the statistics are {}, expected {rows} rows with {each} columns from each chip",
-                Dims(gathered.shape())
+                Dims(shape)
             );
         }
         Tensor::compute(dtype, input.shape(), whole_rows(width), 6, |start, out| {
             read(start, out);
             for (index, row) in (start / width..).zip(out.chunks_mut(width)) {
-                let (mean, variance) = self.moments(index, row);
-                let scale = (variance + self.epsilon).sqrt().recip();
+                let moments = self.moments(index, row);
+                let mut mean = moments.mean;
+                if moments.mean_error != 0.0 {
+                    map_in_place(row, |x| x - moments.mean);
+                    mean = moments.mean_error;
+                }
+                let scale = (moments.variance + self.epsilon).sqrt().recip();
                 match &weight {
                     Some(weight) => zip_in_place(row, weight, |x, weight| (x - mean) * scale * weight),
                     None => map_in_place(row, |x| (x - mean) * scale),
@@ -80,42 +142,58 @@ impl Norm<'_> {
     }
 
     /// What to take off row `index`, and the mean square of what is left.
-    fn moments(self, index: usize, row: &[f32]) -> (f32, f32) {
-        let width = row.len() as f32;
-        let Some(gathered) = self.gathered else {
-            let mean = if self.kind == Kind::Layer { simd::sum(row) / width } else { 0.0 };
-            return (mean, squares_about(row, mean) / width);
-        };
-        let (columns, each) = (rows_and_columns(gathered.shape()).1, self.kind.statistics_width());
-        with_scratch(columns, |scratch| {
-            let chips = gathered.view_f32(index * columns, scratch).chunks(each);
-            let average = |column: usize| chips.clone().map(|chip| chip[column]).sum::<f32>() / chips.len() as f32;
-            match self.kind {
-                Kind::Rms => (0.0, average(0)),
-                Kind::Layer => {
-                    let mean = average(TILE) / width;
-                    (mean, simd::math::max(average(0) / width - mean * mean, 0.0))
-                }
-            }
-        })
+    fn moments(self, index: usize, row: &[f32]) -> Moments {
+        match (self.gathered, self.kind) {
+            (Some(gathered), kind) => gathered.moments(kind, index, row.len()),
+            (None, Kind::Layer) => Tally::of(row).moments(),
+            (None, Kind::Rms) => Moments { variance: squares_about(row, 0.0) / row.len() as f32, ..Moments::default() },
+        }
     }
 }
 
-/// One chip's share of the statistics of each row of `input + residual`.
+/// One chip's share of the statistics of each row of `input + residual`, as the library's kernels write it.
 ///
-/// For RMS that is one tile with the mean square. For layer normalisation it is one with the sum of the squares and
-/// one with the sum.
+/// That is a tile with the sum of the squares, and for layer normalisation a second with the sum. Once they are
+/// rounded, such sums no longer hold the variance of values that lie far from zero.
 pub fn statistics(kind: Kind, input: &Tensor, residual: Option<&Tensor>, dtype: DType) -> Result<Tensor> {
-    let (width, each) = (rows_and_columns(input.shape()).1, kind.statistics_width());
+    summarise(kind, input, residual, dtype, |row, out| {
+        out[0] = squares_about(row, 0.0);
+        if kind == Kind::Layer {
+            out[TILE] = simd::sum(row);
+        }
+    })
+}
+
+/// As [`statistics`], in f32 and taken about each row's mean, so that an offset costs no digits.
+pub fn centred_statistics(kind: Kind, input: &Tensor, residual: Option<&Tensor>) -> Result<Tensor> {
+    if kind == Kind::Rms {
+        return statistics(kind, input, residual, DType::F32);
+    }
+    summarise(kind, input, residual, DType::F32, |row, out| {
+        let tally = Tally::of(row);
+        let moments = tally.moments();
+        out[0] = tally.squares as f32;
+        out[TILE] = moments.mean;
+        out[TILE + 1] = moments.mean_error;
+    })
+}
+
+/// Has `write(row, statistics)` fill in the statistics of each row, which start as zeros.
+fn summarise(
+    kind: Kind,
+    input: &Tensor,
+    residual: Option<&Tensor>,
+    dtype: DType,
+    write: impl Fn(&[f32], &mut [f32]) + Sync,
+) -> Result<Tensor> {
+    let (_, width) = rows_and_columns(input.shape());
+    let each = kind.statistics_width();
     let read = reader(input, residual)?;
     Tensor::compute(dtype, &kind.statistics_shape(input.shape()), each, width.div_ceil(each), |start, out| {
         out.fill(0.0);
         with_scratch(width, |row| {
             read(start / each * width, row);
-            match kind {
-                Kind::Rms => out[0] = squares_about(row, 0.0) / width as f32,
-                Kind::Layer => (out[0], out[TILE]) = (squares_about(row, 0.0), simd::sum(row)),
-            }
+            write(row, out);
         });
     })
 }
@@ -123,8 +201,12 @@ pub fn statistics(kind: Kind, input: &Tensor, residual: Option<&Tensor>, dtype: 
 /// A function that reads runs of `input + residual`.
 fn reader<'a>(input: &'a Tensor, residual: Option<&'a Tensor>) -> Result<impl Fn(usize, &mut [f32]) + Sync + 'a> {
     if let Some(residual) = residual {
-        let (found, expected) = (residual.shape(), input.shape());
-        ensure!(found == expected, "the residual is {}, but the input is {}", Dims(found), Dims(expected));
+        ensure!(
+            residual.shape() == input.shape(),
+            "the residual is {}, but the input is {}",
+            Dims(residual.shape()),
+            Dims(input.shape())
+        );
     }
     Ok(move |start: usize, out: &mut [f32]| {
         input.read_f32(start, out);
@@ -132,14 +214,6 @@ fn reader<'a>(input: &'a Tensor, residual: Option<&'a Tensor>) -> Result<impl Fn
             with_scratch(out.len(), |scratch| zip_in_place(out, residual.view_f32(start, scratch), |x, y| x + y));
         }
     })
-}
-
-/// The sum of the squared distances from `centre`.
-pub(super) fn squares_about(values: &[f32], centre: f32) -> f32 {
-    vectorized(
-        #[inline(always)]
-        || fold_lanes(values, 0.0, |sum, x| sum + (x - centre) * (x - centre), |a, b| a + b),
-    )
 }
 
 /// The values of an operand that has one for each of `count` channels, in any shape.
@@ -168,8 +242,13 @@ mod tests {
                 let affine = values(&weight).into_iter().zip(values(&bias));
                 expected.extend(row.iter().zip(affine).map(|(x, (w, b))| ((x - mean) / spread * w + b).max(0.0)));
             }
-            let (residual, weight, bias) = (Some(&residual), Some(&weight), Some(&bias));
-            let norm = Norm { residual, weight, bias, activation: Some(Unary::Relu), ..Norm::new(kind, 0.25) };
+            let norm = Norm {
+                residual: Some(&residual),
+                weight: Some(&weight),
+                bias: Some(&bias),
+                activation: Some(Unary::Relu),
+                ..Norm::new(kind, 0.25)
+            };
             assert_close(&values(&norm.run(&input, DType::F32).unwrap()), &expected, 1e-5);
         }
     }
@@ -182,7 +261,7 @@ mod tests {
             let shares = parts.each_ref().map(|part| statistics(kind, part, None, DType::F32).unwrap());
             let gathered = concat(&shares.each_ref(), 1).unwrap();
             let norm = Norm::new(kind, 1e-5);
-            let part = Norm { gathered: Some(&gathered), ..norm }.run(&parts[1], DType::F32).unwrap();
+            let part = Norm { gathered: Some(Gathered::Sums(&gathered)), ..norm }.run(&parts[1], DType::F32).unwrap();
             let expected = narrow(&norm.run(&whole, DType::F32).unwrap(), 1, 32..64).unwrap();
             assert_close(&values(&part), &values(&expected), 1e-5);
         }

@@ -56,17 +56,23 @@ fn rotary_embedding_llama_turns_by_its_matrix() {
 }
 
 #[test]
-fn update_cache_writes_one_position_from_its_first_user_on() {
-    let (mut cache, new) = (values(3 * 2 * 4 * 2, 1), values(2 * 2 * 2, 2));
-    let update = |cache: &[f32], position: f32| {
-        let arguments = [("%cache: 3x2x4x2xf32", cache), ("%new: 1x2x2x2xf32", &new), ("%at: 1xsi32", &[position])];
-        try_run(&arguments, "update_cache(%cache, %new, %at) {batch_offset = 1 : i32}\nreturn %cache")
+fn update_cache_takes_a_row_for_each_user_from_its_offset_on() {
+    let mut cache = values(2 * 2 * 4 * 2, 1);
+    let new = values(2 * 3 * 2, 2);
+    let update = |cache: &[f32], position: f32, offset: i32| {
+        let arguments = [("%cache: 2x2x4x2xf32", cache), ("%new: 1x2x3x2xf32", &new), ("%at: 1xsi32", &[position])];
+        try_run(
+            &arguments,
+            &format!("update_cache(%cache, %new, %at) {{batch_offset = {offset} : i32}}\nreturn %cache"),
+        )
     };
-    assert_fails(update(&cache, 4.0), &["cache position 4 is out of range"]);
-    let found = update(&cache, 3.0).unwrap();
-    for (at, &value) in new.iter().enumerate() {
-        let (head, user) = (at / 4, 1 + at / 2 % 2);
-        cache[((user * 2 + head) * 4 + 3) * 2 + at % 2] = value;
+    assert_fails(update(&cache, 4.0, 1), &["cache position 4 is out of range"]);
+    assert_fails(update(&cache, 3.0, 2), &["2 users", "from row 2", "has 3 rows"]);
+    let found = update(&cache, 3.0, 1).unwrap();
+    for user in 0..2 {
+        for head in 0..2 {
+            cache[((user * 2 + head) * 4 + 3) * 2..][..2].copy_from_slice(&new[(head * 3 + 1 + user) * 2..][..2]);
+        }
     }
     assert_eq!(found, [cache]);
 }

@@ -2,8 +2,10 @@
 
 mod attention;
 mod images;
+mod library;
 mod norms;
 mod plain;
+mod precision;
 
 use rand::{Rng, SeedableRng};
 use ttnn_runtime::Result;

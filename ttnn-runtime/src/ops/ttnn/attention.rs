@@ -11,7 +11,7 @@ use crate::error::{Result, bail, ensure};
 use crate::mesh::MeshTensor;
 use crate::model::{Kernels, Run, ShardRun};
 use crate::target::MeshAxis;
-use ttnn_tensor::compute::attention::{Attention, Reach, indexer_scores};
+use ttnn_tensor::compute::attention::{Attention, Masking, Reach, indexer_scores};
 use ttnn_tensor::compute::rows::{extents, integer, integers};
 use ttnn_tensor::tensor::{Dims, Tensor};
 
@@ -30,7 +30,8 @@ pub(super) fn register(kernels: &mut Kernels) {
     });
     kernels.add_per_shard::<FlashMlaPrefillOp>(|op, run| {
         let value_width = Some(op.head_dim_v() as usize);
-        Attention { value_width, ..masked!(op, op.value().unwrap_or(op.key()), None) }.run(run.dtype())
+        Attention { value_width, masking: Masking::Scaled, ..masked!(op, op.value().unwrap_or(op.key()), None) }
+            .run(run.dtype())
     });
     kernels.add_per_shard::<ChunkedScaledDotProductAttentionOp>(|op, run| {
         let start = integer("chunk_start_idx", op.chunk_start_idx())?;
@@ -61,7 +62,8 @@ pub(super) fn register(kernels: &mut Kernels) {
             let dropout = $op.dropout_probability();
             ensure!(dropout == 0.0, "has a 'dropout_probability' of {dropout}, but only 0 is supported");
             let reach = reach($op.mask_type() == AttentionMaskType::Causal, None);
-            Attention { mask: $op.attention_mask(), ..Attention::new($op.query(), $op.key(), $op.value(), reach) }
+            let plain = Attention::new($op.query(), $op.key(), $op.value(), reach);
+            Attention { mask: $op.attention_mask(), masking: Masking::Keeps, ..plain }
         }};
     }
     kernels.add_per_shard::<SDPAForwardOp>(|op, run| {
@@ -106,7 +108,7 @@ fn decode(attention: Attention<'_>, positions: Option<&Tensor>, run: &ShardRun<'
     let (query, mask) =
         (&attention.query.reshape(&[users, heads, 1, width])?, attention.mask.map(by_head).transpose()?);
     let (mask, positions) = (mask.as_ref(), positions.as_deref());
-    let result = Attention { query, mask, positions, scales_mask: true, ..attention }.run(run.dtype())?;
+    let result = Attention { query, mask, positions, masking: Masking::Scaled, ..attention }.run(run.dtype())?;
     result.reshape(&[1, users, heads, result.shape()[3]])
 }
 

@@ -4,7 +4,7 @@ use ttnn_ops::ttnn::{FillCacheOp, PagedFillCacheOp, PagedUpdateCacheOp, UpdateCa
 
 use super::attributes::count;
 use crate::model::Kernels;
-use ttnn_tensor::compute::kv_cache::{fill, update, update_each};
+use ttnn_tensor::compute::kv_cache::{fill, update_each, update_from_row};
 use ttnn_tensor::compute::rows::integers;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -16,8 +16,8 @@ pub(super) fn register(kernels: &mut Kernels) {
         fill(&mut *run.update(op.cache())?, op.input(), Some(op.page_table()), users)
     });
     kernels.add_per_shard::<UpdateCacheOp>(|op, run| {
-        let first_user = count("batch_offset", op.batch_offset())?;
-        update(&mut *run.update(op.cache())?, op.input(), op.update_index(), first_user)
+        let first_row = count("batch_offset", op.batch_offset())?;
+        update_from_row(&mut *run.update(op.cache())?, op.input(), op.update_index(), first_row)
     });
     kernels.add_per_shard::<PagedUpdateCacheOp>(|op, run| {
         update_each(&mut *run.update(op.cache())?, op.input(), op.update_index(), op.page_table(), op.share_cache())

@@ -12,6 +12,7 @@ use ttnn_ops::ttnn::{
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
 use crate::model::{Kernels, Run};
+use ttnn_tensor::compute::typecast::typecast;
 use ttnn_tensor::tensor::{Dims, Tensor};
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -25,7 +26,9 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.add::<ToLayoutOp>(|op, _| Ok(op.input().clone()));
     kernels.add::<ToMemoryConfigOp>(|op, _| Ok(op.input().clone()));
     kernels.add::<ToTensorSpecOp>(|op, _| Ok(op.input().clone()));
-    kernels.add::<TypecastOp>(|op, _| Ok(op.input().clone()));
+    kernels.add_per_shard::<TypecastOp>(|op, run| {
+        if run.spec(op.input()).on_device() { typecast(op.input(), run.dtype()) } else { op.input().cast(run.dtype()) }
+    });
 
     kernels.add::<CopyOp>(|op, run| overwrite(op.dst(), op.src(), run));
     kernels.add::<WriteTensorOp>(|op, run| overwrite(op.device_tensor(), op.host_tensor(), run));

@@ -45,5 +45,12 @@ fn activation(ctx: &Context, config: Option<MatmulProgramConfig<'_>>, name: Opti
 fn sparse(op: SparseMatmulOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Tensor> {
     let activation = op.program_config().and_then(|config| config.fused_activation);
     ensure!(activation.is_none(), "has a fused activation, which is not supported in a sparse product");
+    if let Some(promised) = op.nnz() {
+        let found = op.sparsity().to_f32_vec()?.iter().filter(|&&entry| entry != 0.0).count();
+        ensure!(
+            promised == found as i64,
+            "has an 'nnz' of {promised}, but the count of nonzero entries in 'sparsity' is {found}; a card would hang"
+        );
+    }
     sparse_matmul(op.a(), op.b(), op.sparsity(), op.is_input_a_sparse(), run.dtype())
 }

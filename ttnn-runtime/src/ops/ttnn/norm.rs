@@ -8,18 +8,25 @@ use ttnn_ops::ttnn::{
 
 use super::attributes::count;
 use super::unary::named;
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
 use crate::model::{Kernels, Run, ShardRun};
 use crate::target::MeshAxis;
+use ttnn_tensor::compute::binary::{Binary, binary};
 use ttnn_tensor::compute::channel_norm::{ChannelNorm, Moments, update_running};
-use ttnn_tensor::compute::norm::{Kind, Norm, statistics};
-use ttnn_tensor::compute::softmax::softmax;
-use ttnn_tensor::tensor::{DType, Tensor, resolve_axis};
+use ttnn_tensor::compute::norm::{Gathered, Kind, Norm, centred_statistics, statistics};
+use ttnn_tensor::compute::softmax::{softmax, unstable_softmax};
+use ttnn_tensor::tensor::{DType, Dims, Tensor, resolve_axis};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels.add_per_shard::<SoftmaxOp>(|op, run| {
-        softmax(op.input(), resolve_axis(op.dimension(), op.input().rank().max(1))?, run.dtype())
+        let rank = op.input().rank().max(1);
+        let axis = resolve_axis(op.dimension(), rank)?;
+        // Only the library's kernel for the rows of up to four dimensions heeds `numericStable`.
+        if !op.numeric_stable() && axis == rank - 1 && rank <= 4 {
+            return unstable_softmax(op.input(), run.dtype());
+        }
+        softmax(op.input(), axis, run.dtype())
     });
 
     macro_rules! affine {
@@ -41,11 +48,27 @@ pub(super) fn register(kernels: &mut Kernels) {
         statistics(Kind::Layer, op.input(), op.residual_input(), run.dtype())
     });
     kernels.add_per_shard::<LayerNormPostAllGatherOp>(|op, run| {
-        Norm { gathered: Some(op.stats()), ..affine!(Layer, op) }.run(op.input(), run.dtype())
+        Norm { gathered: Some(Gathered::Sums(op.stats())), ..affine!(Layer, op) }.run(op.input(), run.dtype())
     });
     kernels.add::<DistributedRMSNormOp>(|op, run| {
         let norm = Norm::new(Kind::Rms, op.epsilon());
-        across_chips(norm, op.input(), [op.residual(), op.weight(), None], MeshAxis(op.cluster_axis()), run)
+        let axis = MeshAxis(op.cluster_axis());
+        let Some(residual) = op.residual() else {
+            return across_chips(norm, op.input(), [None, op.weight(), None], axis, run);
+        };
+        // The library's kernel leaves the sum in the residual's buffer.
+        let mut residual = run.update(residual)?;
+        let shape = op.input().shape();
+        ensure!(
+            residual.shape() == shape,
+            "the residual is {}, but the input is {}",
+            Dims(residual.shape()),
+            Dims(shape)
+        );
+        let dtype = residual.dtype();
+        *residual =
+            run.map(&[op.input(), &residual], shape, dtype, |shards| binary(Binary::Add, shards[0], shards[1], dtype))?;
+        across_chips(norm, &residual, [None, op.weight(), None], axis, run)
     });
     kernels.add::<DistributedLayerNormOp>(|op, run| {
         let norm = Norm::new(Kind::Layer, op.epsilon());
@@ -74,7 +97,7 @@ fn across_chips(
 ) -> Result<MeshTensor> {
     let summed: Vec<_> = [input].into_iter().chain(optional[0]).collect();
     let own = run.map(&summed, &norm.kind.statistics_shape(input.shape()), DType::F32, |shards| {
-        statistics(norm.kind, shards[0], shards.get(1).copied(), DType::F32)
+        centred_statistics(norm.kind, shards[0], shards.get(1).copied())
     })?;
     let gathered = run.all_gather(&own, -1, axis)?;
     let operands: Vec<_> = [input, &gathered].into_iter().chain(optional.into_iter().flatten()).collect();
@@ -82,7 +105,7 @@ fn across_chips(
     run.map(&operands, input.shape(), dtype, |shards| {
         let mut given = shards[2..].iter().copied();
         let [residual, weight, bias] = optional.map(|operand| operand.and_then(|_| given.next()));
-        Norm { residual, weight, bias, gathered: Some(shards[1]), ..norm }.run(shards[0], dtype)
+        Norm { residual, weight, bias, gathered: Some(Gathered::Centred(shards[1])), ..norm }.run(shards[0], dtype)
     })
 }
 

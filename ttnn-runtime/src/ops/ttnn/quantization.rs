@@ -30,14 +30,21 @@ pub(super) fn register(kernels: &mut Kernels) {
     });
 }
 
-/// Quantizes into the range of integers that the result's type allows.
+/// With one scale the library's kernel decides the range of the integers. With one for each channel the type does.
 fn quantize(x: &Tensor, parameters: &Quantization<'_>, run: &ShardRun<'_>) -> Result<Tensor> {
     let ctx = run.ctx();
     let tensor = run.results()[0].ty().cast::<RankedTensorType>(ctx);
-    let Some(quantized) = tensor.and_then(|tensor| tensor.element_type(ctx).cast::<UniformQuantizedType>(ctx)) else {
-        return parameters.quantize(x, run.dtype());
+    let quantized = tensor.and_then(|tensor| tensor.element_type(ctx).cast::<UniformQuantizedType>(ctx));
+    let storage = quantized.map(|quantized| &quantized.value(ctx).storage);
+    let has_kernel = match run.dtype() {
+        DType::I32 => true,
+        DType::U8 => storage.is_none_or(|storage| !storage.signed),
+        _ => false,
     };
-    let storage = &quantized.value(ctx).storage;
+    if has_kernel && parameters.axis.is_none() {
+        return parameters.quantize_to_8_bits(x, run.dtype());
+    }
+    let Some(storage) = storage else { return parameters.quantize(x, run.dtype()) };
     let range = Unary::Clamp(Scalar::Integer(storage.min), Scalar::Integer(storage.max));
     let wide = if storage.signed { DType::I32 } else { DType::U32 };
     unary(range, &parameters.quantize(x, wide)?, run.dtype())

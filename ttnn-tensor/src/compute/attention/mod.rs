@@ -36,11 +36,22 @@ pub struct Attention<'a> {
     pub mask: Option<&'a Tensor>,
     /// One more logit for each head, which takes weight but has no value. It is scaled, and a head's row may be padded.
     pub sinks: Option<&'a Tensor>,
-    /// Whether the scale applies to the mask too, as it does when a chip decodes.
-    pub scales_mask: bool,
+    /// How a mask of numbers acts. A mask of booleans always keeps the keys where it is true, and drops the others.
+    pub masking: Masking,
     /// The position of each user's first query in the sequence, if not 0.
     pub positions: Option<&'a [i64]>,
     pub reach: Reach,
+}
+
+/// How the numbers of a mask act on the scores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Masking {
+    /// They are added to the scaled scores.
+    Added,
+    /// They are added before the scale applies, as by the library's kernels for decoding and for latent attention.
+    Scaled,
+    /// 1 keeps a score, and 0 replaces it with -1e9, as in the library's kernels for training.
+    Keeps,
 }
 
 /// The keys that a query sees.
@@ -78,7 +89,7 @@ impl<'a> Attention<'a> {
             scale: None,
             mask: None,
             sinks: None,
-            scales_mask: false,
+            masking: Masking::Added,
             positions: None,
             reach,
         }

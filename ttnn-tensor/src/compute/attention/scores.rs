@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Attention;
+use super::{Attention, Masking};
 use crate::Result;
 use crate::compute::gemm::{BLOCK_ROWS, Matrix, Right, Values, multiply, pieces, sums_stride};
 use crate::compute::kv_cache::{IDLE, Pages};
@@ -25,8 +25,6 @@ pub(super) struct Plan<'a> {
     width: usize,
     pub(super) value_width: usize,
     pub(super) scale: f32,
-    /// The factor of the mask.
-    mask_scale: f32,
     pub(super) sinks: Vec<f32>,
     /// For each user, the first row of each page that is in use.
     page_rows: Vec<Vec<usize>>,
@@ -76,7 +74,6 @@ impl<'a> Plan<'a> {
             }
         }
         let scale = attention.scale.unwrap_or((width as f32).sqrt().recip());
-        let mask_scale = if attention.scales_mask { scale } else { 1.0 };
         let mut sinks = Vec::new();
         if let Some(tensor) = attention.sinks {
             let fits =
@@ -86,8 +83,7 @@ impl<'a> Plan<'a> {
             sinks.extend((0..heads).map(|head| Values::of(tensor).get(head * step) * scale));
         }
         let page_rows = Vec::new();
-        let mut plan =
-            Self { attention, pages, users, heads, queries, width, value_width, scale, mask_scale, sinks, page_rows };
+        let mut plan = Self { attention, pages, users, heads, queries, width, value_width, scale, sinks, page_rows };
         if plan.pages.is_paged() && !query.is_empty() {
             plan.page_rows = (0..users).map(|user| plan.pages_in_use(user)).collect::<Result<_>>()?;
         }
@@ -168,14 +164,28 @@ impl<'a> Plan<'a> {
                 let (scores, after) = scores.split_at_mut(visible.len());
                 before.fill(f32::NEG_INFINITY);
                 after.fill(f32::NEG_INFINITY);
-                let (scale, mask_scale) = (self.scale, self.mask_scale);
+                let scale = self.scale;
                 let Some(mask) = self.attention.mask else {
                     map_in_place(scores, |score| score * scale);
                     continue;
                 };
                 let own = broadcast_index(row, &mask.shape()[..3], &[self.users, self.heads, self.queries]);
-                let mask = mask.view_f32(own * mask.shape()[3] + visible.start, &mut mask_row[..visible.len()]);
-                zip_in_place(scores, mask, |score, mask| score * scale + mask * mask_scale);
+                let values = mask.view_f32(own * mask.shape()[3] + visible.start, &mut mask_row[..visible.len()]);
+                match self.attention.masking {
+                    _ if mask.dtype() == DType::Bool => {
+                        zip_in_place(
+                            scores,
+                            values,
+                            |score, keeps| if keeps == 0.0 { f32::NEG_INFINITY } else { score * scale },
+                        )
+                    }
+                    Masking::Added => zip_in_place(scores, values, |score, mask| score * scale + mask),
+                    Masking::Scaled => zip_in_place(scores, values, |score, mask| score * scale + mask * scale),
+                    Masking::Keeps => zip_in_place(scores, values, |score, mask| {
+                        let kept = if mask == 0.0 { 0.0 } else { score * scale };
+                        kept + (mask - 1.0) * 1e9
+                    }),
+                }
             }
             work(Scores { rows, keys, scores, stride });
         });
