@@ -75,7 +75,7 @@ mod verify;
 pub use attribute::{AttrHandle, Attribute, Plain};
 pub use builtin::location::Location;
 pub use context::Context;
-pub use def::{DefInfo, DefSyntax, Enum, Flags, Parameter};
+pub use def::{DefInfo, DefSyntax, Enum, Flags, Late, Parameter};
 pub use diagnostic::{Diagnostic, Position, Severity};
 pub use dialect::{Dialect, DialectInfo};
 pub use ir::{

@@ -3,6 +3,7 @@
 mod affine;
 mod attributes;
 mod collections;
+pub(crate) mod dense_values;
 pub(crate) mod elements;
 pub(crate) mod float_kind;
 mod handle;
@@ -26,6 +27,7 @@ pub use collections::{
     DenseI16ArrayAttr, DenseI32ArrayAttr, DenseI64ArrayAttr, DictionaryAttr, F32ArrayAttr, I32ArrayAttr, I64ArrayAttr,
     NamedAttribute,
 };
+pub use dense_values::DenseElement;
 pub use elements::{
     DenseElementsAttr, DenseIntElementsAttr, DenseResourceElementsAttr, ElementsAttr, I64ElementsAttr,
     SparseElementsAttr,

@@ -4,6 +4,7 @@ mod enums;
 mod flags;
 mod handles;
 mod info;
+mod late;
 mod parameter;
 mod value;
 
@@ -12,6 +13,7 @@ pub use flags::Flags;
 pub(crate) use handles::parse_stripped_type;
 pub use handles::{AttrSyntax, parse_type_parameter, print_type_parameter, type_is_next};
 pub use info::{DefInfo, DefKind, DefSyntax, Defined, ParameterInfo, Syntax, alias_from, info_of, print_nothing};
+pub use late::Late;
 pub use parameter::{Codec, NoCodec, Parameter, ParameterKind, Probe};
 pub(crate) use value::DialectValue;
 pub use value::{Erased, attr_data, type_data};

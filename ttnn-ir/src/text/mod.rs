@@ -10,19 +10,44 @@
 //! ```
 
 mod cursor;
+pub mod directives;
 pub(crate) mod float;
+mod function;
 mod parse;
 mod print;
 
+pub use function::FunctionSignature;
 pub use parse::{
-    Argument, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse, parse_attribute,
+    Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse, parse_attribute,
     parse_type,
 };
 pub(crate) use print::display;
-pub use print::{OpPrinter, PrintOptions, Printer, print};
+pub use print::{OpPrinter, PrintOptions, Printer, RegionStyle, print};
+
+use crate::{Attribute, Type};
 
 /// How deep regions, attributes, types, locations and affine expressions may nest in a file, all counted together.
 pub const MAX_NESTING: usize = 200;
+
+/// What may have an alias, and what may contain itself.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[doc(hidden)]
+pub enum Item {
+    Type(Type),
+    Attribute(Attribute),
+}
+
+impl From<Type> for Item {
+    fn from(ty: Type) -> Self {
+        Self::Type(ty)
+    }
+}
+
+impl From<Attribute> for Item {
+    fn from(attr: Attribute) -> Self {
+        Self::Attribute(attr)
+    }
+}
 
 /// Longer integers are written in hexadecimal, since converting them takes quadratic time.
 const MAX_DECIMAL_DIGITS: usize = 20_000;

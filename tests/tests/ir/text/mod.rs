@@ -7,6 +7,8 @@ mod hooks;
 mod limits;
 mod mutation;
 mod programs;
+mod recursive;
+mod shared_syntax;
 
 use ttnn_ir::text::{self, ParseOptions, PrintOptions};
 use ttnn_ir::{Context, Diagnostic};

@@ -53,8 +53,10 @@ fn sum(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
 
 /// Finds `e mod q` in `e - (e floordiv q) * q`.
 fn spelled_out_remainder(lhs: &AffineExpr, rhs: &AffineExpr) -> Option<AffineExpr> {
-    let AffineExpr::Binary(outer) = rhs else { return None };
-    if let (Some((quotient, factor)), Constant(-1)) = (outer.lhs().sides(Mul), outer.rhs()) {
+    // MLIR takes any operator for this product, and so finds a remainder in `e + ((e floordiv q) * q - 1)` too.
+    if let Some((negated, -1)) = rhs.with_constant(Mul)
+        && let Some((quotient, factor)) = negated.sides(Mul)
+    {
         return (quotient.sides(FloorDiv)? == (lhs, factor)).then(|| lhs.clone() % factor.clone());
     }
     let (quotient, factor) = rhs.sides(Mul)?;

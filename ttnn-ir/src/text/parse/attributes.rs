@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether an attribute is next.
-    pub(crate) fn at_attribute(&self) -> bool {
+    pub fn at_attribute(&self) -> bool {
         self.attribute_parser().is_some() || self.at_type()
     }
 

@@ -5,6 +5,7 @@
 
 use super::numbers::Words;
 use super::parser::{Offset, Parser, Result};
+use crate::builtin::dense_values::pack_bits;
 use crate::builtin::storage::TypeData;
 use crate::builtin::validate::validate_sparse;
 use crate::builtin::{
@@ -178,11 +179,7 @@ impl<'a> Parser<'a> {
             return Ok(bytes);
         }
         self.element_list(&mut |p| p.scalar(element, &mut bytes))?;
-        Ok(match (element.bit_width(self.ctx()), &*bytes) {
-            (Some(1), [1]) => vec![0xff],
-            (Some(1), bits) => bits.chunks(8).map(|bits| bits.iter().rfold(0, |byte, bit| byte << 1 | bit)).collect(),
-            _ => bytes,
-        })
+        Ok(if element.bit_width(self.ctx()) == Some(1) { pack_bits(&bytes) } else { bytes })
     }
 
     /// Appends one number of type `ty`, little-endian and in whole bytes.

@@ -4,6 +4,7 @@ mod affine;
 mod attributes;
 mod dialects;
 mod elements;
+mod lists;
 mod locations;
 mod memo;
 mod numbers;
@@ -15,6 +16,7 @@ mod types;
 mod values;
 mod verbatim;
 
+pub use lists::Assignment;
 pub use ops::OpParser;
 pub use parser::{Offset, Parser};
 pub use regions::Argument;

@@ -129,7 +129,7 @@ impl<'a> OpParser<'a> {
         }
     }
 
-    pub(super) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
+    pub(in crate::text) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
         let dictionary = self.at("{").then(|| self.memoized(|p| &mut p.attributes, through_brace, Parser::attribute));
         Ok(dictionary.transpose()?.map(DictionaryAttr::wrap))
     }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::memo::{Budget, Memo};
 use crate::builtin::{DYNAMIC, DistinctAttr, Resource, StringAttr};
+use crate::text::Item;
 use crate::text::cursor::{Cursor, LineCounter, Number, continues_suffix, string_len};
 use crate::{Attribute, Context, Diagnostic, Type};
 
@@ -35,6 +36,8 @@ pub struct Parser<'a> {
     pub(super) types: Memo<'a, Type>,
     pub(super) distinct: HashMap<u64, DistinctAttr>,
     pub(super) resources: HashMap<Cow<'a, str>, Resource>,
+    /// The recursive types and attributes that are being read, outermost first.
+    open: Vec<Item>,
 }
 
 impl<'a> Parser<'a> {
@@ -49,6 +52,7 @@ impl<'a> Parser<'a> {
             types: Memo::default(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
+            open: Vec::new(),
         }
     }
 
@@ -67,9 +71,23 @@ impl<'a> Parser<'a> {
     }
 
     /// Goes back to an earlier [`position`](Self::position), after looking ahead.
-    pub(crate) fn rewind(&mut self, position: Offset) {
+    pub fn rewind(&mut self, position: Offset) {
         self.cursor.offset = position.0;
         self.cursor.previous_end = self.cursor.source[..position.0].trim_ascii_end().len();
+    }
+
+    /// Runs `body` to read the contents of a [`Type`] or an [`Attribute`] that may contain itself.
+    #[doc(alias = "tryStartCyclicParse")]
+    pub fn within<T>(&mut self, item: impl Into<Item>, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.open.push(item.into());
+        let parsed = body(self);
+        self.open.pop();
+        parsed
+    }
+
+    /// Whether the parser is [`within`](Self::within) this type or attribute, whose name then stands for all of it.
+    pub fn is_within(&self, item: impl Into<Item>) -> bool {
+        self.open.contains(&item.into())
     }
 
     /// An error at the next token.
@@ -84,7 +102,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Puts `diagnostic` at `position`, unless it has a place already.
-    pub(crate) fn place(&self, position: Offset, diagnostic: Diagnostic) -> Diagnostic {
+    pub fn place(&self, position: Offset, diagnostic: Diagnostic) -> Diagnostic {
         if diagnostic.position().is_some() {
             return diagnostic;
         }

@@ -41,8 +41,15 @@ impl<'a> OpParser<'a> {
         Ok(Argument { name, ty: self.ty()?, attrs: self.optional_dictionary()?, location: self.trailing_location()? })
     }
 
+    /// `%name loc(...)`, an argument whose type is not written. The location is optional.
+    pub fn argument_of_type(&mut self, ty: impl Into<Type>) -> Result<Argument> {
+        let name = self.value_name()?;
+        let location = self.trailing_location()?;
+        Ok(Argument { name, ty: ty.into(), attrs: None, location })
+    }
+
     /// Skips `loc(...)` if it is next, for the argument of a function that has no body.
-    pub(crate) fn skip_location(&mut self) -> Result<()> {
+    pub fn skip_location(&mut self) -> Result<()> {
         self.trailing_location().map(drop)
     }
 

@@ -47,7 +47,7 @@ impl Parser<'_> {
     }
 
     /// Whether a type is next.
-    pub(crate) fn at_type(&self) -> bool {
+    pub fn at_type(&self) -> bool {
         let is_type = |keyword| CONTAINERS.contains(&keyword) || scalar_type(self.ctx(), keyword).is_some();
         self.at("!") || self.at("(") || self.peek_keyword().is_some_and(is_type)
     }
@@ -72,8 +72,7 @@ impl Parser<'_> {
                 .ok_or_else(|| self.error_at(start, "expected function type, such as '(i32) -> i32'"));
         }
         let inputs = self.delimited("(", ")", Self::ty)?;
-        self.expect("->")?;
-        let results = if self.at("(") { self.delimited("(", ")", Self::ty)? } else { vec![self.ty()?] };
+        let results = self.arrow_types()?;
         Ok(FunctionType::new(self.ctx(), &inputs, &results))
     }
 

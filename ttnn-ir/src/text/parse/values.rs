@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::OpParser;
-use super::parser::{Offset, Result};
+use super::parser::{Offset, Parser, Result};
 use crate::diagnostic::counted;
 use crate::{Diagnostic, Type, Value};
 
@@ -99,23 +99,34 @@ impl Values<'_> {
     }
 }
 
-impl<'a> OpParser<'a> {
+impl<'a> Parser<'a> {
     /// `%name`, without a result number.
     pub(super) fn value_name(&mut self) -> Result<OperandName> {
-        let (start, name) = (self.cursor.offset, self.cursor.prefixed(b'%'));
+        let start = self.cursor.offset;
+        let name = self.cursor.prefixed(b'%');
         let len = self.required(name.and_then(|name| u32::try_from(name.len() + 1).ok()), "SSA operand")?;
         Ok(OperandName { start, len, member: 0 })
     }
 
-    /// The use of a value.
-    pub fn operand(&mut self) -> Result<OperandName> {
+    /// `%name` or `%name#1`
+    #[inline]
+    pub(super) fn value_use(&mut self) -> Result<OperandName> {
         let name = self.value_name()?;
         let start = self.position();
         let Some(number) = self.cursor.prefixed(b'#') else { return Ok(name) };
-        number
-            .parse()
-            .map(|member| name.member(member))
-            .map_err(|_| self.error_at(start, "invalid SSA value result number"))
+        let member = number.parse().map_err(|_| self.error_at(start, "invalid SSA value result number"))?;
+        Ok(name.member(member))
+    }
+
+    pub(super) fn key(&self, name: OperandName) -> Key<'a> {
+        (&self.cursor.source[name.start..][..name.len as usize], name.member)
+    }
+}
+
+impl OpParser<'_> {
+    /// The use of a value.
+    pub fn operand(&mut self) -> Result<OperandName> {
+        self.value_use()
     }
 
     /// The use of a value, if one is next.
@@ -126,10 +137,6 @@ impl<'a> OpParser<'a> {
     /// Any number of uses, with commas between them.
     pub fn operands(&mut self) -> Result<Vec<OperandName>> {
         if self.at("%") { self.separated(Self::operand) } else { Ok(Vec::new()) }
-    }
-
-    fn key(&self, name: OperandName) -> Key<'a> {
-        (&self.cursor.source[name.start..][..name.len as usize], name.member)
     }
 
     /// The value called `name`, which must have the type `ty`. It may be defined further down.

@@ -3,6 +3,7 @@
 mod affine;
 mod aliases;
 mod attributes;
+mod lists;
 mod names;
 mod numbers;
 mod ops;
@@ -15,6 +16,7 @@ use std::{fmt, io};
 
 pub use ops::OpPrinter;
 pub use printer::Printer;
+pub use regions::RegionStyle;
 
 use crate::{Attribute, Context, Operation, Type};
 

@@ -7,18 +7,12 @@ use foldhash::HashMap;
 use super::aliases::Survey;
 use crate::builtin::{DYNAMIC, FloatKind, Resource};
 use crate::text::cursor::is_identifier;
+pub(super) use crate::text::Item;
 use crate::text::float;
-use crate::{Attribute, Context, Type};
+use crate::{Attribute, Context};
 
 /// The longest text that is kept for its next use. Large constants are seldom used twice.
 pub(super) const LONGEST_KEPT: usize = 4096;
-
-/// What may have an alias.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Item {
-    Type(Type),
-    Attribute(Attribute),
-}
 
 /// A part of `Printer::kept`.
 #[derive(Clone, Copy)]
@@ -44,6 +38,8 @@ pub struct Printer<'a> {
     pub(super) distinct: HashMap<Attribute, usize>,
     /// In order of appearance, with repeats.
     pub(super) resources: Vec<Resource>,
+    /// The recursive types and attributes that are being printed, outermost first.
+    open: Vec<Item>,
 }
 
 impl<'a> Printer<'a> {
@@ -56,6 +52,7 @@ impl<'a> Printer<'a> {
             survey: None,
             distinct: HashMap::default(),
             resources: Vec::new(),
+            open: Vec::new(),
         }
     }
 
@@ -143,9 +140,27 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Runs `body` to print the contents of a [`Type`](crate::Type) or an [`Attribute`] that may contain itself. Where
+    /// that is being printed already, it does nothing and returns `false`.
+    #[doc(alias = "tryStartCyclicPrint")]
+    pub fn within(&mut self, item: impl Into<Item>, body: impl FnOnce(&mut Self)) -> bool {
+        let item = item.into();
+        if self.open.contains(&item) {
+            return false;
+        }
+        self.open.push(item);
+        body(self);
+        self.open.pop();
+        true
+    }
+
     /// Prints `item` by its alias, or from memory, or else by `spell_out`.
     #[inline]
     pub(super) fn item(&mut self, item: Item, spell_out: impl FnOnce(&mut Self)) {
+        // Inside a recursive type the text depends on what is open, and an alias could be used before its definition.
+        if !self.open.is_empty() {
+            return spell_out(self);
+        }
         if self.survey.is_some() {
             return self.visit(item, spell_out);
         }
@@ -161,12 +176,18 @@ impl<'a> Printer<'a> {
 
     /// Prints the alias of `item` if it has one. In the first pass everything counts as having one.
     pub(super) fn alias(&mut self, item: Item) -> bool {
+        if !self.open.is_empty() {
+            return false;
+        }
         if self.survey.is_some() {
             self.visit(item, |p| p.spell_out(item));
             return true;
         }
         let alias = self.spellings.get(&item).copied().filter(|spelling| spelling.is_alias);
-        alias.map(|alias| self.recall(alias)).is_some()
+        if let Some(alias) = alias {
+            self.recall(alias);
+        }
+        alias.is_some()
     }
 
     pub(super) fn spell_out(&mut self, item: Item) {

@@ -2,7 +2,7 @@
 
 use super::printer::{Item, Printer};
 use crate::builtin::storage::TypeData;
-use crate::builtin::{AffineMapAttr, FunctionType, Signedness};
+use crate::builtin::{AffineMapAttr, Signedness};
 use crate::{AttrHandle, Attribute, Type};
 
 impl Printer<'_> {
@@ -26,16 +26,8 @@ impl Printer<'_> {
     pub fn function_type(&mut self, inputs: impl IntoIterator<Item = Type>, results: impl IntoIterator<Item = Type>) {
         self.write("(");
         self.types(inputs);
-        self.write(") -> ");
-        let mut results = results.into_iter().peekable();
-        match results.next() {
-            Some(only) if results.peek().is_none() && !only.is::<FunctionType>(self.ctx) => self.ty(only),
-            first => {
-                self.write("(");
-                self.types(first.into_iter().chain(results));
-                self.write(")");
-            }
-        }
+        self.write(")");
+        self.arrow_types(results);
     }
 
     pub(super) fn spell_out_type(&mut self, ty: Type) {
