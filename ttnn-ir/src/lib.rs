@@ -76,7 +76,7 @@ pub use attribute::{AttrHandle, Attribute, Plain};
 pub use builtin::location::Location;
 pub use context::Context;
 pub use def::{DefInfo, DefSyntax, Enum, Flags, Late, Parameter};
-pub use diagnostic::{Diagnostic, Position, Severity};
+pub use diagnostic::{Diagnostic, ErrorKind, Position, Severity, SourceLines};
 pub use dialect::{Dialect, DialectInfo};
 pub use ir::{
     Block, Builder, IntoValue, IrMapping, Operation, OperationName, OperationState, Region, SymbolTables, TypedValue,

@@ -1,6 +1,6 @@
 //! The encoding of builtin attributes and locations. Affine maps, sets and strided layouts are stored as text.
 
-use super::wire::Result;
+use super::wire::{Input, Result};
 use super::{Reader, Writer};
 use crate::builtin::storage::{AttrData, FileRange};
 use crate::builtin::validate::validate_sparse;
@@ -34,6 +34,15 @@ const DENSE_STRINGS: u64 = 19;
 const SPARSE: u64 = 20;
 const DISTINCT: u64 = 21;
 const FILE_RANGE_LOC: u64 = 22;
+
+/// The numbers of the two parts of an entry, if it is a name or a call site. Such links make chains of any length,
+/// which are read without recursion.
+pub(super) fn link_parts(mut entry: Input<'_>) -> Option<[u64; 2]> {
+    match entry.varint() {
+        Ok(NAME_LOC | CALL_SITE_LOC) => Some([entry.varint().ok()?, entry.varint().ok()?]),
+        _ => None,
+    }
+}
 
 pub(super) fn write(attr: Attribute, w: &mut Writer<'_>) -> bool {
     let ctx = w.ctx();

@@ -10,9 +10,13 @@ use crate::{AttrHandle, Attribute, Context, Type, text};
 
 pub(super) trait Entry: Copy {
     const NOUN: &'static str;
+    /// Whether an entry of this table can be a link: a name or a call site in a chain of locations.
+    const MAY_LINK: bool;
 
     fn id(self) -> usize;
     fn dialect(self, ctx: &Context) -> &str;
+    /// The two parts of a link. Chains may have any length, and do not count as nesting.
+    fn link_parts(self, ctx: &Context) -> Option<[Attribute; 2]>;
     fn parse(ctx: &Context, text: &str) -> Result<Self>;
     fn print(self, ctx: &Context, out: &mut Vec<u8>);
     fn decode(encoding: &dyn Encoding, reader: &mut Reader<'_>) -> Result<Self>;
@@ -21,50 +25,99 @@ pub(super) trait Entry: Copy {
     fn numbering<'t>(writer: &'t mut Writer<'_>) -> &'t mut write::Numbering<Self>;
 }
 
-macro_rules! entry {
-    ($name:ident, $noun:literal, $data:ident, $table:ident, $parse:ident, $read:ident, $write:ident) => {
-        impl Entry for $name {
-            const NOUN: &'static str = $noun;
+impl Entry for Attribute {
+    const NOUN: &'static str = "attribute";
+    const MAY_LINK: bool = true;
 
-            fn id(self) -> usize {
-                self.id()
-            }
+    fn id(self) -> usize {
+        self.id()
+    }
 
-            #[inline]
-            fn dialect(self, ctx: &Context) -> &str {
-                match self.data(ctx) {
-                    $data::Dialect(value) => value.info.dialect(),
-                    $data::Opaque { dialect, .. } => dialect.value(ctx),
-                    _ => BUILTIN,
-                }
-            }
-
-            fn parse(ctx: &Context, text: &str) -> Result<Self> {
-                text::$parse(ctx, text)
-            }
-
-            fn print(self, ctx: &Context, out: &mut Vec<u8>) {
-                write!(out, "{}", self.display(ctx)).expect("a vector takes any write");
-            }
-
-            fn decode(encoding: &dyn Encoding, reader: &mut Reader<'_>) -> Result<Self> {
-                encoding.$read(reader)
-            }
-
-            fn encode(self, encoding: &dyn Encoding, writer: &mut Writer<'_>) -> bool {
-                encoding.$write(self, writer)
-            }
-
-            fn stored<'t, 'a>(tables: &'t read::Tables<'a>) -> &'t [read::Stored<'a, Self>] {
-                &tables.$table
-            }
-
-            fn numbering<'t>(writer: &'t mut Writer<'_>) -> &'t mut write::Numbering<Self> {
-                &mut writer.$table
-            }
+    #[inline]
+    fn dialect(self, ctx: &Context) -> &str {
+        match self.data(ctx) {
+            AttrData::Dialect(value) => value.info.dialect(),
+            AttrData::Opaque { dialect, .. } => dialect.value(ctx),
+            _ => BUILTIN,
         }
-    };
+    }
+
+    #[inline]
+    fn link_parts(self, ctx: &Context) -> Option<[Attribute; 2]> {
+        match *self.data(ctx) {
+            AttrData::NameLoc { name, child } => Some([name.into(), child.into()]),
+            AttrData::CallSiteLoc { callee, caller } => Some([callee.into(), caller.into()]),
+            _ => None,
+        }
+    }
+
+    fn parse(ctx: &Context, text: &str) -> Result<Self> {
+        text::parse_attribute(ctx, text)
+    }
+
+    fn print(self, ctx: &Context, out: &mut Vec<u8>) {
+        write!(out, "{}", self.display(ctx)).expect("a vector takes any write");
+    }
+
+    fn decode(encoding: &dyn Encoding, reader: &mut Reader<'_>) -> Result<Self> {
+        encoding.read_attribute(reader)
+    }
+
+    fn encode(self, encoding: &dyn Encoding, writer: &mut Writer<'_>) -> bool {
+        encoding.write_attribute(self, writer)
+    }
+
+    fn stored<'t, 'a>(tables: &'t read::Tables<'a>) -> &'t [read::Stored<'a, Self>] {
+        &tables.attributes
+    }
+
+    fn numbering<'t>(writer: &'t mut Writer<'_>) -> &'t mut write::Numbering<Self> {
+        &mut writer.attributes
+    }
 }
 
-entry!(Attribute, "attribute", AttrData, attributes, parse_attribute, read_attribute, write_attribute);
-entry!(Type, "type", TypeData, types, parse_type, read_type, write_type);
+impl Entry for Type {
+    const NOUN: &'static str = "type";
+    const MAY_LINK: bool = false;
+
+    fn id(self) -> usize {
+        self.id()
+    }
+
+    #[inline]
+    fn dialect(self, ctx: &Context) -> &str {
+        match self.data(ctx) {
+            TypeData::Dialect(value) => value.info.dialect(),
+            TypeData::Opaque { dialect, .. } => dialect.value(ctx),
+            _ => BUILTIN,
+        }
+    }
+
+    fn link_parts(self, _: &Context) -> Option<[Attribute; 2]> {
+        None
+    }
+
+    fn parse(ctx: &Context, text: &str) -> Result<Self> {
+        text::parse_type(ctx, text)
+    }
+
+    fn print(self, ctx: &Context, out: &mut Vec<u8>) {
+        write!(out, "{}", self.display(ctx)).expect("a vector takes any write");
+    }
+
+    fn decode(encoding: &dyn Encoding, reader: &mut Reader<'_>) -> Result<Self> {
+        encoding.read_type(reader)
+    }
+
+    fn encode(self, encoding: &dyn Encoding, writer: &mut Writer<'_>) -> bool {
+        encoding.write_type(self, writer)
+    }
+
+    fn stored<'t, 'a>(tables: &'t read::Tables<'a>) -> &'t [read::Stored<'a, Self>] {
+        &tables.types
+    }
+
+    fn numbering<'t>(writer: &'t mut Writer<'_>) -> &'t mut write::Numbering<Self> {
+        &mut writer.types
+    }
+}

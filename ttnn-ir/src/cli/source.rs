@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use memchr::{memchr_iter, memmem, memrchr};
 
 use crate::text::{self, ParseOptions, Parsed};
-use crate::{Context, Diagnostic, bytecode};
+use crate::{Context, Diagnostic, SourceLines, bytecode};
 
 /// The bytes of a program, as text or as bytecode, with the name that diagnostics give it.
 #[derive(Debug)]
@@ -15,6 +16,8 @@ pub struct Source<'a> {
     name: Cow<'a, str>,
     bytes: Cow<'a, [u8]>,
     pub(super) first_line: u32,
+    /// Found when the first diagnostic needs them.
+    lines: OnceLock<SourceLines>,
 }
 
 impl<'a> Source<'a> {
@@ -29,12 +32,14 @@ impl<'a> Source<'a> {
         } else {
             (path.to_string_lossy(), std::fs::read(path))
         };
-        let reason = match bytes {
-            Ok(bytes) => return Ok(Self { name, bytes: bytes.into(), first_line: 1 }),
-            Err(_) if path.is_dir() => "this is a folder; name a .mlir or .mlirbc file".to_owned(),
-            Err(error) => format!("cannot read this file: {error}"),
+        let error = match bytes {
+            Ok(bytes) => return Ok(Self { name, bytes: bytes.into(), first_line: 1, lines: OnceLock::new() }),
+            Err(error) if path.is_dir() => Diagnostic::error("this is a folder; name a .mlir or .mlirbc file")
+                .with_kind(crate::ErrorKind::Io)
+                .caused_by(error),
+            Err(error) => Diagnostic::io("cannot read this file", error),
         };
-        Err(Diagnostic::error(reason).at_position(name, 0, 0))
+        Err(error.at_position(name, 0, 0))
     }
 
     /// The path as it was typed, or `<stdin>`.
@@ -83,7 +88,8 @@ impl<'a> Source<'a> {
         if self.first_line != 1 || bytecode::is_bytecode(&self.bytes) {
             return diagnostic;
         }
-        diagnostic.with_source(self.name(), self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes))
+        let text = self.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.bytes);
+        diagnostic.with_lines(self.name(), text, self.lines.get_or_init(|| SourceLines::new(text)))
     }
 
     /// Points to the first module, where an error comes before it or the file has the headings of a pass log.
@@ -119,6 +125,7 @@ impl<'a> Source<'a> {
             name: self.name().into(),
             bytes: Cow::Borrowed(&self.bytes[range]),
             first_line,
+            lines: OnceLock::new(),
         };
         let (mut parts, mut start, mut first_line, mut offset) = (Vec::new(), 0, self.first_line, 0);
         for (number, line) in (first_line..).zip(self.bytes.split_inclusive(|&byte| byte == b'\n')) {

@@ -8,7 +8,7 @@ use super::value::Candidate;
 use super::{Codec, DialectValue, Erased};
 use crate::format::{Declared, print_def};
 use crate::text::{Parser, Printer};
-use crate::{Attribute, Context, Diagnostic, Type};
+use crate::{Attribute, Context, Diagnostic, ErrorKind, Type};
 
 /// The static description of one attribute or type of a dialect. It displays as `#ttnn.shape` or `!ttnn.device`.
 pub struct DefInfo {
@@ -161,13 +161,13 @@ impl DefInfo {
             Syntax::Written { parse, .. } => parse(parser)?,
         };
         let handle = intern(self, parser.ctx(), Candidate::Owned(data));
-        match verify.map(|verify| verify(parser.ctx(), handle)) {
-            Some(Err(error)) => {
-                let placed = parser.error_at(start, format!("invalid {self}: {}", error.message()));
-                Err(error.notes().iter().cloned().fold(placed, Diagnostic::with_note))
-            }
-            _ => Ok(handle),
+        if let Some(verify) = verify
+            && let Err(error) = verify(parser.ctx(), handle)
+        {
+            let error = error.prefixed(format_args!("invalid {self}")).with_kind(ErrorKind::Invalid);
+            return Err(parser.place(start, error.unplaced()));
         }
+        Ok(handle)
     }
 
     /// Whether the name is all there is to write.

@@ -92,7 +92,9 @@ impl OpParser<'_> {
         let ctx = self.ctx();
         for entry in &attributes {
             if let name @ (SYM_NAME | SYM_VISIBILITY | FUNCTION_TYPE) = entry.name.value(ctx) {
-                return Err(self.error_at(start, format!("'{name}' is an inferred attribute, and cannot be given here")));
+                return Err(
+                    self.error_at(start, format!("'{name}' is an inferred attribute, and cannot be given here"))
+                );
             }
         }
         state.attributes.extend(attributes);
@@ -108,7 +110,10 @@ impl OpParser<'_> {
 
     /// `(%a: i32 {attrs}) -> (i32 {attrs})`, and the arguments for the body. Either all have names or none has.
     #[doc(alias = "parseFunctionSignature")]
-    pub fn function_signature(&mut self, allow_variadic: bool) -> Result<(FunctionSignature, Vec<Argument>), Diagnostic> {
+    pub fn function_signature(
+        &mut self,
+        allow_variadic: bool,
+    ) -> Result<(FunctionSignature, Vec<Argument>), Diagnostic> {
         let mut arguments = Vec::new();
         let mut inputs = Entries::default();
         let mut is_variadic = false;

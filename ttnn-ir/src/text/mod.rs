@@ -18,15 +18,15 @@ mod print;
 
 pub use function::FunctionSignature;
 pub use parse::{
-    Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse, parse_attribute,
-    parse_type,
+    Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse,
+    parse_attribute, parse_type,
 };
 pub(crate) use print::display;
 pub use print::{OpPrinter, PrintOptions, Printer, RegionStyle, print};
 
 use crate::{Attribute, Type};
 
-/// How deep regions, attributes, types, locations and affine expressions may nest in a file, all counted together.
+/// How deep regions, attributes, types, fused locations and affine expressions may nest in a file, all counted together.
 pub const MAX_NESTING: usize = 200;
 
 /// What may have an alias, and what may contain itself.

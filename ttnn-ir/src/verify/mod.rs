@@ -34,6 +34,10 @@ impl Operation {
     /// # Errors
     /// The first thing that is wrong.
     pub fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
+        self.verify_all(ctx).map_err(|error| error.with_kind(crate::ErrorKind::Invalid))
+    }
+
+    fn verify_all(self, ctx: &Context) -> Result<(), Diagnostic> {
         let mut verifier =
             Verifier { ctx, steps: vec![Step::Enter(self)], symbol_users: Vec::new(), known_names: Vec::new() };
         while let Some(step) = verifier.steps.pop() {

@@ -37,7 +37,7 @@ fn attributes_and_types() {
     {
         check_nesting(|depth| with_attribute("", &nest(depth, open, innermost, close)));
     }
-    check_nesting(|depth| with_attribute("", &format!("loc({})", nest(depth, "callsite(unknown at ", "unknown", ")"))));
+    check_nesting(|depth| with_attribute("", &format!("loc({})", nest(depth, "fused<1>[", "unknown", "]"))));
     check_nesting(|depth| {
         with_attribute("", &format!("dense<{}> : tensor<{}i8>", nest(depth, "[", "1", "]"), "1x".repeat(depth)))
     });
@@ -62,7 +62,7 @@ fn chain(count: usize, first: &str, step: &str) -> String {
 #[test]
 fn aliases_count_as_what_they_stand_for() {
     check_nesting(|depth| chain(depth, "1", "[#]"));
-    check_nesting(|depth| chain(depth, "loc(unknown)", "loc(\"f\"(#))"));
+    check_nesting(|depth| chain(depth, "loc(unknown)", "loc(fused[#, \"f\"])"));
     for (first, step) in [("1", "[#, #]"), ("loc(\"f\")", "loc(callsite(# at #))")] {
         reprint(&chain(10, first, step)).unwrap();
         let error = reprint(&chain(60, first, step)).unwrap_err();

@@ -1,9 +1,11 @@
 //! Reading and printing text.
 
 mod attributes;
+mod call_stacks;
 mod errors;
 mod foreign;
 mod hooks;
+mod kinds;
 mod limits;
 mod mutation;
 mod programs;

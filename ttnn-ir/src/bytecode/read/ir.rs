@@ -14,7 +14,8 @@ use crate::bytecode::wire::{Input, Result, Section, has, since};
 use crate::ir::OpParts;
 use crate::text::MAX_NESTING;
 use crate::{
-    AttrHandle, Attribute, Block, Context, Diagnostic, Location, Operation, OperationName, Region, Type, Value, bail,
+    AttrHandle, Attribute, Block, Context, Diagnostic, ErrorKind, Location, Operation, OperationName, Region, Type,
+    Value, bail,
 };
 
 #[derive(Clone, Copy)]
@@ -112,7 +113,8 @@ impl IrReader<'_> {
 
     fn regions(&mut self, op: Operation, isolated: bool, outer: &Scope<'_>) -> Result<()> {
         if outer.depth >= MAX_NESTING {
-            return Err(self.input.error(format_args!("regions are nested more than {MAX_NESTING} deep")));
+            let error = self.input.error(format_args!("regions are nested more than {MAX_NESTING} deep"));
+            return Err(error.with_kind(ErrorKind::Limit));
         }
         let mut after = None;
         if isolated && self.tables.version >= since::REGION_SECTIONS {
@@ -331,13 +333,17 @@ fn check_allowed(ctx: &Context, name: OperationName) -> Result<()> {
     let (text, dialect) = (name.as_str(ctx), name.dialect(ctx));
     match name.info(ctx) {
         Some(_) => Ok(()),
-        None if ctx.has_dialect(dialect) => Err(from_another_revision(
-            Diagnostic::error(ctx.no_such_op(text)).for_op_named(&text.escape_debug().to_string()),
-        )),
+        None if ctx.has_dialect(dialect) => {
+            let error = Diagnostic::error(ctx.no_such_op(text)).for_op_named(&text.escape_debug().to_string());
+            Err(from_another_revision(error).with_kind(ErrorKind::Undefined(text.to_owned())))
+        }
         None if ctx.allows_unregistered_dialects() => Ok(()),
-        None => bail!(
-            "'{}' belongs to an unregistered dialect; to keep it as it is, use --allow-unregistered-dialect",
-            text.escape_debug()
-        ),
+        None => {
+            let message = format!(
+                "'{}' belongs to an unregistered dialect; to keep it as it is, use --allow-unregistered-dialect",
+                text.escape_debug()
+            );
+            Err(Diagnostic::error(message).with_kind(ErrorKind::UnregisteredDialect(dialect.to_owned())))
+        }
     }
 }

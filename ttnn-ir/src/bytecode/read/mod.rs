@@ -11,7 +11,7 @@ pub(super) use tables::{Stored, Tables};
 use super::wire::{Input, MAGIC, Result, Section, since};
 use super::{check_version, is_bytecode};
 use crate::builtin::StringAttr;
-use crate::{AttrHandle, Context, Diagnostic, Operation, Region, ensure};
+use crate::{AttrHandle, Context, Diagnostic, ErrorKind, Operation, Region, ensure};
 
 const DUMP_GENERIC_TEXT: &str =
     "dump the program as text instead, with the tool that wrote it and --mlir-print-op-generic";
@@ -51,7 +51,7 @@ impl ReadOptions {
 pub fn read(ctx: &mut Context, bytes: &[u8], options: &ReadOptions) -> Result<Operation> {
     let in_file =
         |error: Diagnostic| if error.position().is_some() { error } else { error.at_position(&options.file, 0, 0) };
-    let top = read_ops(ctx, bytes).map_err(in_file)?;
+    let top = read_ops(ctx, bytes).map_err(|error| in_file(error.with_kind(ErrorKind::Bytecode)))?;
     let module = top.into_module(ctx, StringAttr::get(ctx, &options.file));
     if options.verify {
         module.verify(ctx).map_err(in_file)?;

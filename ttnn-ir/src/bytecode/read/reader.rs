@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use super::tables::{Decoded, Stored, Tables};
 use crate::builtin::Resource;
-use crate::bytecode::MAX_DEPTH;
+use crate::bytecode::encoding::BUILTIN;
 use crate::bytecode::entry::Entry;
 use crate::bytecode::wire::{Input, Result};
-use crate::{AttrHandle, Attribute, Context, Diagnostic, Type, TypeHandle};
+use crate::bytecode::{MAX_DEPTH, builtin_attrs};
+use crate::{AttrHandle, Attribute, Context, Diagnostic, ErrorKind, Type, TypeHandle};
 
 /// Reads what a [`Writer`](crate::bytecode::Writer) wrote. Each method fails if the bytes are not what it expects.
 #[doc(alias = "DialectBytecodeReader")]
@@ -117,14 +118,60 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn entry<T: Entry>(&mut self, index: u64) -> Result<T> {
         let stored = self.input.look_up(T::stored(self.tables), index, T::NOUN)?;
-        let decoded = stored.decoded.get().map_or_else(|| self.decode(stored), Ok)?;
+        let decoded = match stored.decoded.get() {
+            Some(decoded) => decoded,
+            None => self.decode(stored)?,
+        };
         self.depth = self.depth.max(decoded.depth);
         self.expanded = self.expanded.saturating_add(decoded.expanded);
         Ok(decoded.value)
     }
 
     fn decode<T: Entry>(&self, stored: &Stored<'a, T>) -> Result<Decoded<T>> {
-        let mut parts = Self { level: self.level + 1, ..Self::new(self.ctx, self.tables, stored.input) };
+        let Some(parts) = self.link_parts(stored) else { return self.decode_at(stored, 1) };
+        for part in parts {
+            self.decode_links_from(part)?;
+        }
+        self.decode_at(stored, 0)
+    }
+
+    fn link_parts<T: Entry>(&self, stored: &Stored<'a, T>) -> Option<[u64; 2]> {
+        if !T::MAY_LINK || stored.is_text || self.tables.dialects[stored.dialect as usize].name != BUILTIN {
+            return None;
+        }
+        builtin_attrs::link_parts(stored.input)
+    }
+
+    /// The attribute with this number and its parts, if it is a link of a chain of locations that is not decoded yet.
+    fn pending_link(&self, index: u64) -> Option<(&'a Stored<'a, Attribute>, [u64; 2])> {
+        let stored = self.tables.attributes.get(usize::try_from(index).ok()?)?;
+        if stored.decoded.get().is_some() {
+            return None;
+        }
+        Some((stored, self.link_parts(stored)?))
+    }
+
+    /// Decodes the links that can be reached from attribute `index`, innermost first.
+    fn decode_links_from(&self, index: u64) -> Result<()> {
+        let mut path = Vec::from_iter(self.pending_link(index));
+        while let Some(&(stored, parts)) = path.last() {
+            if path.len() > self.tables.attributes.len() {
+                return Err(stored.input.error("this location contains itself"));
+            }
+            match parts.into_iter().find_map(|part| self.pending_link(part)) {
+                Some(inner) => path.push(inner),
+                None => {
+                    self.decode_at(stored, 0)?;
+                    path.pop();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Decodes an entry that counts as `levels` levels of nesting.
+    fn decode_at<T: Entry>(&self, stored: &Stored<'a, T>, levels: u32) -> Result<Decoded<T>> {
+        let mut parts = Self { level: self.level + levels, ..Self::new(self.ctx, self.tables, stored.input) };
         parts.check_depth::<T>(parts.level)?;
         let dialect = &self.tables.dialects[stored.dialect as usize];
         let value = match dialect.encoding {
@@ -134,7 +181,7 @@ impl<'a> Reader<'a> {
         };
         parts.input.finish(T::NOUN)?;
         let expanded = parts.expanded.saturating_add(stored.input.rest().len() as u64);
-        let decoded = Decoded { value, depth: parts.depth + 1, expanded };
+        let decoded = Decoded { value, depth: parts.depth + levels, expanded };
         parts.check_depth::<T>(decoded.depth)?;
         self.tables.check_expansion(&stored.input, expanded)?;
         stored.decoded.set(Some(decoded));
@@ -143,9 +190,8 @@ impl<'a> Reader<'a> {
 
     fn check_depth<T: Entry>(&self, depth: u32) -> Result<()> {
         if depth as usize > MAX_DEPTH {
-            return Err(
-                self.error(format_args!("this {} contains itself, or is nested more than {MAX_DEPTH} deep", T::NOUN))
-            );
+            let message = format!("this {} contains itself, or is nested more than {MAX_DEPTH} deep", T::NOUN);
+            return Err(self.error(message).with_kind(ErrorKind::Limit));
         }
         Ok(())
     }
@@ -156,7 +202,7 @@ impl<'a> Reader<'a> {
         T::parse(self.ctx, text).map_err(|error| {
             let shown: String = text.chars().filter(|c| !c.is_control()).take(60).collect();
             let more = if shown.len() < text.len() { "..." } else { "" };
-            let error = Diagnostic::error(format!("cannot read the {} `{shown}{more}`: {}", T::NOUN, error.message()));
+            let error = error.unplaced().prefixed(format_args!("cannot read the {} `{shown}{more}`", T::NOUN));
             if self.ctx.has_dialect(dialect) { super::from_another_revision(error) } else { error }
         })
     }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::builtin::Resource;
 use crate::bytecode::encoding::{self, Encoding};
 use crate::bytecode::wire::{Input, Result, Section, since};
-use crate::{Attribute, Context, OperationName, Type};
+use crate::{Attribute, Context, ErrorKind, OperationName, Type};
 
 /// Sharing lets a small file stand for a huge amount of text. This much is allowed, plus [`EXPANSION_PER_BYTE`].
 const EXPANSION_BASE: u64 = 64 << 20;
@@ -70,7 +70,8 @@ impl<'a> Tables<'a> {
     pub(super) fn check_expansion(&self, input: &Input<'_>, bytes: u64) -> Result<()> {
         if bytes > self.max_expansion {
             let limit = self.max_expansion >> 20;
-            return Err(input.error(format_args!("shared parts expand to more than the limit of {limit} MiB")));
+            let error = input.error(format_args!("shared parts expand to more than the limit of {limit} MiB"));
+            return Err(error.with_kind(ErrorKind::Limit));
         }
         Ok(())
     }

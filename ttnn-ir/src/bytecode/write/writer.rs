@@ -1,6 +1,7 @@
 //! Writing the parts of an attribute, a type or an op's properties.
 
 use foldhash::HashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::numbering::{Numbering, Pool};
 use crate::builtin::Resource;
@@ -170,6 +171,7 @@ impl<'a> Writer<'a> {
             Pass::Count if self.depth >= MAX_DEPTH => {
                 self.fail(format!("has attributes or types that are nested more than {MAX_DEPTH} deep"))
             }
+            Pass::Count if let Some(parts) = value.link_parts(self.ctx) => self.count_links(parts),
             Pass::Count => {
                 self.depth += 1;
                 self.encode(value, dialect);
@@ -179,6 +181,21 @@ impl<'a> Writer<'a> {
             Pass::Fragment => {}
         }
         number
+    }
+
+    /// Counts the parts of a link in the order that recursion would, but without it.
+    fn count_links(&mut self, [first, second]: [Attribute; 2]) {
+        let mut pending: SmallVec<[Attribute; 8]> = smallvec![second, first];
+        while let Some(part) = pending.pop() {
+            match part.link_parts(self.ctx) {
+                Some([first, second]) if self.attributes.number(part.id()).is_none() => {
+                    let dialect = self.dialect_number(encoding::BUILTIN);
+                    self.attributes.add(part, part.id(), dialect);
+                    pending.extend([second, first]);
+                }
+                _ => self.attribute(part),
+            }
+        }
     }
 
     /// Writes `value` in the encoding of its dialect, if that has one for it.

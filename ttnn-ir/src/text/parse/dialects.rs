@@ -8,7 +8,7 @@ use super::parser::{Offset, Parser, Result};
 use crate::builtin::{OpaqueAttr, OpaqueType};
 use crate::diagnostic::suggestion;
 use crate::text::cursor::string_len;
-use crate::{Attribute, DefInfo, Diagnostic, Type};
+use crate::{Attribute, DefInfo, Diagnostic, ErrorKind, Type};
 
 /// `#name`, `#dialect.mnemonic` or the start of `#dialect<mnemonic ...>`.
 struct Head<'a> {
@@ -84,9 +84,8 @@ impl<'a> Parser<'a> {
         let Some(&info) = table(self).get(&*name) else {
             let kind = if head.sigil == '#' { "attribute" } else { "type" };
             let near = suggestion(&name, table(self).keys().copied());
-            return Err(
-                self.error_at(head.start, format!("unknown {kind} '{name}' in dialect '{}'{near}", head.dialect()))
-            );
+            let message = format!("unknown {kind} '{name}' in dialect '{}'{near}", head.dialect());
+            return Err(self.error_at(head.start, message).with_kind(ErrorKind::Undefined(name.into_owned())));
         };
         let value = parse(info, self).map_err(|error| self.place(head.start, error))?;
         if !head.has_mnemonic() {
@@ -98,7 +97,9 @@ impl<'a> Parser<'a> {
     pub(super) fn unregistered_dialect(&self, position: Offset, what: &str, dialect: &str) -> Diagnostic {
         let near = suggestion(dialect, self.ctx().registry.dialects.iter().map(|known| known.name));
         let advice = if near.is_empty() { "; to keep it as it is, use --allow-unregistered-dialect" } else { &near };
-        self.error_at(position, format!("'{what}' belongs to the unregistered dialect '{dialect}'{advice}"))
+        let error =
+            self.error_at(position, format!("'{what}' belongs to the unregistered dialect '{dialect}'{advice}"));
+        error.with_kind(ErrorKind::UnregisteredDialect(dialect.to_owned()))
     }
 
     /// All that follows the name of an unregistered dialect.

@@ -1,5 +1,7 @@
 //! Locations.
 
+use smallvec::SmallVec;
+
 use super::parser::{Offset, Parser, Result};
 use crate::Location;
 use crate::builtin::StringAttr;
@@ -10,6 +12,16 @@ pub(super) enum Trailing {
     Known(Location),
     /// Where the name of the alias stands.
     Deferred(Offset),
+}
+
+/// A location that waits for the one inside it.
+enum Link {
+    /// `"name"(`
+    Name(StringAttr),
+    /// `callsite(`
+    Callee,
+    /// `callsite(callee at`
+    Caller { callee: Location },
 }
 
 impl Parser<'_> {
@@ -54,20 +66,53 @@ impl Parser<'_> {
             .ok_or_else(|| self.error_at(position, format!("expected location, but '#{name}' is not one")))
     }
 
-    fn inner_location(&mut self) -> Result<Location> {
-        self.nested(Self::location_body)
+    /// Names and call sites are read without recursion, so that a call stack of any depth fits.
+    fn location_body(&mut self) -> Result<Location> {
+        let mut open = SmallVec::<[Link; 4]>::new();
+        loop {
+            let mut location = self.innermost_location(&mut open)?;
+            loop {
+                location = match open.pop() {
+                    None => return Ok(location),
+                    Some(Link::Name(name)) => Location::named(self.ctx(), name, location),
+                    Some(Link::Caller { callee }) => Location::call_site(self.ctx(), callee, location),
+                    Some(Link::Callee) => break,
+                };
+                self.expect(")")?;
+            }
+            self.expect("at")?;
+            open.push(Link::Caller { callee: location });
+        }
     }
 
-    fn location_body(&mut self) -> Result<Location> {
+    /// Adds to `open` each name and call site that starts here, and reads the location after them.
+    fn innermost_location(&mut self, open: &mut SmallVec<[Link; 4]>) -> Result<Location> {
+        loop {
+            if self.eat("callsite") {
+                self.expect("(")?;
+                open.push(Link::Callee);
+            } else if self.at("\"") {
+                let name = self.name("a string")?;
+                if self.eat(":") {
+                    return self.file_location(name);
+                }
+                if !self.eat("(") {
+                    return Ok(Location::named(self.ctx(), name, Location::unknown(self.ctx())));
+                }
+                open.push(Link::Name(name));
+            } else {
+                return self.unlinked_location();
+            }
+        }
+    }
+
+    fn unlinked_location(&mut self) -> Result<Location> {
         if self.at("#") {
-            let (start, attr) = (self.position(), self.dialect_attribute(None)?);
+            let start = self.position();
+            let attr = self.dialect_attribute(None)?;
             attr.cast(self.ctx()).ok_or_else(|| self.error_at(start, "expected location attribute"))
-        } else if self.at("\"") {
-            self.named_or_file_location()
-        } else if self.eat("callsite") {
-            self.call_site()
         } else if self.eat("fused") {
-            self.fused_location()
+            self.nested(Self::fused_location)
         } else if self.eat("unknown") {
             Ok(Location::unknown(self.ctx()))
         } else {
@@ -75,22 +120,9 @@ impl Parser<'_> {
         }
     }
 
-    fn named_or_file_location(&mut self) -> Result<Location> {
-        let name = self.name("a string")?;
-        if self.eat(":") {
-            return self.file_location(name);
-        }
-        let mut child = Location::unknown(self.ctx());
-        if self.eat("(") {
-            child = self.inner_location()?;
-            self.expect(")")?;
-        }
-        Ok(Location::named(self.ctx(), name, child))
-    }
-
     /// `1`, `1:2`, `1:2 to :4` or `1:2 to 3:4`
     fn file_location(&mut self, file: StringAttr) -> Result<Location> {
-        let mut numbers = smallvec::SmallVec::<[u32; 4]>::new();
+        let mut numbers = SmallVec::<[u32; 4]>::new();
         numbers.push(self.integer()?);
         if self.eat(":") {
             numbers.push(self.integer()?);
@@ -103,22 +135,13 @@ impl Parser<'_> {
         Ok(Location::file_numbers(self.ctx(), file, &numbers))
     }
 
-    fn call_site(&mut self) -> Result<Location> {
-        self.expect("(")?;
-        let callee = self.inner_location()?;
-        self.expect("at")?;
-        let caller = self.inner_location()?;
-        self.expect(")")?;
-        Ok(Location::call_site(self.ctx(), callee, caller))
-    }
-
     fn fused_location(&mut self) -> Result<Location> {
         let mut metadata = None;
         if self.eat("<") {
             metadata = Some(self.attribute()?);
             self.expect(">")?;
         }
-        let members = self.delimited("[", "]", Self::inner_location)?;
+        let members = self.delimited("[", "]", Self::location_body)?;
         Ok(Location::fused(self.ctx(), &members, metadata))
     }
 }

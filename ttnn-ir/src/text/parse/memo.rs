@@ -5,6 +5,7 @@
 use foldhash::HashMap;
 
 use super::parser::{Parser, Result};
+use crate::ErrorKind;
 use crate::text::MAX_NESTING;
 
 /// How far to look for the end of a spelling. Longer ones are rare, and are simply read again.
@@ -78,7 +79,8 @@ impl<'a> Parser<'a> {
         let depth = self.budget.depth + levels;
         self.budget.deepest = self.budget.deepest.max(depth);
         if depth as usize > MAX_NESTING {
-            return Err(self.error(format!("this is nested too deeply: the limit is {MAX_NESTING} levels")));
+            let message = format!("this is nested too deeply: the limit is {MAX_NESTING} levels");
+            return Err(self.error(message).with_kind(ErrorKind::Limit));
         }
         Ok(())
     }
@@ -96,10 +98,8 @@ impl<'a> Parser<'a> {
     #[cold]
     fn expands_past(&self, what: &str, limit: u64) -> crate::Diagnostic {
         let position = super::Offset(self.cursor.previous_end);
-        self.error_at(
-            position,
-            format!("{what} expands to more than {} MiB, the limit for a file of this size", limit >> 20),
-        )
+        let message = format!("{what} expands to more than {} MiB, the limit for a file of this size", limit >> 20);
+        self.error_at(position, message).with_kind(ErrorKind::Limit)
     }
 
     #[inline]

@@ -22,7 +22,7 @@ pub use parser::{Offset, Parser};
 pub use regions::Argument;
 pub use values::OperandName;
 
-use crate::{Attribute, Context, Diagnostic, Operation, Type};
+use crate::{Attribute, Context, Diagnostic, ErrorKind, Operation, Type};
 use parser::{Access, Result};
 
 /// How [`parse`] reads.
@@ -90,7 +90,7 @@ pub struct Parsed {
 pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<Parsed> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
-    let parsed = OpParser::new(parser, options.keep_unknown).file()?;
+    let parsed = OpParser::new(parser, options.keep_unknown).file().map_err(as_syntax_error)?;
     if options.verify {
         parsed.module.verify(ctx).map_err(|error| with_likely_causes(error, &parsed.warnings))?;
     }
@@ -123,6 +123,13 @@ pub fn parse_type(ctx: &Context, source: &str) -> Result<Type> {
 
 fn parse_whole<'a, T>(ctx: &'a Context, source: &'a str, parse: fn(&mut Parser<'a>) -> Result<T>) -> Result<T> {
     let mut parser = Parser::new(Access::Shared(ctx), source, "<text>", 1);
-    let value = parse(&mut parser)?;
-    if parser.peek().is_some() { Err(parser.expected("nothing more")) } else { Ok(value) }
+    let value = parse(&mut parser).map_err(as_syntax_error)?;
+    if parser.peek().is_some() {
+        return Err(as_syntax_error(parser.expected("nothing more")));
+    }
+    Ok(value)
+}
+
+fn as_syntax_error(error: Diagnostic) -> Diagnostic {
+    error.with_kind(ErrorKind::Syntax)
 }

@@ -8,7 +8,7 @@ use crate::builtin::storage::TypeData;
 use crate::builtin::{FloatAttr, FloatKind, FloatType, IntegerAttr, IntegerType, Signedness};
 use crate::text::cursor::Number;
 use crate::text::{MAX_DECIMAL_DIGITS, float};
-use crate::{Attribute, Type};
+use crate::{Attribute, ErrorKind, Type};
 
 /// The bits of a number, least significant word first. Words that are left out are zero.
 pub(super) type Words = SmallVec<[u64; 2]>;
@@ -62,7 +62,7 @@ impl<'a> Parser<'a> {
             Number::Decimal(digits) if digits.len() > MAX_DECIMAL_DIGITS => {
                 let message =
                     format!("a decimal number has at most {MAX_DECIMAL_DIGITS} digits; write it in hexadecimal");
-                return Err(self.error_at(literal.position, message));
+                return Err(self.error_at(literal.position, message).with_kind(ErrorKind::Limit));
             }
             Number::Decimal(digits) => (digits, 10),
             Number::Hex(digits) => (digits, 16),

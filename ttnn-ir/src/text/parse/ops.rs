@@ -17,8 +17,8 @@ use crate::diagnostic::{counted, suggestion};
 use crate::op::Flags;
 use crate::text::cursor::string_len;
 use crate::{
-    AttrHandle, Attribute, Block, Context, Diagnostic, Location, OpInfo, Operation, OperationName, OperationState,
-    Region, TypeHandle, Value,
+    AttrHandle, Attribute, Block, Context, Diagnostic, ErrorKind, Location, OpInfo, Operation, OperationName,
+    OperationState, Region, TypeHandle, Value,
 };
 
 /// Reads operands, regions and successors, besides all that a [`Parser`] does. An op's hand-written syntax gets one.
@@ -275,7 +275,12 @@ impl<'a> OpParser<'a> {
         } else {
             return Err(self.unregistered_dialect(start, text, dialect));
         };
-        Err(self.error_at(start, message))
+        let kind = if ctx.has_dialect(dialect) {
+            ErrorKind::Undefined(text.to_owned())
+        } else {
+            ErrorKind::UnregisteredDialect(dialect.to_owned())
+        };
+        Err(self.error_at(start, message).with_kind(kind))
     }
 
     fn custom_form(&mut self, start: Offset, state: &mut OperationState) -> Result<()> {

@@ -36,31 +36,58 @@ pub(super) struct Survey<'a> {
     deferring: bool,
 }
 
+/// An item whose parts are being visited.
+pub(super) struct Visit {
+    item: Item,
+    has_alias: bool,
+    deepest_before: u32,
+    text_start: usize,
+}
+
 impl<'a> Printer<'a> {
     fn survey(&mut self) -> &mut Survey<'a> {
         self.survey.get_or_insert_default()
     }
 
+    /// Whether this is the first pass, and outside any recursive type, in which nothing has an alias.
+    pub(super) fn is_finding_aliases(&self) -> bool {
+        self.survey.is_some() && self.open.is_empty()
+    }
+
     pub(super) fn visit(&mut self, item: Item, spell_out: impl FnOnce(&mut Self)) {
-        let (ctx, survey) = (self.ctx, self.survey());
+        if let Some(visit) = self.enter(item) {
+            spell_out(self);
+            self.leave(visit);
+        }
+    }
+
+    /// Starts a visit to `item`, unless its parts are known already.
+    pub(super) fn enter(&mut self, item: Item) -> Option<Visit> {
+        let ctx = self.ctx;
+        let text_start = self.out.len();
+        let survey = self.survey();
         let known = survey.seen.get(&item).copied();
         // What was deferred and is now needed early is visited again, so that its parts are not deferred either.
-        if let Some(seen) = known.filter(|seen| !seen.deferred || survey.deferring) {
+        if let Some(seen) = known
+            && (!seen.deferred || survey.deferring)
+        {
             survey.deepest = survey.deepest.max(seen.depth);
-            return;
+            return None;
         }
         let name = alias_name(ctx, item);
-        let own_depth = u32::from(name.is_some());
-        survey.found.extend(name.filter(|_| known.is_none()).map(|name| Alias { item, name, deferred: false }));
-        let outer = std::mem::take(&mut survey.deepest);
-        let start = self.out.len();
-        spell_out(self);
-        self.out.truncate(start);
+        let has_alias = name.is_some();
+        if let (Some(name), None) = (name, known) {
+            survey.found.push(Alias { item, name, deferred: false });
+        }
+        Some(Visit { item, has_alias, deepest_before: std::mem::take(&mut survey.deepest), text_start })
+    }
 
+    pub(super) fn leave(&mut self, visit: Visit) {
+        self.out.truncate(visit.text_start);
         let survey = self.survey();
-        let depth = if survey.deepest > 0 { survey.deepest + 1 } else { own_depth };
-        survey.seen.insert(item, Seen { depth, deferred: survey.deferring });
-        survey.deepest = outer.max(depth);
+        let depth = if survey.deepest > 0 { survey.deepest + 1 } else { u32::from(visit.has_alias) };
+        survey.seen.insert(visit.item, Seen { depth, deferred: survey.deferring });
+        survey.deepest = visit.deepest_before.max(depth);
     }
 
     pub(super) fn visit_op_location(&mut self, location: Location) {

@@ -1,7 +1,7 @@
-//! Attributes and locations.
+//! Attributes.
 
 use super::printer::{Item, Printer};
-use crate::builtin::storage::{AttrData, FileRange, TypeData};
+use crate::builtin::storage::{AttrData, TypeData};
 use crate::builtin::{FloatKind, NamedAttribute, Signedness, UnitAttr};
 use crate::def::DialectValue;
 use crate::text::float;
@@ -143,60 +143,5 @@ impl Printer<'_> {
             self.attribute(referenced);
         }
         self.write(">");
-    }
-
-    /// Prints `loc(...)`, with aliases only for the locations inside.
-    pub(super) fn inline_location(&mut self, location: Location) {
-        self.write("loc(");
-        self.location_body(location);
-        self.write(")");
-    }
-
-    pub(super) fn inner_location(&mut self, location: Location) {
-        if !self.attribute_alias(location) {
-            self.location_body(location);
-        }
-    }
-
-    fn location_body(&mut self, location: Location) {
-        let ctx = self.ctx;
-        match *Attribute::from(location).data(ctx) {
-            AttrData::FileLoc(range) => self.file_range(range),
-            AttrData::NameLoc { name, child } => {
-                self.string(name.bytes(ctx));
-                if !child.is_unknown(ctx) {
-                    self.write("(");
-                    self.inner_location(child);
-                    self.write(")");
-                }
-            }
-            AttrData::CallSiteLoc { callee, caller } => {
-                self.write("callsite(");
-                self.inner_location(callee);
-                self.write(" at ");
-                self.inner_location(caller);
-                self.write(")");
-            }
-            AttrData::FusedLoc { ref locations, metadata } => {
-                match metadata {
-                    Some(metadata) => self.angled("fused", |p| p.attribute(metadata)),
-                    None => self.write("fused"),
-                }
-                self.write("[");
-                self.separated(locations.iter().copied(), Self::inner_location);
-                self.write("]");
-            }
-            _ => self.write("unknown"),
-        }
-    }
-
-    fn file_range(&mut self, FileRange { file, line, column, end_line, end_column, .. }: FileRange) {
-        self.string(file.bytes(self.ctx));
-        write!(self, ":{line}:{column}");
-        if end_line != line {
-            write!(self, " to {end_line}:{end_column}");
-        } else if end_column != column {
-            write!(self, " to :{end_column}");
-        }
     }
 }

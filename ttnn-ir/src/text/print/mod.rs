@@ -4,6 +4,7 @@ mod affine;
 mod aliases;
 mod attributes;
 mod lists;
+mod locations;
 mod names;
 mod numbers;
 mod ops;

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::aliases::Survey;
 use crate::builtin::{DYNAMIC, FloatKind, Resource};
-use crate::text::cursor::is_identifier;
 pub(super) use crate::text::Item;
+use crate::text::cursor::is_identifier;
 use crate::text::float;
 use crate::{Attribute, Context};
 
@@ -39,7 +39,7 @@ pub struct Printer<'a> {
     /// In order of appearance, with repeats.
     pub(super) resources: Vec<Resource>,
     /// The recursive types and attributes that are being printed, outermost first.
-    open: Vec<Item>,
+    pub(super) open: Vec<Item>,
 }
 
 impl<'a> Printer<'a> {

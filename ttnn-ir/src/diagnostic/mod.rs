@@ -1,6 +1,12 @@
 //! Errors and warnings as values.
 
+mod excerpt;
+
+use std::error::Error;
 use std::fmt;
+use std::sync::Arc;
+
+pub use excerpt::SourceLines;
 
 use crate::{Context, Location, Operation};
 
@@ -47,6 +53,29 @@ impl fmt::Display for Position {
     }
 }
 
+/// What sort of fault a [`Diagnostic`] reports, for a caller that treats some apart. Messages may be reworded in any
+/// release, so match on this and never on them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Text is not well formed.
+    Syntax,
+    /// Bytecode is damaged, or cannot be decoded with this context's definitions.
+    Bytecode,
+    /// An op, an attribute or a type belongs to this dialect, which is not registered.
+    UnregisteredDialect(String),
+    /// A registered dialect defines no op, attribute or type of this full name.
+    Undefined(String),
+    /// Well-formed IR breaks a rule of its definition.
+    Invalid,
+    /// The input is past one of the stated limits.
+    Limit,
+    /// A file could not be read or written. The [`source`](Error::source) is the `io::Error`.
+    Io,
+    /// None of these.
+    Other,
+}
+
 /// An error or a warning, with its place. It needs no [`Context`] to be printed.
 ///
 /// A verifier may return one with no place: the op's place and name are then added for it.
@@ -56,16 +85,39 @@ pub struct Diagnostic(Box<Parts>);
 #[derive(Clone, PartialEq, Eq)]
 struct Parts {
     severity: Severity,
+    kind: ErrorKind,
     message: String,
     position: Option<Position>,
     names_op: bool,
     excerpt: Option<String>,
     notes: Vec<Diagnostic>,
+    cause: Option<Cause>,
 }
+
+/// Errors cannot be compared, so two causes are equal when they say the same.
+#[derive(Clone)]
+struct Cause(Arc<dyn Error + Send + Sync>);
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for Cause {}
 
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Self(Box::new(Parts { severity, message, position: None, names_op: false, excerpt: None, notes: Vec::new() }))
+        Self(Box::new(Parts {
+            severity,
+            kind: ErrorKind::Other,
+            message,
+            position: None,
+            names_op: false,
+            excerpt: None,
+            notes: Vec::new(),
+            cause: None,
+        }))
     }
 
     /// An error with no place yet.
@@ -107,7 +159,8 @@ impl Diagnostic {
             return self;
         }
         self = self.for_op_named(op.name(ctx));
-        let (origin, location) = (op.origin(ctx), op.location(ctx));
+        let origin = op.origin(ctx);
+        let location = op.location(ctx);
         if origin != location && location.file_position(ctx).is_some() {
             self = self.with_note(Self::note("the op was made from here").at(ctx, location));
         }
@@ -128,14 +181,69 @@ impl Diagnostic {
         self
     }
 
-    /// Shows the lines of `source` that this and its notes point at, where they point into `file`.
+    /// Says what sort of fault this is, unless it has a kind already: the first to name one is the nearest to the fault.
     #[must_use]
-    pub fn with_source(mut self, file: &str, source: &[u8]) -> Self {
-        if let Some(position) = self.0.position.as_ref().filter(|position| position.file == file) {
-            self.0.excerpt = excerpt(source, position);
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        if self.0.kind == ErrorKind::Other {
+            self.0.kind = kind;
         }
-        self.0.notes = self.0.notes.into_iter().map(|note| note.with_source(file, source)).collect();
         self
+    }
+
+    /// Keeps the error behind this one as its [`source`](Error::source). It is not printed. A crate tells its own
+    /// faults apart by giving them a cause of its own type, which [`cause`](Self::cause) finds again.
+    #[must_use]
+    pub fn caused_by(mut self, cause: impl Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Cause(Arc::new(cause)));
+        self
+    }
+
+    /// The error that `what` failed for the reason `error`, as in `cannot read this file: permission denied`.
+    pub fn io(what: impl fmt::Display, error: std::io::Error) -> Self {
+        Self::error(format!("{what}: {error}")).with_kind(ErrorKind::Io).caused_by(error)
+    }
+
+    /// Puts `prefix` and a colon before the message, and keeps all else.
+    #[must_use]
+    pub fn prefixed(mut self, prefix: impl fmt::Display) -> Self {
+        self.0.message = format!("{prefix}: {}", self.0.message);
+        self
+    }
+
+    /// Forgets the place, which is in some other text than the one that the user has.
+    #[must_use]
+    pub(crate) fn unplaced(mut self) -> Self {
+        self.0.position = None;
+        self
+    }
+
+    /// Shows the lines of `source` that this and its notes point at, where they point into `file`. For many
+    /// diagnostics, make [`SourceLines`] once and use [`with_lines`](Self::with_lines).
+    #[must_use]
+    pub fn with_source(self, file: &str, source: &[u8]) -> Self {
+        self.with_lines(file, source, &SourceLines::new(source))
+    }
+
+    /// As [`with_source`](Self::with_source), in a time that does not grow with `source`. `lines` are those of `source`.
+    #[must_use]
+    pub fn with_lines(mut self, file: &str, source: &[u8], lines: &SourceLines) -> Self {
+        if let Some(position) = &self.0.position
+            && position.file == file
+        {
+            self.0.excerpt = lines.excerpt(source, position);
+        }
+        self.0.notes = self.0.notes.into_iter().map(|note| note.with_lines(file, source, lines)).collect();
+        self
+    }
+
+    /// What sort of fault this is.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The first error of the type `E` in the chain of its sources.
+    pub fn cause<E: Error + 'static>(&self) -> Option<&E> {
+        std::iter::successors(self.source(), |&error| error.source()).find_map(|error| error.downcast_ref())
     }
 
     /// Whether this is an error, a warning or a note.
@@ -159,32 +267,6 @@ impl Diagnostic {
     }
 }
 
-/// One line of source, trimmed around the column, over a caret.
-fn excerpt(source: &[u8], position: &Position) -> Option<String> {
-    const BEFORE: usize = 40;
-    const WIDTH: usize = 110;
-    let start = match position.line.checked_sub(1)? as usize {
-        0 => 0,
-        newlines => memchr::memchr_iter(b'\n', source).nth(newlines - 1)? + 1,
-    };
-    let line = source[start..].split(|&byte| byte == b'\n').next()?.trim_ascii_end();
-    let (left, right) = line.split_at((position.column.saturating_sub(1) as usize).min(line.len()));
-    // Control characters in a file must not reach the terminal.
-    let visible = |bytes: &[u8]| -> Vec<char> {
-        String::from_utf8_lossy(bytes).chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
-    };
-    let mut left = visible(&left[left.len().saturating_sub(8 * BEFORE)..]);
-    let mut right = visible(&right[..right.len().min(8 * WIDTH)]);
-    if left.len() > BEFORE {
-        left.splice(..left.len() - BEFORE, "...".chars());
-    }
-    if left.len() + right.len() > WIDTH {
-        right.splice(WIDTH - left.len().., "...".chars());
-    }
-    let text: String = left.iter().chain(&right).collect();
-    Some(format!("{text}\n{:indent$}^", "", indent = left.len()))
-}
-
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(position) = &self.0.position {
@@ -194,7 +276,10 @@ impl fmt::Display for Diagnostic {
         if let Some(excerpt) = &self.0.excerpt {
             write!(f, "\n{excerpt}")?;
         }
-        self.0.notes.iter().try_for_each(|note| write!(f, "\n{note}"))
+        for note in &self.0.notes {
+            write!(f, "\n{note}")?;
+        }
+        Ok(())
     }
 }
 
@@ -205,7 +290,11 @@ impl fmt::Debug for Diagnostic {
     }
 }
 
-impl std::error::Error for Diagnostic {}
+impl Error for Diagnostic {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        Some(&*self.0.cause.as_ref()?.0)
+    }
+}
 
 /// Returns an error [`Diagnostic`] with a formatted message.
 #[macro_export]
