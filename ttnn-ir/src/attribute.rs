@@ -30,7 +30,7 @@ impl Attribute {
 
     #[inline]
     pub(crate) fn data(self, ctx: &Context) -> &AttrData {
-        ctx.attributes.get(self.id())
+        ctx.attributes.get(self)
     }
 }
 

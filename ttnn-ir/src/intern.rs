@@ -7,6 +7,8 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::id::{Id, Stamp, StampedIndex};
+
 /// A slot of the lookup table. It keeps half of the hash, so growing the table never touches the values.
 #[derive(Clone, Copy)]
 struct Slot {
@@ -30,21 +32,27 @@ pub(crate) struct Interner<T> {
     values: boxcar::Vec<T>,
     lookup: Mutex<Lookup>,
     hasher: RandomState,
+    stamp: Stamp,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { values: boxcar::Vec::new(), lookup: Mutex::default(), hasher: RandomState::default() }
+        Self {
+            values: boxcar::Vec::new(),
+            lookup: Mutex::default(),
+            hasher: RandomState::default(),
+            stamp: Stamp::default(),
+        }
     }
 }
 
 impl<T> Interner<T> {
     #[inline(always)]
-    pub(crate) fn get(&self, index: usize) -> &T {
-        self.values.get(index).expect("this handle belongs to another context")
+    pub(crate) fn get(&self, handle: impl Id) -> &T {
+        self.values.get(self.stamp.position(handle.stamped_index())).expect("this handle belongs to another context")
     }
 
-    pub(crate) fn intern(&self, value: T) -> usize
+    pub(crate) fn intern(&self, value: T) -> StampedIndex
     where
         T: Hash + Eq,
     {
@@ -53,7 +61,7 @@ impl<T> Interner<T> {
 
     /// For a value that its `series` and `rank` identify, and that is always interned this way. Such values mostly come
     /// in ascending order, as the places in a file do, and then need no random access to a large table.
-    pub(crate) fn intern_ranked(&self, series: usize, rank: [u32; 2], value: T) -> usize
+    pub(crate) fn intern_ranked(&self, series: usize, rank: [u32; 2], value: T) -> StampedIndex
     where
         T: Hash + Eq,
     {
@@ -62,10 +70,10 @@ impl<T> Interner<T> {
         if ascending.last().is_none_or(|&(highest, _)| highest < rank) {
             let index = self.push(value);
             ascending.push((rank, index));
-            return index as usize;
+            return self.stamp.index(index as usize);
         }
         if let Ok(position) = ascending.binary_search_by_key(&rank, |&(rank, _)| rank) {
-            return ascending[position].1 as usize;
+            return self.stamp.index(ascending[position].1 as usize);
         }
         drop(lookup);
         self.intern(value)
@@ -81,23 +89,28 @@ impl<T> Interner<T> {
 
     /// Looks up by a borrowed key, and makes the value only when it is new. One value must always be reached through
     /// the same kind of key, since the key is what gets hashed.
-    pub(crate) fn intern_by<K: Hash>(&self, key: K, same: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> usize {
+    pub(crate) fn intern_by<K: Hash>(
+        &self,
+        key: K,
+        same: impl Fn(&K, &T) -> bool,
+        make: impl FnOnce(K) -> T,
+    ) -> StampedIndex {
         let hash = self.hasher.hash_one(&key) as u32;
         let table = &mut self.lock().table;
         let found = table.find(widen(hash), |slot| slot.hash == hash && same(&key, &self.values[slot.index as usize]));
         if let Some(slot) = found {
-            return slot.index as usize;
+            return self.stamp.index(slot.index as usize);
         }
         let index = self.push(make(key));
         table.insert_unique(widen(hash), Slot { hash, index }, |slot| widen(slot.hash));
-        index as usize
+        self.stamp.index(index as usize)
     }
 }
 
 #[test]
 fn a_ranked_value_is_found_again_in_whatever_order_it_came() {
     let interner = Interner::default();
-    let intern = |(series, line): (usize, u32)| interner.intern_ranked(series, [line, 0], (series, line));
+    let intern = |(series, line): (usize, u32)| interner.intern_ranked(series, [line, 0], (series, line)).position();
     let values = [(0, 5), (0, 9), (0, 7), (1, 7), (0, 12), (0, 1)];
     assert_eq!(values.map(intern), [0, 1, 2, 3, 4, 5]);
     assert_eq!(values.map(intern), [0, 1, 2, 3, 4, 5]);

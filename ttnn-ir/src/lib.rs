@@ -46,6 +46,7 @@
 // The builtin and func dialects use the derives, whose output names this crate.
 extern crate self as ttnn_ir;
 
+pub mod analysis;
 mod attach;
 mod attribute;
 pub mod builtin;
@@ -79,8 +80,8 @@ pub use def::{DefInfo, DefSyntax, Enum, Flags, Late, Parameter};
 pub use diagnostic::{Diagnostic, ErrorKind, Position, Severity, SourceLines};
 pub use dialect::{Dialect, DialectInfo};
 pub use ir::{
-    Block, Builder, IntoValue, IrMapping, Operation, OperationName, OperationState, Region, SymbolTables, TypedValue,
-    Use, Value,
+    Block, Builder, InsertionPoint, IntoValue, IrMapping, Listener, Operation, OperationName, OperationState, Region,
+    SymbolTables, TypedValue, Use, Value,
 };
 pub use op::{
     AdaptorBase, Arity, AttrInfo, BareAdaptorBase, ConditionallySpeculatable, Destinations, Effect, EffectOn, Field,

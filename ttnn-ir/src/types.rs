@@ -29,7 +29,7 @@ impl Type {
 
     #[inline]
     pub(crate) fn data(self, ctx: &Context) -> &TypeData {
-        ctx.types.get(self.id())
+        ctx.types.get(self)
     }
 }
 

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::storage::AlignedBytes;
 use crate::Context;
-use crate::id::id;
+use crate::id::{Stamp, id};
 
 id! {
     /// A named block of bytes, which a [`DenseResourceElementsAttr`](super::DenseResourceElementsAttr) refers to.
@@ -37,6 +37,7 @@ pub(crate) enum ExternalValue {
 
 #[derive(Default)]
 pub(crate) struct Resources {
+    stamp: Stamp,
     entries: boxcar::Vec<(Box<str>, OnceLock<Blob>)>,
     /// Each name in use, with the last suffix that was tried for it.
     names: Mutex<HashMap<String, usize>>,
@@ -70,21 +71,22 @@ impl Resource {
             unique = format!("{name}_{suffix}");
         }
         names.insert(unique.clone(), 0);
-        Self::from_index(ctx.resources.entries.push((unique.into(), OnceLock::new())))
+        let position = ctx.resources.entries.push((unique.into(), OnceLock::new()));
+        Self::from_index(ctx.resources.stamp.index(position))
     }
 
     /// Gives the resource its data. Returns `false` if it has some already.
     pub(crate) fn define(self, ctx: &Context, blob: Blob) -> bool {
-        ctx.resources.entries[self.id()].1.set(blob).is_ok()
+        ctx.resources.entries[ctx.resources.stamp.position(self.0)].1.set(blob).is_ok()
     }
 
     pub(crate) fn blob(self, ctx: &Context) -> Option<&Blob> {
-        ctx.resources.entries[self.id()].1.get()
+        ctx.resources.entries[ctx.resources.stamp.position(self.0)].1.get()
     }
 
     /// The name, which is unique in the context.
     pub fn name(self, ctx: &Context) -> &str {
-        &ctx.resources.entries[self.id()].0
+        &ctx.resources.entries[ctx.resources.stamp.position(self.0)].0
     }
 
     /// The data, aligned to eight bytes. A file may leave it out, as dumps with `dense_resource<__elided__>` do.

@@ -202,5 +202,6 @@ pub(super) fn intern_borrowed<K: Hash + Copy>(
 
 #[test]
 fn attributes_stay_small() {
-    assert!(size_of::<AttrData>() <= 32);
+    // A debug build adds a stamp to each handle.
+    assert!(size_of::<AttrData>() <= if cfg!(debug_assertions) { 40 } else { 32 });
 }

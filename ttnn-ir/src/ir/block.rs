@@ -1,8 +1,9 @@
 //! Blocks and their arguments.
 
-use super::storage::{BlockData, Owner};
+use super::storage::{BlockData, Ir, Owner};
 use super::{Operation, Region, Value};
 use crate::id::id;
+use crate::traits::Terminator;
 use crate::{Context, Location, Type};
 
 id! {
@@ -10,15 +11,37 @@ id! {
     Block
 }
 
+impl Ir {
+    pub(super) fn insert_block(&mut self, block: Block, region: Region, previous: Option<Block>, next: Option<Block>) {
+        let data = &mut self.blocks[block];
+        data.region = Some(region);
+        data.previous = previous;
+        data.next = next;
+        self.join_blocks(region, previous, Some(block));
+        self.join_blocks(region, Some(block), next);
+    }
+
+    fn join_blocks(&mut self, region: Region, left: Option<Block>, right: Option<Block>) {
+        match left {
+            Some(left) => self.blocks[left].next = right,
+            None => self.regions[region].first = right,
+        }
+        match right {
+            Some(right) => self.blocks[right].previous = left,
+            None => self.regions[region].last = left,
+        }
+        self.regions[region].listed.take();
+    }
+}
+
 impl Block {
     /// An empty block that is in no region yet.
     pub fn new(ctx: &mut Context) -> Self {
-        ctx.ir.blocks.push(BlockData::default());
-        Self::from_index(ctx.ir.blocks.len() - 1)
+        ctx.ir.blocks.push(BlockData::default())
     }
 
-    fn data(self, ctx: &Context) -> &BlockData {
-        &ctx.ir.blocks[self.id()]
+    pub(super) fn data(self, ctx: &Context) -> &BlockData {
+        &ctx.ir.blocks[self]
     }
 
     /// The region that holds it.
@@ -31,6 +54,21 @@ impl Block {
         self.region(ctx)?.parent_op(ctx)
     }
 
+    /// The block after it in its region.
+    pub fn next(self, ctx: &Context) -> Option<Block> {
+        self.data(ctx).next
+    }
+
+    /// The block before it in its region.
+    pub fn previous(self, ctx: &Context) -> Option<Block> {
+        self.data(ctx).previous
+    }
+
+    /// Whether it is the first block of a region.
+    pub fn is_entry(self, ctx: &Context) -> bool {
+        self.region(ctx).is_some() && self.previous(ctx).is_none()
+    }
+
     /// Its arguments.
     pub fn arguments(self, ctx: &Context) -> &[Value] {
         &self.data(ctx).arguments
@@ -39,10 +77,21 @@ impl Block {
     /// Adds an argument after the others.
     pub fn add_argument(self, ctx: &mut Context, ty: impl Into<Type>, location: Location) -> Value {
         let index = self.arguments(ctx).len();
+        self.insert_argument(ctx, index, ty, location)
+    }
+
+    /// Adds an argument at `index`. The branches to the block are left as they are.
+    ///
+    /// # Panics
+    /// If it has fewer than `index` arguments.
+    pub fn insert_argument(self, ctx: &mut Context, index: usize, ty: impl Into<Type>, location: Location) -> Value {
         let argument = ctx.ir.new_value(ty.into(), Owner::Block(self), index);
-        let data = &mut ctx.ir.blocks[self.id()];
-        data.arguments.push(argument);
-        data.argument_locations.push(location);
+        let data = &mut ctx.ir.blocks[self];
+        for &later in &data.arguments[index..] {
+            ctx.ir.values[later].index += 1;
+        }
+        data.arguments.insert(index, argument);
+        data.argument_locations.insert(index, location);
         argument
     }
 
@@ -51,10 +100,13 @@ impl Block {
     /// # Panics
     /// If there is no such argument.
     pub fn erase_argument(self, ctx: &mut Context, index: usize) {
-        let data = &mut ctx.ir.blocks[self.id()];
+        let data = &mut ctx.ir.blocks[self];
         data.argument_locations.remove(index);
-        ctx.ir.values[data.arguments.remove(index).id()].owner = Owner::Nobody;
-        data.arguments[index..].iter().for_each(|later| ctx.ir.values[later.id()].index -= 1);
+        let argument = data.arguments.remove(index);
+        ctx.ir.values[argument].owner = Owner::Nobody;
+        for &later in &data.arguments[index..] {
+            ctx.ir.values[later].index -= 1;
+        }
     }
 
     /// Changes the location of an argument.
@@ -62,7 +114,7 @@ impl Block {
     /// # Panics
     /// If there is no such argument.
     pub fn set_argument_location(self, ctx: &mut Context, index: usize, location: Location) {
-        ctx.ir.blocks[self.id()].argument_locations[index] = location;
+        ctx.ir.blocks[self].argument_locations[index] = location;
     }
 
     /// Its first op.
@@ -73,6 +125,11 @@ impl Block {
     /// Its last op, which is its terminator if it has one.
     pub fn last_op(self, ctx: &Context) -> Option<Operation> {
         self.data(ctx).last
+    }
+
+    /// Its last op, if that is a terminator.
+    pub fn terminator(self, ctx: &Context) -> Option<Operation> {
+        self.last_op(ctx).filter(|op| op.has_trait::<Terminator>(ctx))
     }
 
     /// Its ops in order, without those nested in them.
@@ -87,9 +144,40 @@ impl Block {
 
     /// Takes it out of its region, if it is in one.
     pub fn detach(self, ctx: &mut Context) {
-        if let Some(region) = ctx.ir.blocks[self.id()].region.take() {
-            ctx.ir.regions[region.id()].blocks.retain(|&block| block != self);
+        let data = &mut ctx.ir.blocks[self];
+        let previous = data.previous.take();
+        let next = data.next.take();
+        if let Some(region) = data.region.take() {
+            ctx.ir.join_blocks(region, previous, next);
         }
+    }
+
+    /// Moves it to just before `other`.
+    ///
+    /// # Panics
+    /// If `other` is in no region.
+    pub fn move_before(self, ctx: &mut Context, other: Block) {
+        if self != other {
+            self.detach(ctx);
+            let region = other.enclosing_region(ctx);
+            let previous = other.previous(ctx);
+            ctx.ir.insert_block(self, region, previous, Some(other));
+        }
+    }
+
+    /// Moves it to just after `other`.
+    ///
+    /// # Panics
+    /// If `other` is in no region.
+    pub fn move_after(self, ctx: &mut Context, other: Block) {
+        match other.next(ctx) {
+            Some(next) => self.move_before(ctx, next),
+            None => other.enclosing_region(ctx).push_block(ctx, self),
+        }
+    }
+
+    fn enclosing_region(self, ctx: &Context) -> Region {
+        self.region(ctx).expect("the block is in no region, so nothing can go beside it")
     }
 
     /// Takes it out of its region and erases its ops.

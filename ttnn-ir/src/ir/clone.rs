@@ -53,7 +53,8 @@ impl Copier<'_> {
         let originals = op.regions(ctx).to_vec();
         let regions: Vec<_> = originals.into_iter().map(|region| self.region(ctx, region)).collect();
         let result_types: Vec<_> = op.results(ctx).iter().map(|result| result.ty(ctx)).collect();
-        let (operands, slots) = (op.operands(ctx).to_vec(), op.slots(ctx).to_vec());
+        let operands = op.operands(ctx).to_vec();
+        let slots = op.slots(ctx).to_vec();
         let successors = op.successors(ctx).to_vec();
         let copy = OpParts {
             name: op.operation_name(ctx),

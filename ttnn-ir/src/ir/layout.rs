@@ -9,38 +9,42 @@ const STRIDE: u64 = 1 << 30;
 
 impl Ir {
     fn insert(&mut self, op: Operation, block: Block, previous: Option<Operation>, next: Option<Operation>) {
-        let data = &mut self.ops[op.id()];
-        (data.block, data.previous, data.next) = (Some(block), previous, next);
+        let data = &mut self.ops[op];
+        data.block = Some(block);
+        data.previous = previous;
+        data.next = next;
         self.join(block, previous, Some(op));
         self.join(block, Some(op), next);
-        self.number(op, previous.map_or(0, |previous| self.ops[previous.id()].order));
+        self.number(op, previous.map_or(0, |previous| self.ops[previous].order));
     }
 
     fn join(&mut self, block: Block, left: Option<Operation>, right: Option<Operation>) {
         match left {
-            Some(left) => self.ops[left.id()].next = right,
-            None => self.blocks[block.id()].first = right,
+            Some(left) => self.ops[left].next = right,
+            None => self.blocks[block].first = right,
         }
         match right {
-            Some(right) => self.ops[right.id()].previous = left,
-            None => self.blocks[block.id()].last = left,
+            Some(right) => self.ops[right].previous = left,
+            None => self.blocks[block].last = left,
         }
     }
 
     /// Gives `op` an order number above `floor`. If there is no room, it spreads out the shortest run of n ops that
     /// has a gap above n squared, which is logarithmic when amortised (Dietz and Sleator's list order maintenance).
     fn number(&mut self, op: Operation, floor: u64) {
-        let (mut count, mut after) = (1, self.ops[op.id()].next);
+        let mut count = 1;
+        let mut after = self.ops[op].next;
         let step = loop {
-            let Some(bound) = after.map(|after| &self.ops[after.id()]) else { break STRIDE };
+            let Some(bound) = after.map(|after| &self.ops[after]) else { break STRIDE };
             if bound.order - floor > (count + 1) * (count + 1) {
                 break (bound.order - floor) / (count + 1);
             }
-            (count, after) = (count + 1, bound.next);
+            count += 1;
+            after = bound.next;
         };
         let mut current = Some(op);
         for position in 1..=count {
-            let Some(data) = current.map(|op| &mut self.ops[op.id()]) else { break };
+            let Some(data) = current.map(|op| &mut self.ops[op]) else { break };
             data.order = floor + position * step;
             current = data.next;
         }
@@ -64,6 +68,11 @@ impl Operation {
         std::iter::successors(self.parent_op(ctx), |op| op.parent_op(ctx))
     }
 
+    /// Whether it is `other`, or is nested in `other` at any depth.
+    pub fn is_within(self, ctx: &Context, other: Operation) -> bool {
+        self == other || self.ancestors(ctx).any(|ancestor| ancestor == other)
+    }
+
     /// The op after it in its block.
     #[inline]
     pub fn next(self, ctx: &Context) -> Option<Operation> {
@@ -77,14 +86,16 @@ impl Operation {
 
     /// Whether both are in one block and this one comes first. It takes constant time.
     pub fn is_before(self, ctx: &Context, other: Operation) -> bool {
-        let (this, other) = (self.data(ctx), other.data(ctx));
+        let this = self.data(ctx);
+        let other = other.data(ctx);
         this.block.is_some() && this.block == other.block && this.order < other.order
     }
 
     /// Takes it out of its block, if it is in one. It keeps its operands.
     pub fn detach(self, ctx: &mut Context) {
         let data = self.data_mut(ctx);
-        let (previous, next) = (data.previous.take(), data.next.take());
+        let previous = data.previous.take();
+        let next = data.next.take();
         if let Some(block) = data.block.take() {
             ctx.ir.join(block, previous, next);
         }
@@ -104,7 +115,8 @@ impl Operation {
     pub fn move_before(self, ctx: &mut Context, other: Operation) {
         if self != other {
             self.detach(ctx);
-            let (block, previous) = (other.enclosing_block(ctx), other.previous(ctx));
+            let block = other.enclosing_block(ctx);
+            let previous = other.previous(ctx);
             ctx.ir.insert(self, block, previous, Some(other));
         }
     }
@@ -120,7 +132,7 @@ impl Operation {
         }
     }
 
-    pub(super) fn enclosing_block(self, ctx: &Context) -> Block {
+    pub(crate) fn enclosing_block(self, ctx: &Context) -> Block {
         self.block(ctx).unwrap_or_else(|| panic!("'{}' is in no block, so nothing can go beside it", self.name(ctx)))
     }
 
@@ -130,9 +142,17 @@ impl Operation {
         self.detach(ctx);
         let nested: Vec<Operation> = self.walk(ctx).skip(1).collect();
         for op in nested.into_iter().chain([self]) {
-            let data = &mut ctx.ir.ops[op.id()];
-            (data.erased, data.block) = (true, None);
-            data.operands.range().for_each(|index| ctx.ir.unlink(index));
+            let data = &mut ctx.ir.ops[op];
+            data.erased = true;
+            data.block = None;
+            let operands = data.operands;
+            let successors = data.successors;
+            for index in operands.range() {
+                ctx.ir.unlink(index);
+            }
+            for index in successors.range() {
+                ctx.ir.unlink_successor(index);
+            }
         }
     }
 }

@@ -30,7 +30,7 @@ impl OperationName {
 
     /// The whole name.
     pub fn as_str(self, ctx: &Context) -> &str {
-        &ctx.op_names.get(self.id()).text
+        &ctx.op_names.get(self).text
     }
 
     /// What comes before the first dot.
@@ -41,6 +41,6 @@ impl OperationName {
 
     /// The op's definition, unless it is unregistered.
     pub fn info(self, ctx: &Context) -> Option<&'static OpInfo> {
-        ctx.op_names.get(self.id()).info
+        ctx.op_names.get(self).info
     }
 }

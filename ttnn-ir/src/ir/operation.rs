@@ -17,7 +17,7 @@ impl Operation {
     #[inline]
     #[track_caller]
     pub(super) fn data(self, ctx: &Context) -> &OpData {
-        let data = &ctx.ir.ops[self.id()];
+        let data = &ctx.ir.ops[self];
         if data.erased {
             self.used_after_erase(ctx, None);
         }
@@ -27,13 +27,13 @@ impl Operation {
     #[track_caller]
     pub(super) fn data_mut(self, ctx: &mut Context) -> &mut OpData {
         self.data(ctx);
-        &mut ctx.ir.ops[self.id()]
+        &mut ctx.ir.ops[self]
     }
 
     #[cold]
     #[track_caller]
     pub(crate) fn used_after_erase(self, ctx: &Context, field: Option<Field>) -> ! {
-        let data = &ctx.ir.ops[self.id()];
+        let data = &ctx.ir.ops[self];
         let name = data.name.as_str(ctx);
         match data.info.zip(field).map(|(info, field)| info.field_name(field)) {
             Some(field) => panic!("cannot reach '{field}' of this '{name}' op: it was erased"),
@@ -44,7 +44,7 @@ impl Operation {
     /// Whether it was erased, by itself or with an op around it.
     #[inline]
     pub fn is_erased(self, ctx: &Context) -> bool {
-        ctx.ir.ops[self.id()].erased
+        ctx.ir.ops[self].erased
     }
 
     /// Its name, such as `ttnn.add`.
@@ -136,15 +136,6 @@ impl Operation {
         &ctx.ir.successors[self.data(ctx).successors.range()]
     }
 
-    /// Changes one of the blocks that it may branch to.
-    ///
-    /// # Panics
-    /// If there is no such successor.
-    pub fn set_successor(self, ctx: &mut Context, index: usize, block: Block) {
-        let range = self.data(ctx).successors.range();
-        ctx.ir.successors[range][index] = block;
-    }
-
     /// A slot for each attribute of the op's table. An unregistered op has one, for the attribute between `<` and `>`.
     #[inline]
     pub(crate) fn slots(self, ctx: &Context) -> &[Option<Attribute>] {
@@ -220,7 +211,9 @@ impl Operation {
         let name = StringAttr::get(ctx, name);
         let mut entries = self.discardable_attrs(ctx).to_vec();
         let old = entries.iter().position(|entry| entry.name == name).map(|index| entries.remove(index).value);
-        entries.extend(value.map(|value| NamedAttribute { name, value }));
+        if let Some(value) = value {
+            entries.push(NamedAttribute { name, value });
+        }
         self.data_mut(ctx).attributes = (!entries.is_empty()).then(|| DictionaryAttr::get(ctx, &entries));
         old
     }

@@ -16,23 +16,34 @@ id! {
 impl Region {
     /// An empty region, to give to an op when that is made.
     pub fn new(ctx: &mut Context) -> Self {
-        ctx.ir.regions.push(RegionData::default());
-        Self::from_index(ctx.ir.regions.len() - 1)
+        ctx.ir.regions.push(RegionData::default())
     }
 
     /// The op that it belongs to.
     pub fn parent_op(self, ctx: &Context) -> Option<Operation> {
-        ctx.ir.regions[self.id()].parent
+        ctx.ir.regions[self].parent
     }
 
-    /// Its blocks, the entry first.
+    /// Its blocks, the entry first. The first call after an edit lists them anew, so code that edits as it goes
+    /// follows [`Block::next`] instead.
     pub fn blocks(self, ctx: &Context) -> &[Block] {
-        &ctx.ir.regions[self.id()].blocks
+        let list = || std::iter::successors(self.entry_block(ctx), |block| block.next(ctx)).collect();
+        ctx.ir.regions[self].listed.get_or_init(list)
     }
 
     /// Its first block.
     pub fn entry_block(self, ctx: &Context) -> Option<Block> {
-        self.blocks(ctx).first().copied()
+        ctx.ir.regions[self].first
+    }
+
+    /// Its last block.
+    pub fn last_block(self, ctx: &Context) -> Option<Block> {
+        ctx.ir.regions[self].last
+    }
+
+    /// Its block, if it has exactly one.
+    pub fn only_block(self, ctx: &Context) -> Option<Block> {
+        self.entry_block(ctx).filter(|entry| entry.next(ctx).is_none())
     }
 
     /// The ops of all its blocks, without those nested in them.
@@ -43,8 +54,8 @@ impl Region {
     /// Moves `block` to the end of this region.
     pub fn push_block(self, ctx: &mut Context, block: Block) {
         block.detach(ctx);
-        ctx.ir.blocks[block.id()].region = Some(self);
-        ctx.ir.regions[self.id()].blocks.push(block);
+        let last = self.last_block(ctx);
+        ctx.ir.insert_block(block, self, last, None);
     }
 
     /// Adds an empty block at the end.

@@ -1,5 +1,8 @@
 //! Making ops.
 
+use foldhash::HashSet;
+use smallvec::SmallVec;
+
 use super::storage::{OpData, Owner, Span};
 use super::{Block, IrMapping, Operation, OperationName, Region, Value};
 use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
@@ -23,28 +26,29 @@ pub(crate) struct OpParts<'a> {
 impl OpParts<'_> {
     /// Makes the op, in no block, and fills in its defaults. A region that already has an owner is copied.
     pub(crate) fn create(self, ctx: &mut Context) -> Operation {
-        let mut regions = smallvec::SmallVec::<[Region; 2]>::new();
-        for &region in self.regions {
-            let taken = region.parent_op(ctx).is_some() || (regions.len() < 8 && regions.contains(&region));
-            regions.push(if taken { region.duplicate(ctx, &mut IrMapping::new()) } else { region });
-        }
+        #[cfg(debug_assertions)]
+        self.assert_belongs_to(ctx);
+        let regions = if self.regions.is_empty() { SmallVec::new() } else { unowned_regions(ctx, self.regions) };
         let info = self.name.info(ctx);
         let attributes = self.attributes.filter(|dictionary| !dictionary.value(ctx).is_empty());
         let properties = Span::new(ctx.ir.properties.len(), info.map_or(1, |info| info.attributes.len()));
         for slot in 0..properties.len as usize {
-            let field = info.map(|info| &info.attributes[slot]).filter(|field| !field.is_optional);
-            let value = self.slots.get(slot).copied().flatten().or_else(|| field?.default(ctx));
+            let required = info.map(|info| &info.attributes[slot]).filter(|field| !field.is_optional);
+            let value = self.slots.get(slot).copied().flatten().or_else(|| required?.default(ctx));
             ctx.ir.properties.push(value);
         }
 
         let ir = &mut ctx.ir;
-        let op = Operation::from_index(ir.ops.len());
+        let op = ir.ops.handle(ir.ops.len());
         let results = Span::new(ir.values.len(), self.result_types.len());
         for (index, &ty) in self.result_types.iter().enumerate() {
             ir.new_value(ty, Owner::Op(op), index);
         }
-        regions.iter().for_each(|region| ir.regions[region.id()].parent = Some(op));
+        for &region in &regions {
+            ir.regions[region].parent = Some(op);
+        }
         let operands = ir.new_operands(op, self.operands);
+        let successors = ir.new_successors(op, self.successors);
         ir.ops.push(OpData {
             info,
             order: 0,
@@ -59,12 +63,38 @@ impl OpParts<'_> {
             operand_capacity: operands.len,
             results,
             regions: Span::append(&mut ir.op_regions, &regions),
-            successors: Span::append(&mut ir.successors, self.successors),
+            successors,
             first_property: properties.start,
             erased: false,
-        });
-        op
+        })
     }
+
+    /// Looks up the handles that making the op would only copy, which panics on one from another context.
+    #[cfg(debug_assertions)]
+    fn assert_belongs_to(self, ctx: &Context) {
+        for ty in self.result_types {
+            ty.data(ctx);
+        }
+        for attr in self.slots.iter().flatten() {
+            attr.data(ctx);
+        }
+        Attribute::from(self.location).data(ctx);
+    }
+}
+
+/// `regions`, with a copy in place of each that has an owner or is given twice.
+fn unowned_regions(ctx: &mut Context, regions: &[Region]) -> SmallVec<[Region; 2]> {
+    let mut seen = HashSet::default();
+    let mut unowned = SmallVec::new();
+    for &region in regions {
+        let is_repeated = regions.len() > 1 && !seen.insert(region);
+        if is_repeated || region.parent_op(ctx).is_some() {
+            unowned.push(region.duplicate(ctx, &mut IrMapping::new()));
+        } else {
+            unowned.push(region);
+        }
+    }
+    unowned
 }
 
 /// The parts of an op that does not exist yet: for hand-written parsers, and for ops with no Rust definition.
@@ -107,7 +137,8 @@ impl OperationState {
 
     /// Empties it for another op, and keeps its buffers.
     pub(crate) fn reset(&mut self, name: OperationName, location: Location) {
-        (self.name, self.location) = (name, location);
+        self.name = name;
+        self.location = location;
         self.operands.clear();
         self.result_types.clear();
         self.attributes.clear();
@@ -127,7 +158,7 @@ impl OperationState {
             return self.parts(&self.slots, None).create(ctx);
         }
         let info = self.name.info(ctx);
-        let mut slots = smallvec::SmallVec::<[Option<Attribute>; 24]>::from_slice(&self.slots);
+        let mut slots = SmallVec::<[Option<Attribute>; 24]>::from_slice(&self.slots);
         slots.resize(info.map_or(1, |info| info.attributes.len()), None);
         let mut discardable = Vec::new();
         for &entry in &self.attributes {
@@ -139,7 +170,8 @@ impl OperationState {
         discardable.reverse();
         discardable.sort_by_key(|entry| Attribute::from(entry.name).id());
         discardable.dedup_by_key(|entry| entry.name);
-        self.parts(&slots, (!discardable.is_empty()).then(|| DictionaryAttr::get(ctx, &discardable))).create(ctx)
+        let dictionary = (!discardable.is_empty()).then(|| DictionaryAttr::get(ctx, &discardable));
+        self.parts(&slots, dictionary).create(ctx)
     }
 
     fn parts<'a>(&'a self, slots: &'a [Option<Attribute>], attributes: Option<DictionaryAttr>) -> OpParts<'a> {

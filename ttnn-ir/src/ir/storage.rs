@@ -1,10 +1,14 @@
 //! The arenas. Lists that belong to an op live in shared pools, so making an op allocates nothing of its own.
 
 use std::ops::Range;
+use std::sync::OnceLock;
+
+use smallvec::SmallVec;
 
 use super::uses::{Link, Slot};
 use super::{Block, Operation, OperationName, Region, Value};
 use crate::builtin::DictionaryAttr;
+use crate::id::Arena;
 use crate::{Attribute, Location, OpInfo, Type};
 
 /// A run of entries in a pool.
@@ -24,7 +28,9 @@ impl Span {
     pub(super) fn append<T: Copy>(pool: &mut Vec<T>, items: &[T]) -> Self {
         let span = Self::new(pool.len(), items.len());
         // The lists are so short that a call to copy them would take longer.
-        items.iter().for_each(|&item| pool.push(item));
+        for &item in items {
+            pool.push(item);
+        }
         span
     }
 
@@ -80,6 +86,10 @@ pub(super) struct ValueData {
 #[derive(Default)]
 pub(super) struct BlockData {
     pub(super) region: Option<Region>,
+    pub(super) previous: Option<Block>,
+    pub(super) next: Option<Block>,
+    /// The branches to it, each with the index of that successor.
+    pub(super) uses: Vec<(Operation, u32)>,
     pub(super) first: Option<Operation>,
     pub(super) last: Option<Operation>,
     pub(super) arguments: Vec<Value>,
@@ -89,15 +99,18 @@ pub(super) struct BlockData {
 #[derive(Default)]
 pub(super) struct RegionData {
     pub(super) parent: Option<Operation>,
-    pub(super) blocks: Vec<Block>,
+    pub(super) first: Option<Block>,
+    pub(super) last: Option<Block>,
+    /// The linked blocks as a slice, made when it is first asked for after an edit.
+    pub(super) listed: OnceLock<SmallVec<[Block; 1]>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Ir {
-    pub(super) ops: Vec<OpData>,
-    pub(super) blocks: Vec<BlockData>,
-    pub(super) regions: Vec<RegionData>,
-    pub(super) values: Vec<ValueData>,
+    pub(super) ops: Arena<Operation, OpData>,
+    pub(super) blocks: Arena<Block, BlockData>,
+    pub(super) regions: Arena<Region, RegionData>,
+    pub(super) values: Arena<Value, ValueData>,
     /// Entry `i` is value `i`, so that an op's results can be lent as a slice.
     pub(super) value_ids: Vec<Value>,
     pub(super) operands: Vec<Value>,
@@ -106,12 +119,19 @@ pub(crate) struct Ir {
     pub(super) properties: Vec<Option<Attribute>>,
     pub(super) op_regions: Vec<Region>,
     pub(super) successors: Vec<Block>,
+    /// Where each of `successors` is among the uses of its block, entry for entry.
+    pub(super) successor_positions: Vec<u32>,
 }
 
 impl Ir {
     /// Every op's id is below this.
     pub(crate) fn op_count(&self) -> usize {
         self.ops.len()
+    }
+
+    /// The ops that were made since `op_count` gave `count`, oldest first, even if they have been erased.
+    pub(crate) fn ops_since(&self, count: usize) -> Vec<Operation> {
+        (count..self.ops.len()).map(|position| self.ops.handle(position)).collect()
     }
 
     /// Every value's id is below this.
@@ -125,22 +145,17 @@ impl Ir {
     }
 
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner, index: usize) -> Value {
-        let value = Value::from_index(self.values.len());
-        self.values.push(ValueData { ty, owner, index: index as u32, first_use: None });
+        let value = self.values.push(ValueData { ty, owner, index: index as u32, first_use: None });
         self.value_ids.push(value);
         value
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn hot_structs_stay_small() {
-        assert_eq!(size_of::<Option<Operation>>(), 4);
-        assert_eq!(size_of::<OpData>(), 88);
-        assert_eq!(size_of::<ValueData>(), 20);
-        assert_eq!(size_of::<Link>(), 12);
-    }
-}
+// A debug build adds a stamp to each handle.
+#[cfg(all(not(debug_assertions), target_pointer_width = "64"))]
+const _: () = {
+    assert!(size_of::<Option<Operation>>() == 4);
+    assert!(size_of::<OpData>() <= 88);
+    assert!(size_of::<ValueData>() <= 20);
+    assert!(size_of::<Link>() <= 12);
+};

@@ -32,8 +32,9 @@ impl Ir {
     /// Puts the operand at `index` of the pool first on its value's list.
     fn link(&mut self, index: usize) {
         let slot = Some(Slot::new(index));
-        let next = std::mem::replace(&mut self.values[self.operands[index].id()].first_use, slot);
-        (self.links[index].previous, self.links[index].next) = (None, next);
+        let next = std::mem::replace(&mut self.values[self.operands[index]].first_use, slot);
+        self.links[index].previous = None;
+        self.links[index].next = next;
         if let Some(next) = next {
             self.links[next.index()].previous = slot;
         }
@@ -44,7 +45,7 @@ impl Ir {
         let Link { previous, next, .. } = self.links[index];
         match previous {
             Some(previous) => self.links[previous.index()].next = forward,
-            None => self.values[self.operands[index].id()].first_use = forward,
+            None => self.values[self.operands[index]].first_use = forward,
         }
         if let Some(next) = next {
             self.links[next.index()].previous = backward;
@@ -72,36 +73,46 @@ impl Ir {
     pub(super) fn new_operands(&mut self, owner: Operation, values: &[Value]) -> Span {
         let span = Span::append(&mut self.operands, values);
         self.links.resize(self.operands.len(), Link { owner, previous: None, next: None });
-        span.range().for_each(|index| self.link(index));
+        for index in span.range() {
+            self.link(index);
+        }
         span
     }
 
     /// Replaces some operands of `op` with any number of others. It leaves segment sizes to the caller.
     pub(crate) fn splice_operands(&mut self, op: Operation, range: Range<usize>, values: &[Value]) {
-        let Span { start, len } = self.ops[op.id()].operands;
-        let (mut start, len) = (start as usize, len as usize);
+        let Range { mut start, end } = self.ops[op].operands.range();
+        let len = end - start;
         let new_len = len - range.len() + values.len();
-        if new_len > self.ops[op.id()].operand_capacity as usize {
+        if new_len > self.ops[op].operand_capacity as usize {
             // Doubling keeps a run of pushes linear.
             let room = Span::new(self.operands.len(), new_len * 2);
             self.operands.resize(room.range().end, values[0]);
             self.links.resize(room.range().end, Link { owner: op, previous: None, next: None });
-            (0..len).for_each(|i| self.relocate(start + i, room.start as usize + i));
+            for i in 0..len {
+                self.relocate(start + i, room.start as usize + i);
+            }
             start = room.start as usize;
-            self.ops[op.id()].operand_capacity = room.len;
+            self.ops[op].operand_capacity = room.len;
         }
-        range.clone().for_each(|i| self.unlink(start + i));
-        let shift = |i: usize| self.relocate(start + i, start + i + values.len() - range.len());
-        match new_len.cmp(&len) {
-            std::cmp::Ordering::Greater => (range.end..len).rev().for_each(shift),
-            std::cmp::Ordering::Less => (range.end..len).for_each(shift),
-            std::cmp::Ordering::Equal => {}
+        for i in range.clone() {
+            self.unlink(start + i);
+        }
+        // The operands behind the range move in the order in which none overwrites another.
+        if new_len > len {
+            for i in (range.end..len).rev() {
+                self.relocate(start + i, start + i + (new_len - len));
+            }
+        } else if new_len < len {
+            for i in range.end..len {
+                self.relocate(start + i, start + i - (len - new_len));
+            }
         }
         for (index, &value) in (start + range.start..).zip(values) {
             self.operands[index] = value;
             self.link(index);
         }
-        self.ops[op.id()].operands = Span::new(start, new_len);
+        self.ops[op].operands = Span::new(start, new_len);
     }
 }
 
@@ -135,7 +146,8 @@ impl Use {
 
     /// Uses `value` instead.
     pub fn set(self, ctx: &mut Context, value: impl IntoValue) {
-        let (slot, value) = (self.slot(ctx), value.into_value(ctx));
+        let slot = self.slot(ctx);
+        let value = value.into_value(ctx);
         ctx.ir.reassign(slot, value);
     }
 
@@ -151,8 +163,13 @@ impl Value {
     pub fn uses(self, ctx: &Context) -> impl Iterator<Item = Use> + Clone + '_ {
         std::iter::successors(self.data(ctx).first_use, |slot| ctx.ir.links[slot.index()].next).map(|slot| {
             let owner = ctx.ir.links[slot.index()].owner;
-            Use::new(owner, slot.index() - ctx.ir.ops[owner.id()].operands.start as usize)
+            Use::new(owner, slot.index() - ctx.ir.ops[owner].operands.start as usize)
         })
+    }
+
+    /// The op of each of its [`uses`](Self::uses). One that uses it twice comes twice.
+    pub fn users(self, ctx: &Context) -> impl Iterator<Item = Operation> + Clone + '_ {
+        self.uses(ctx).map(Use::owner)
     }
 
     /// Whether any op uses it.
@@ -168,7 +185,10 @@ impl Value {
     /// Makes every user use `other` instead.
     pub fn replace_all_uses_with(self, ctx: &mut Context, other: impl IntoValue) {
         let other = other.into_value(ctx);
-        while let Some(slot) = self.data(ctx).first_use.filter(|_| other != self) {
+        if other == self {
+            return;
+        }
+        while let Some(slot) = self.data(ctx).first_use {
             ctx.ir.reassign(slot.index(), other);
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use super::storage::{Owner, ValueData};
 use super::{Block, Operation};
 use crate::id::id;
-use crate::{Context, Location, Type, TypeHandle};
+use crate::{Context, Location, Op, Type, TypeHandle};
 
 id! {
     /// A result of an op or an argument of a block.
@@ -21,7 +21,7 @@ impl Value {
 
     #[inline]
     pub(super) fn data(self, ctx: &Context) -> &ValueData {
-        &ctx.ir.values[self.id()]
+        &ctx.ir.values[self]
     }
 
     /// Its type.
@@ -32,7 +32,7 @@ impl Value {
 
     /// Changes its type, without a look at its users.
     pub fn set_type(self, ctx: &mut Context, ty: impl Into<Type>) {
-        ctx.ir.values[self.id()].ty = ty.into();
+        ctx.ir.values[self].ty = ty.into();
     }
 
     /// This value as one of type `T`, if it is.
@@ -49,10 +49,15 @@ impl Value {
         }
     }
 
+    /// The op whose result this is, if that is an `O`.
+    pub fn defined_by<O: Op>(self, ctx: &Context) -> Option<O> {
+        self.defining_op(ctx)?.cast(ctx)
+    }
+
     /// The block that has this argument, or that holds the op with this result.
     pub fn block(self, ctx: &Context) -> Option<Block> {
         match self.data(ctx).owner {
-            Owner::Op(op) => ctx.ir.ops[op.id()].block,
+            Owner::Op(op) => ctx.ir.ops[op].block,
             Owner::Block(block) => Some(block),
             Owner::Nobody => None,
         }
@@ -66,8 +71,8 @@ impl Value {
     /// The location of its op, or its own if it is an argument.
     pub fn location(self, ctx: &Context) -> Location {
         match self.data(ctx).owner {
-            Owner::Op(op) => ctx.ir.ops[op.id()].location,
-            Owner::Block(block) => ctx.ir.blocks[block.id()].argument_locations[self.index(ctx)],
+            Owner::Op(op) => ctx.ir.ops[op].location,
+            Owner::Block(block) => ctx.ir.blocks[block].argument_locations[self.index(ctx)],
             Owner::Nobody => Location::unknown(ctx),
         }
     }

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::memory::Memory;
 use super::{Pass, RemoveDeadCode, Rewriter};
+use crate::analysis::Dominance;
 use crate::builtin::DictionaryAttr;
 use crate::op::Flags;
-use crate::verify::Dominance;
 use crate::{Attribute, Block, Context, Diagnostic, Operation, OperationName, Type, Value};
 
 /// Replaces each op that has no effects with an equal one that dominates it, and removes dead code. Ops are equal when
@@ -60,13 +60,14 @@ impl Merger {
     fn visit_regions(&mut self, ctx: &mut Context, parent: Operation, scope: Operation) {
         for region in parent.regions(ctx).to_vec() {
             let outside = self.history.len();
-            // For each block that dominates the next: where its subtree ends, and the history before it.
-            let mut dominators: Vec<(usize, usize)> = Vec::new();
-            for (block, subtree) in self.dominance.preorder(ctx, region) {
-                while let Some((_, mark)) = dominators.pop_if(|(end, _)| *end <= subtree.start) {
+            // The blocks that dominate the next, each with the history before it.
+            let mut dominators: Vec<(Block, usize)> = Vec::new();
+            for block in self.dominance.preorder(ctx, region).to_vec() {
+                let parent = self.dominance.immediate_dominator(ctx, block);
+                while let Some((_, mark)) = dominators.pop_if(|(open, _)| Some(*open) != parent) {
                     self.forget_since(mark);
                 }
-                dominators.push((subtree.end, self.history.len()));
+                dominators.push((block, self.history.len()));
                 self.visit_block(ctx, block, scope);
             }
             self.forget_since(outside);
@@ -88,7 +89,7 @@ impl Merger {
             let Some(key) = self.key(ctx, op, scope) else { continue };
             if let Some(earlier) = self.available.get(&key) {
                 let values = earlier.results(ctx).to_vec();
-                let _ = Rewriter::new(ctx, op, &mut self.memory, &mut Vec::new()).replace(op, values);
+                Rewriter::new(ctx, op, &mut self.memory, &mut Vec::new()).replace(op, values);
             } else {
                 self.history.push(key.clone());
                 self.available.insert(key, op);

@@ -48,7 +48,7 @@ impl Canonicalizer {
         let mut attempt = |step: &dyn Fn(Operation, &mut Rewriter<'_>) -> bool| {
             let (first_new, origin) = (ctx.ir.op_count(), op.origin(ctx));
             let changed = step(op, &mut Rewriter::new(ctx, op, memory, touched));
-            for new in (first_new..ctx.ir.op_count()).map(Operation::from_index) {
+            for new in ctx.ir.ops_since(first_new) {
                 if new.is_erased(ctx) {
                 } else if changed {
                     new.set_origin(ctx, origin);

@@ -31,6 +31,7 @@ mod greedy;
 mod memory;
 mod pass;
 mod rewriter;
+mod surgery;
 
 pub use cse::Cse;
 pub use dead_code::RemoveDeadCode;

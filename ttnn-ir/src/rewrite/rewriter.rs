@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::memory::Memory;
 use crate::op::Flags;
-use crate::{Attribute, Builder, Context, Effect, Folded, IntoValue, Op, Operation, Value};
+use crate::{Attribute, Builder, Context, Effect, Folded, InsertionPoint, IntoValue, Op, Operation, Value};
 
 /// The simplification of an op that is declared with `canonicalize`: for what a fold cannot do, since it edits the IR.
 #[diagnostic::on_unimplemented(
@@ -52,7 +52,6 @@ impl<'c> Rewriter<'c> {
     ///
     /// # Panics
     /// If there is not one value for each result.
-    #[must_use]
     pub fn replace(&mut self, op: impl Into<Operation>, values: impl IntoIterator<Item = impl IntoValue>) -> bool {
         let (op, ctx) = (op.into(), self.builder.ctx_mut());
         let values: Vec<Value> = values.into_iter().map(|value| value.into_value(ctx)).collect();
@@ -84,7 +83,32 @@ impl<'c> Rewriter<'c> {
         self.touched.extend(op.operands(ctx).iter().filter_map(|operand| operand.defining_op(ctx)));
         let used = op.results(ctx).iter().filter(|result| result.is_used(ctx));
         let releases: Vec<Operation> = used.filter_map(|&result| self.memory.release_of(ctx, result)).collect();
-        releases.into_iter().chain([op]).for_each(|op| self.builder.erase(op));
+        for op in releases.into_iter().chain([op]) {
+            if self.insertion_point() == InsertionPoint::Before(op) {
+                let next = InsertionPoint::after(self.ctx(), op);
+                self.set_insertion_point(next);
+            }
+            self.notify(|listener, ctx| listener.erasing(ctx, op));
+            op.erase(self.ctx_mut());
+        }
+    }
+
+    /// Makes every user of `old` use `new` instead.
+    pub fn replace_all_uses(&mut self, old: impl IntoValue, new: impl IntoValue) {
+        let old = old.into_value(self.ctx());
+        self.touched.extend(old.users(self.builder.ctx()));
+        old.replace_all_uses_with(self.ctx_mut(), new);
+    }
+
+    /// Runs `edit`, which changes `op` in place.
+    pub fn modify<R>(&mut self, op: impl Into<Operation>, edit: impl FnOnce(&mut Context) -> R) -> R {
+        self.touched.push(op.into());
+        edit(self.ctx_mut())
+    }
+
+    /// Moves `op` to `point`.
+    pub fn move_op(&mut self, op: impl Into<Operation>, point: InsertionPoint) {
+        self.at(point).insert(op.into());
     }
 
     /// Whether erasing `op` would change nothing that can be observed.

@@ -4,7 +4,6 @@ mod dominance;
 mod table;
 mod type_rules;
 
-pub(crate) use dominance::Dominance;
 pub(crate) use table::{invariants, structure, value_types};
 pub(crate) use type_rules::{Aspect, type_list};
 
