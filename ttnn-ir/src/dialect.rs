@@ -26,6 +26,8 @@ pub struct DialectInfo {
     #[doc(hidden)]
     pub depends: &'static [fn() -> &'static DialectInfo],
     #[doc(hidden)]
+    pub retired_properties: &'static [&'static str],
+    #[doc(hidden)]
     pub materialize_constant: Option<MaterializeConstant>,
     #[doc(hidden)]
     pub verify_attribute: Option<VerifyAttribute>,
@@ -47,6 +49,7 @@ impl DialectInfo {
         attrs: &[],
         types: &[],
         depends: &[],
+        retired_properties: &[],
         materialize_constant: None,
         verify_attribute: None,
         bytecode: None,
@@ -77,6 +80,27 @@ impl DialectInfo {
     pub fn types(&self) -> &'static [&'static DefInfo] {
         self.types
     }
+
+    #[doc(hidden)]
+    pub const fn count_ops(lists: &[&[&OpInfo]]) -> usize {
+        match lists {
+            [] => 0,
+            [first, rest @ ..] => first.len() + Self::count_ops(rest),
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn join_ops<const N: usize>(mut lists: &[&[&'static OpInfo]]) -> [&'static OpInfo; N] {
+        let mut joined = [lists[0][0]; N];
+        let mut free = joined.as_mut_slice();
+        while let [list, rest @ ..] = lists {
+            let (taken, left) = free.split_at_mut(list.len());
+            taken.copy_from_slice(list);
+            free = left;
+            lists = rest;
+        }
+        joined
+    }
 }
 
 /// Declares a [`Dialect`]. The keys come in any order, and all but `name` are optional.
@@ -86,6 +110,8 @@ impl DialectInfo {
 /// | `name` | The prefix. A second dialect with the same prefix is a revision: its definitions replace those of the same name |
 /// | `depends` | Dialects that are registered first |
 /// | `ops`, `attrs`, `types` | Their handles |
+/// | `op_lists` | In the place of `ops`: constants of the type `&[&OpInfo]`, none empty, so that each file can list its own ops |
+/// | `retired_properties` | Names of properties that its ops once had. Text may still give them, and they are dropped with a warning |
 /// | `materialize_constant` | `fn(&mut Builder, Attribute, Type) -> Option<Operation>`: the op for a constant that a fold gave |
 /// | `verify_attribute` | `fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>`: checks a discardable attribute with this prefix |
 /// | `bytecode` | A value of [`Encoding`](crate::bytecode::Encoding), to store attributes and types other than as text |
@@ -127,6 +153,20 @@ macro_rules! __dialect_info {
     ({ $($done:tt)* } ops: [$($op:ty),* $(,)?] $(, $($rest:tt)*)?) => {
         $crate::__dialect_info!({ $($done)* ops: &[$(<$op as $crate::Op>::INFO),*], } $($($rest)*)?)
     };
+    ({ $($done:tt)* } op_lists: [$($list:expr),+ $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({
+            $($done)*
+            ops: {
+                const LISTS: &[&[&$crate::OpInfo]] = &[$($list),+];
+                static JOINED: [&$crate::OpInfo; $crate::DialectInfo::count_ops(LISTS)] =
+                    $crate::DialectInfo::join_ops(LISTS);
+                &JOINED
+            },
+        } $($($rest)*)?)
+    };
+    ({ $($done:tt)* } retired_properties: [$($name:literal),* $(,)?] $(, $($rest:tt)*)?) => {
+        $crate::__dialect_info!({ $($done)* retired_properties: &[$($name),*], } $($($rest)*)?)
+    };
     ({ $($done:tt)* } attrs: [$($attr:ty),* $(,)?] $(, $($rest:tt)*)?) => {
         $crate::__dialect_info!({ $($done)* attrs: &[$(<$attr as $crate::__private::Defined>::INFO),*], } $($($rest)*)?)
     };
@@ -146,6 +186,8 @@ macro_rules! __dialect_info {
 #[derive(Default)]
 pub(crate) struct Registry {
     pub(crate) dialects: Vec<&'static DialectInfo>,
+    /// The dialects whose unknown ops are kept.
+    pub(crate) open_dialects: Vec<&'static str>,
     pub(crate) ops: HashMap<&'static str, &'static OpInfo>,
     pub(crate) attrs: HashMap<&'static str, &'static DefInfo>,
     pub(crate) types: HashMap<&'static str, &'static DefInfo>,

@@ -7,6 +7,7 @@ mod opt;
 mod page;
 mod reports;
 mod run;
+mod unknown;
 mod upgrade;
 
 use std::io::Write;

@@ -15,6 +15,7 @@ pub(crate) mod float;
 mod function;
 mod parse;
 mod print;
+mod unknown;
 
 pub use function::FunctionSignature;
 pub use parse::{

@@ -117,6 +117,7 @@ fn registered(ctx: &Context, op: Operation) -> Checked {
     match (op.info(ctx).is_some(), ctx.has_dialect(dialect)) {
         (true, true) => Ok(()),
         (false, false) if ctx.allows_unregistered_dialects() => Ok(()),
+        (false, true) if ctx.allows_unknown_ops(dialect) => Ok(()),
         (false, true) => bail!("{}", ctx.no_such_op(op.name(ctx))),
         (_, false) => bail!("belongs to the dialect '{dialect}', which is not registered in this context"),
     }

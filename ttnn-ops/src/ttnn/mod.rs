@@ -67,5 +67,6 @@ ttnn_ir::dialect! {
             TensorMemoryLayoutAttr, TraceIdAttr, TtnnLayoutAttr, TtnnNdLayoutAttr, UnaryWithParamAttr, WriteKernelAttr,
         ],
         types: [DeviceType, GlobalSemaphoreType],
+        retired_properties: ["dim_list", "dtype", "in_place_halo", "layout", "memory_config", "use_multicore"],
     }
 }

@@ -100,7 +100,10 @@ impl Run {
     fn run_source(&self, tool: &TtnnTool<'_>, source: &Source<'_>) -> Result<(), Diagnostic> {
         let mut ctx = Context::new();
         tool.register(&mut ctx);
-        ctx.allow_unregistered_dialects(self.dry_run);
+        if self.dry_run {
+            ctx.allow_unregistered_dialects(true);
+            ctx.allow_unknown_ops("ttnn");
+        }
         let parsed = tool.read(&mut ctx, source).map_err(|error| source.with_excerpt(error))?;
         super::other_files::refuse_earlier_stage(&ctx, parsed.module).map_err(|error| source.with_excerpt(error))?;
         parsed.warnings.into_iter().for_each(|warning| report(&source.with_excerpt(warning)));

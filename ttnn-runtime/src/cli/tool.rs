@@ -41,6 +41,9 @@ impl TtnnTool<'_> {
         // The first attempt has left its ops and resources in `ctx`.
         let mut fresh = Context::new();
         fresh.allow_unregistered_dialects(ctx.allows_unregistered_dialects());
+        if ctx.allows_unknown_ops("ttnn") {
+            fresh.allow_unknown_ops("ttnn");
+        }
         self.register(&mut fresh);
         match upgrade::parse(&mut fresh, text, &source.parse_options()) {
             Ok(upgraded) if !upgraded.changes.is_empty() => {

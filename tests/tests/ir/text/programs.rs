@@ -131,18 +131,16 @@ fn uses_before_a_definition_end_up_in_the_order_of_the_text() {
 }
 
 #[test]
-fn properties_may_be_given_as_attributes_and_unknown_ones_are_dropped() {
+fn properties_may_be_given_as_attributes_and_unknown_ones_are_refused() {
     let mut ctx = open_context();
-    let source = r#""func.func"() <{sym_name = "f", no_inlin}> ({}) {function_type = () -> (), sym_visibility = "private"} : () -> ()"#;
-    let parsed = text::parse(&mut ctx, source, &ParseOptions::new("t.mlir")).unwrap();
+    let options = ParseOptions::new("t.mlir");
+    let source =
+        r#""func.func"() <{sym_name = "f"}> ({}) {function_type = () -> (), sym_visibility = "private"} : () -> ()"#;
+    let parsed = text::parse(&mut ctx, source, &options).unwrap();
     assert_eq!(parsed.module.display(&ctx).to_string(), "module {\n  func.func private @f()\n}");
-    let warnings: Vec<_> = parsed.warnings.iter().map(ToString::to_string).collect();
-    assert_eq!(
-        warnings,
-        [
-            "t.mlir:1:15: warning: 'func.func' op has no property 'no_inlin', so it is dropped; did you mean 'no_inline'?"
-        ]
-    );
+    let error = text::parse(&mut ctx, &source.replace("}>", ", no_inlin}>"), &options).unwrap_err().to_string();
+    assert!(error.starts_with("t.mlir:1:15: error: 'func.func' op has no property 'no_inlin'"), "{error}");
+    assert!(error.ends_with("did you mean 'no_inline'?"), "{error}");
 }
 
 #[test]

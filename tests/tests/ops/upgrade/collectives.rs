@@ -107,3 +107,19 @@ fn mesh_shards_that_move_data() {
     assert_eq!(run(rule, &shard("shard_to_full", "replicate", "-1", "1x2", "1x2"), CHIPS)[0], CHIPS[0]);
     check_refused(&shard("full_to_shard", "maximal", "-1", "2", "2"), "no counterpart");
 }
+
+#[test]
+fn a_chip_sends_to_itself() {
+    let old = |mesh: &str, chip: &str| {
+        let text = format!(
+            "func main(%x: 1x2xf32)
+               %negated = neg(%x) : 1x2xf32
+               %y = point_to_point(%x, %negated) <{{send_coord = array<i64: {chip}>, receive_coord = array<i64: {chip}>}}> : 1x2xf32
+               return %y"
+        );
+        mlir(mesh, &text)
+    };
+    assert_eq!(run("to itself", &old("2x2", "0, 1"), CHIPS), [[-1., -8.], [2., 7.], [-4., -5.], [-3., -6.]]);
+    assert_eq!(run("to itself", &old("4x1", "0, 0"), CHIPS), [[1., 8.], [-2., -7.], [-4., -5.], [-3., -6.]]);
+    assert_eq!(run("to itself", &old("1x1", "0, 0"), &CHIPS[..1]), [[1., 8.]]);
+}

@@ -115,8 +115,9 @@ fn a_fault_that_is_not_age_is_reported_as_ever() {
     assert!(error.starts_with("old.mlir:2:") && error.contains("did you mean 'ttnn.add'?"), "{error}");
     assert!(!upgrade::is_old(&misspelled));
 
-    let stray = upgrade(&mlir("1x1", "func main(%x: 2xf32)\n%y = neg(%x) <{fast = true}> : 2xf32\nreturn")).unwrap();
-    assert!(stray.summary.is_empty() && stray.warnings[0].contains("has no attribute 'fast'"), "{:?}", stray.warnings);
+    let stray = upgrade(&mlir("1x1", "func main(%x: 2xf32)\n%y = neg(%x) <{fast = true}> : 2xf32\nreturn"));
+    let error = stray.err().unwrap().to_string();
+    assert!(error.starts_with("old.mlir:2:") && error.contains("has no property 'fast'"), "{error}");
 }
 
 #[test]

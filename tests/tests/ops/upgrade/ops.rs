@@ -217,3 +217,13 @@ fn the_tensor_ops_of_2025_give_the_same_values() {
     let results = outcome.program.run(&[&[&[7.]], &[&gradient], &[&picks]]).unwrap();
     assert_eq!(results, [[&[9., 6., 3.][..]], [&[8., -4., 0., 0., 24., -12., 0., 0.]]]);
 }
+
+#[test]
+fn an_nnz_of_zero_is_left_out() {
+    check_program(
+        "`nnz = 0`",
+        "func main(%a: 1x1x32x32xbf16, %b: 1x2x32x32xbf16, %mask: 1x1x1x2xbf16)
+           %y = sparse_matmul(%a, %b, %mask) <{is_input_a_sparse = false«, nnz = 0 : i64¦»}> : 1x1x1x2x32x32xbf16
+           return %y",
+    );
+}

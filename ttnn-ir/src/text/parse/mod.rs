@@ -54,7 +54,7 @@ impl ParseOptions {
 
     /// Whether to keep what a registered dialect does not define, for a caller that will convert it. An unknown op in
     /// the generic form is then read as an unregistered one, and an op's unknown properties become its discardable
-    /// attribute [`UNKNOWN_PROPERTIES`]. By default the first is an error, and the second are dropped with a warning.
+    /// attribute [`UNKNOWN_PROPERTIES`]. By default both are errors.
     #[doc(hidden)]
     #[must_use]
     pub fn keep_unknown(self, keep_unknown: bool) -> Self {
@@ -79,7 +79,7 @@ pub const UNKNOWN_PROPERTIES: &str = "unknown properties";
 pub struct Parsed {
     /// A `builtin.module`: the file's only op if that is one, and else a new one around all its ops.
     pub module: Operation,
-    /// One for each unknown property that was dropped, at its first use.
+    /// One for each retired property that was dropped and each unknown op that was kept, at its first use.
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -92,17 +92,9 @@ pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<
     let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
     let parsed = OpParser::new(parser, options.keep_unknown).file().map_err(as_syntax_error)?;
     if options.verify {
-        parsed.module.verify(ctx).map_err(|error| with_likely_causes(error, &parsed.warnings))?;
+        parsed.module.verify(ctx)?;
     }
     Ok(parsed)
-}
-
-/// A property that is missing may be one that was misspelled, and dropped, on the same line.
-fn with_likely_causes(error: Diagnostic, warnings: &[Diagnostic]) -> Diagnostic {
-    let line = |diagnostic: &Diagnostic| diagnostic.position().map(|position| position.line);
-    let failed_line = line(&error);
-    let causes = warnings.iter().filter(|warning| line(warning) == failed_line);
-    causes.fold(error, |error, warning| error.with_note(Diagnostic::note(warning.message())))
 }
 
 /// Reads one attribute.

@@ -256,8 +256,8 @@ impl<'a> OpParser<'a> {
         Ok(name)
     }
 
-    fn check_unregistered(&self, start: Offset, name: OperationName, generic: bool) -> Result<()> {
-        let ctx = self.ctx();
+    fn check_unregistered(&mut self, start: Offset, name: OperationName, generic: bool) -> Result<()> {
+        let ctx = self.parser.ctx();
         let (text, dialect) = (name.as_str(ctx), name.dialect(ctx));
         let near = || suggestion(text, ctx.registry.ops.keys().copied());
         let message = if text.is_empty() || text.contains('\0') {
@@ -268,6 +268,9 @@ impl<'a> OpParser<'a> {
             format!(
                 "custom op '{text}' is unknown: the dialect '{dialect}' is not registered, so only its generic form can be read"
             )
+        } else if ctx.allows_unknown_ops(dialect) && !self.keep_unknown {
+            self.warnings.push(self.parser.place(start, ctx.unknown_op_note(text)));
+            return Ok(());
         } else if ctx.has_dialect(dialect) && !self.keep_unknown {
             format!("unregistered operation '{text}' found in dialect '{dialect}'{}", near())
         } else if ctx.has_dialect(dialect) || ctx.allows_unregistered_dialects() {
@@ -346,10 +349,11 @@ impl<'a> OpParser<'a> {
                 state.slots[slot] = Some(entry.value);
             } else if self.keep_unknown {
                 kept.push(*entry);
-            } else if self.dropped.insert((state.name, entry.name)) {
-                let near = suggestion(name, info.attributes.iter().map(|attribute| attribute.name));
-                let message = format!("'{}' op has no property '{name}', so it is dropped{near}", info.name);
-                self.warnings.push(self.parser.place(start, Diagnostic::warning(message)));
+            } else if let Some(warning) =
+                ctx.drop_property(info, *entry).map_err(|error| self.parser.place(start, error))?
+                && self.dropped.insert((state.name, entry.name))
+            {
+                self.warnings.push(self.parser.place(start, warning));
             }
         }
         if kept.is_empty() {

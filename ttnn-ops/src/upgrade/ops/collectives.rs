@@ -3,15 +3,16 @@
 use ttnn_ir::builtin::{
     DenseI64ArrayAttr, I32Attr, I64ElementsAttr, IntegerAttr, RankedTensorType, Si32Attr, Ui32Attr,
 };
-use ttnn_ir::{AttrHandle, Builder, Context, Diagnostic, IntoValue, Value};
+use ttnn_ir::{AttrHandle, Builder, Context, Diagnostic, IntoValue, Op, Value};
 
 use super::Site;
+use super::shapes::convert_operand;
 use super::tensors::{deallocate, reshape};
 use crate::ttcore::{
     MeshShardDirection, MeshShardDirectionAttr, MeshShardType, MeshShardTypeAttr, ReduceType, ReduceTypeAttr,
 };
 use crate::ttnn::{
-    AggregateTensorOp, AllGatherOp, AssignOp, DeviceType, DistributeTensorOp, MaxOp, MeshComposerConfig,
+    AggregateTensorOp, AllGatherOp, AssignOp, CopyOp, DeviceType, DistributeTensorOp, MaxOp, MeshComposerConfig,
     MeshMapperConfig, MeshPartitionOp, MinOp, Placement, PlacementAttr, PlacementType, PointToPointOp, Shape, ZerosOp,
     with_shape,
 };
@@ -142,6 +143,43 @@ fn send(
     op.maybe_optional_output_tensor(output).result(ty).build(b).into_value(b.ctx())
 }
 
+/// Until November 2025 a chip could write its own shard into the output. Now the shard goes to a neighbour and back.
+pub(super) fn send_to_self(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
+    let Some(op) = site.op.cast::<PointToPointOp>(site.ctx) else { return Ok(false) };
+    if op.verify_structure(site.ctx).is_err() {
+        return Ok(false);
+    }
+    let Some(output) = op.optional_output_tensor(site.ctx) else { return Ok(false) };
+    let &[row, column] = op.sender_coord(site.ctx) else { return Ok(false) };
+    if op.receiver_coord(site.ctx) != [row, column] {
+        return Ok(false);
+    }
+    let input = op.input(site.ctx);
+    let device = site.device();
+    let Some(neighbour) = neighbour_of([row, column], site.mesh(device)?) else {
+        site.before(|b| CopyOp::build(b, input, output));
+        site.replace_with(*output);
+        return Ok(true);
+    };
+    let ty = input.ty(site.ctx);
+    convert_operand(site, 0, |b| send(b, ty, *input, [[row, column], neighbour], None));
+    op.set_sender_coord(site.ctx, &neighbour);
+    Ok(true)
+}
+
+/// A chip next to this one, unless the mesh has no other.
+fn neighbour_of([row, column]: Chip, [rows, columns]: [i64; 2]) -> Option<Chip> {
+    if column > 0 {
+        Some([row, column - 1])
+    } else if columns > 1 {
+        Some([row, 1])
+    } else if row > 0 {
+        Some([row - 1, column])
+    } else {
+        (rows > 1).then_some([1, column])
+    }
+}
+
 pub(super) fn permute(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
     if site.name() != "collective_permute" {
         return Ok(false);
@@ -165,9 +203,9 @@ pub(super) fn permute(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
                 is_target[(row * columns + column) as usize] = true;
             }
             for id in (0..rows * columns).filter(|&id| !is_target[id as usize]) {
-                let (row, column) = (id / columns, id % columns);
-                let neighbour = if columns > 1 { [row, (column + 1) % columns] } else { [(row + 1) % rows, column] };
-                output = send(b, ty, blank, [neighbour, [row, column]], Some(output));
+                let chip = [id / columns, id % columns];
+                let neighbour = neighbour_of(chip, mesh).expect("another chip keeps its data");
+                output = send(b, ty, blank, [neighbour, chip], Some(output));
             }
             deallocate(b, blank);
         }

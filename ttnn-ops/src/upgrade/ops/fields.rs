@@ -134,3 +134,13 @@ pub(super) fn removed(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
     }
     Ok(found)
 }
+
+/// Until May 2026, an `nnz` of 0 said what leaving it out says today.
+pub(super) fn uncounted_sparsity(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
+    let is_zero = site.get::<I64Attr>("nnz").is_some_and(|nnz| nnz.value(site.ctx) == 0);
+    if site.name() != "sparse_matmul" || !is_zero {
+        return Ok(false);
+    }
+    site.take("nnz");
+    Ok(true)
+}

@@ -29,6 +29,7 @@ const RULES: &[(&str, Rewrite)] = &[
     ("ops whose attributes were renamed", fields::renamed),
     ("ops whose integer attributes became signed", fields::signed),
     ("tuning attributes dropped", fields::removed),
+    ("`nnz = 0`, which meant \"count at run time\", dropped", fields::uncounted_sparsity),
     ("`scatter` given its reduction", signatures::scatter),
     ("global semaphores given a device and a set of cores", signatures::semaphore),
     ("destination operands dropped", signatures::destination),
@@ -41,6 +42,7 @@ const RULES: &[(&str, Rewrite)] = &[
     ("`all_reduce` given its `reduce_type` and `cluster_axis`", collectives::early_all_reduce),
     ("max and min over chips turned into a gather and a reduction", collectives::max_or_min),
     ("device operands dropped from collectives", collectives::device_operand),
+    ("sends from a chip to itself routed through a neighbour", collectives::send_to_self),
     ("`collective_permute` turned into `point_to_point`", collectives::permute),
     ("`mesh_shard` turned into `distribute_tensor` or `aggregate_tensor`", collectives::mesh_shard),
 ];

@@ -25,6 +25,17 @@ pub(super) fn refuse(ctx: &Context, op: Operation, why: impl Display) -> Diagnos
     op.error(ctx, format!("{REFUSAL}: {why}"))
 }
 
+fn report_unknown_op(ctx: &Context, op: Operation, report: &mut Report) -> Result<(), Diagnostic> {
+    let name = op.name(ctx);
+    let dialect = op.operation_name(ctx).dialect(ctx);
+    if ctx.allows_unknown_ops(dialect) {
+        report.warn(name.to_owned(), || ctx.unknown_op_note(name).at(ctx, op.origin(ctx)));
+    } else if ctx.has_dialect(dialect) {
+        return Err(op.error(ctx, ctx.no_such_op(name)));
+    }
+    Ok(())
+}
+
 impl<'a> Site<'a> {
     pub(super) fn open(ctx: &'a mut Context, op: Operation, report: &'a mut Report) -> Self {
         let old = match op.info(ctx) {
@@ -37,22 +48,18 @@ impl<'a> Site<'a> {
     }
 
     /// Reports what no rule knew.
-    pub(super) fn close(mut self) -> Result<(), Diagnostic> {
-        if self.op.is_erased(self.ctx) {
+    pub(super) fn close(self) -> Result<(), Diagnostic> {
+        let Self { ctx, report, op, old } = self;
+        if op.is_erased(ctx) {
             return Ok(());
         }
-        let name = self.op.operation_name(self.ctx);
-        let Some(info) = name.info(self.ctx) else {
-            let is_unknown = self.ctx.has_dialect(name.dialect(self.ctx));
-            return if is_unknown {
-                Err(self.op.error(self.ctx, self.ctx.no_such_op(name.as_str(self.ctx))))
-            } else {
-                Ok(())
-            };
-        };
-        for entry in std::mem::take(&mut self.old) {
-            let name = entry.name.value(self.ctx).to_owned();
-            self.warn(&name, format_args!("{}, so it is dropped", info.no_such_attribute(&name)));
+        let Some(info) = op.info(ctx) else { return report_unknown_op(ctx, op, report) };
+        for property in old {
+            let warning = ctx.drop_property(info, property).map_err(|error| error.at(ctx, op.origin(ctx)))?;
+            if let Some(warning) = warning {
+                let topic = format!("{} {}", info.name(), property.name.value(ctx));
+                report.warn(topic, || warning.at(ctx, op.origin(ctx)));
+            }
         }
         Ok(())
     }
