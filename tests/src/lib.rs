@@ -45,6 +45,8 @@ mod pages {
     struct AttributesAndTypes;
     #[doc = include_str!("../../docs/formats.md")]
     struct Formats;
+    #[doc = include_str!("../../docs/interfaces.md")]
+    struct Interfaces;
     #[doc = include_str!("../../docs/rewriting.md")]
     struct Rewriting;
 }

@@ -36,6 +36,7 @@
 //! | Define ops, attributes and types | [`OpDef`], [`AttrDef`], [`TypeDef`], [`traits`] |
 //! | Build and edit IR | [`Builder`], [`Op`], [`Operation`], [`builtin`] |
 //! | Read and write files | [`text`], [`bytecode`] |
+//! | Ask ops of any dialect | [`interfaces`], [`nested`] |
 //! | Simplify | [`rewrite`] |
 //! | Describe a dialect, for people or for C++ | [`export`] |
 //!
@@ -64,8 +65,10 @@ mod format;
 pub mod func;
 mod handle;
 mod id;
+pub mod interfaces;
 mod intern;
 mod ir;
+pub mod nested;
 mod op;
 pub mod quant;
 pub mod rewrite;
@@ -79,15 +82,17 @@ pub use context::Context;
 pub use def::{DefInfo, DefSyntax, Enum, Flags, Late, Parameter};
 pub use diagnostic::{Diagnostic, ErrorKind, Position, Severity, SourceLines};
 pub use dialect::{Dialect, DialectInfo};
+pub use interfaces::SuccessorOperands;
 pub use ir::{
     Block, Builder, InsertionPoint, IntoValue, IrMapping, Listener, Operation, OperationName, OperationState, Region,
     SymbolTables, TypedValue, Use, Value,
 };
+pub use ir::{Order, SymbolUse, SymbolUsers, Visibility, Walk};
 pub use op::{
     AdaptorBase, Arity, AttrInfo, BareAdaptorBase, ConditionallySpeculatable, Destinations, Effect, EffectOn, Field,
     Fold, FoldAdaptor, Folded, Hooks, InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait,
-    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, ResultNames, Speculatability, Successor,
-    SuccessorOperands, TraitInfo, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
+    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, ResultNames, Speculatability, Successor, TraitInfo,
+    ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
 };
 pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};

@@ -5,6 +5,7 @@ mod differential;
 mod editing;
 mod formats;
 mod hygiene;
+mod interfaces;
 mod ods;
 mod rewriting;
 mod text;

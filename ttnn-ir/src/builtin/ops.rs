@@ -1,6 +1,7 @@
 //! The builtin ops.
 
 use super::{StringAttr, VerbatimOp};
+use crate::interfaces::CastLike;
 use crate::text::{OpParser, OpPrinter};
 use crate::{
     AttrHandle, Block, Context, Diagnostic, Fold, FoldAdaptor, Folded, Location, Op, OpDef, OpResult, OpSyntax,
@@ -86,7 +87,7 @@ impl OpSyntax for ModuleOp {
 
 /// Stands for a conversion between types that a later pass is to make real, or to cancel against its inverse.
 #[derive(OpDef)]
-#[ttnn_op(name = "builtin.unrealized_conversion_cast", traits(Pure), verify, fold)]
+#[ttnn_op(name = "builtin.unrealized_conversion_cast", traits(Pure), interfaces(CastLike), fold)]
 #[ttnn_op(format = "($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict")]
 pub struct UnrealizedConversionCast {
     /// The values to convert.
@@ -95,10 +96,9 @@ pub struct UnrealizedConversionCast {
     pub outputs: Vec<OpResult<Type>>,
 }
 
-impl Verify for UnrealizedConversionCastOp {
-    fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
-        ensure!(!self.operation().results(ctx).is_empty(), "expected at least one result for cast operation");
-        Ok(())
+impl CastLike for UnrealizedConversionCastOp {
+    fn can_cast(&self, _: &Context, _: &[Type], _: &[Type]) -> bool {
+        true
     }
 }
 

@@ -157,6 +157,10 @@ impl<A: AttrHandle> Parameter for A {
         printer.attribute((*self).into());
     }
 
+    fn visit_parts(&mut self, parts: &mut crate::nested::Parts<'_>) {
+        parts.attribute(self);
+    }
+
     const KIND: ParameterKind = ParameterKind::Attribute(A::SYNTAX);
 }
 
@@ -228,6 +232,11 @@ macro_rules! __type_parameter {
                     ::core::convert::Into::into(*self),
                     ::core::option::Option::None,
                 );
+            }
+
+            #[inline]
+            fn visit_parts(&mut self, parts: &mut $crate::nested::Parts<'_>) {
+                parts.ty(self);
             }
 
             const KIND: $crate::__private::def::ParameterKind = $crate::__private::def::ParameterKind::Type {

@@ -27,9 +27,13 @@ pub struct DefInfo {
     pub syntax: Syntax,
     #[doc(hidden)]
     pub alias: Option<AliasHook>,
+    /// Copies the data, and shows what the copy holds. Missing where there are no fields.
+    #[doc(hidden)]
+    pub visit_parts: Option<PartsHook>,
 }
 
 type AliasHook = fn(&dyn Erased, &Context) -> Option<Cow<'static, str>>;
+type PartsHook = fn(&dyn Erased, &mut crate::nested::Parts<'_>) -> Box<dyn Erased>;
 type Verifier<T> = fn(&Context, T) -> Result<(), Diagnostic>;
 
 /// The handle of an attribute or a type that a dialect can list.

@@ -6,6 +6,7 @@ mod handles;
 mod info;
 mod late;
 mod parameter;
+mod rebuild;
 mod value;
 
 pub use enums::{Enum, EnumCase, EnumInfo, Numbered, number_attr, parse_variant};

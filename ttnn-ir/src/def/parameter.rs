@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use super::{AttrSyntax, DefInfo, EnumInfo};
 use crate::Diagnostic;
 use crate::builtin::AffineMap;
+use crate::nested::Parts;
 use crate::text::{Parser, Printer};
 
 /// A type that a format can read and write as a field of an attribute or a type.
@@ -32,6 +33,10 @@ pub trait Parameter: Clone + Eq + Hash + Debug + Send + Sync + 'static {
     fn is_next(parser: &Parser<'_>) -> bool {
         !at_end_of_value(parser)
     }
+
+    /// Shows `parts` each type and attribute inside the value, so that they can be found and replaced. By default it
+    /// holds none.
+    fn visit_parts(&mut self, _parts: &mut Parts<'_>) {}
 
     /// Writes the value with the dialect's prefix that `print` may leave off.
     #[doc(hidden)]
@@ -89,6 +94,10 @@ impl<T: Parameter> Probe<T> {
     pub fn print(value: &T, printer: &mut Printer<'_>) {
         value.print_qualified(printer);
     }
+
+    pub fn visit_parts(value: &mut T, parts: &mut Parts<'_>) {
+        value.visit_parts(parts);
+    }
 }
 
 #[doc(hidden)]
@@ -96,6 +105,8 @@ pub trait NoCodec<T> {
     const CODEC: Option<Codec> = None;
 
     fn print(_: &T, _: &mut Printer<'_>) {}
+
+    fn visit_parts(_: &mut T, _: &mut Parts<'_>) {}
 }
 
 impl<T> NoCodec<T> for Probe<T> {}
@@ -208,6 +219,12 @@ impl<T: Parameter> Parameter for Vec<T> {
         print_list(printer, self, T::print_qualified);
     }
 
+    fn visit_parts(&mut self, parts: &mut Parts<'_>) {
+        for element in self {
+            element.visit_parts(parts);
+        }
+    }
+
     const KIND: ParameterKind = ParameterKind::List(&T::KIND);
 }
 
@@ -230,6 +247,12 @@ impl<T: Parameter> Parameter for Option<T> {
     fn print_qualified(&self, printer: &mut Printer<'_>) {
         if let Some(value) = self {
             value.print_qualified(printer);
+        }
+    }
+
+    fn visit_parts(&mut self, parts: &mut Parts<'_>) {
+        if let Some(value) = self {
+            value.visit_parts(parts);
         }
     }
 

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use super::{FuncOp, match_signature};
 use crate::builtin::{ArrayAttr, FlatSymbolRefAttr, FunctionType, UnitAttr};
+use crate::interfaces::{CallLike, Callee};
+use crate::rewrite::{Canonicalize, Rewriter};
 use crate::text::{OpParser, OpPrinter};
 use crate::{
     AttrHandle, Context, Diagnostic, Fold, FoldAdaptor, Folded, OpDef, OpResult, OpSyntax, Operand, Operation,
@@ -29,7 +31,7 @@ fn match_call(ctx: &Context, op: Operation, arguments: &[Value], callee: Functio
 
 /// Calls a function by its name.
 #[derive(OpDef)]
-#[ttnn_op(name = "func.call", verify_symbol_uses)]
+#[ttnn_op(name = "func.call", interfaces(CallLike), verify_symbol_uses)]
 #[ttnn_op(format = "$callee `(` $operands `)` attr-dict `:` functional-type($operands, results)")]
 pub struct Call {
     /// A function of the nearest symbol table.
@@ -46,6 +48,12 @@ pub struct Call {
     pub results: Vec<OpResult<Type>>,
 }
 
+impl CallLike for CallOp {
+    fn call_target(&self, ctx: &Context) -> Callee {
+        Callee::Symbol(self.callee_attr(ctx).into())
+    }
+}
+
 impl VerifySymbolUses for CallOp {
     fn verify_symbol_uses(self, ctx: &Context, symbols: &mut SymbolTables) -> Result<(), Diagnostic> {
         let op = self.operation();
@@ -55,7 +63,7 @@ impl VerifySymbolUses for CallOp {
 
 /// Calls a function that is a value.
 #[derive(OpDef)]
-#[ttnn_op(name = "func.call_indirect", verify, custom_format)]
+#[ttnn_op(name = "func.call_indirect", interfaces(CallLike), verify, canonicalize, custom_format)]
 pub struct CallIndirect {
     /// The function.
     pub callee: Operand<FunctionType>,
@@ -69,6 +77,33 @@ pub struct CallIndirect {
     pub results: Vec<OpResult<Type>>,
 }
 
+impl CallLike for CallIndirectOp {
+    fn call_target(&self, ctx: &Context) -> Callee {
+        Callee::Value(*self.callee(ctx))
+    }
+}
+
+impl Canonicalize for CallIndirectOp {
+    /// A call of a constant function is a direct one.
+    fn canonicalize(self, rewriter: &mut Rewriter<'_>) -> bool {
+        let ctx = rewriter.ctx();
+        let Some(constant) = self.callee(ctx).defining_op(ctx).and_then(|op| op.cast::<ConstantOp>(ctx)) else {
+            return false;
+        };
+        let indirect = self.to_def(ctx);
+        let direct = Call {
+            callee: constant.value_attr(ctx),
+            operands: indirect.callee_operands,
+            arg_attrs: indirect.arg_attrs,
+            res_attrs: indirect.res_attrs,
+            no_inline: None,
+            results: indirect.results,
+        };
+        let results = direct.build(rewriter).results(rewriter.ctx()).to_vec();
+        rewriter.replace(self, results)
+    }
+}
+
 impl Verify for CallIndirectOp {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         match_call(ctx, self.operation(), &self.operation().operands(ctx)[1..], self.callee(ctx).ty(ctx))
@@ -78,7 +113,8 @@ impl Verify for CallIndirectOp {
 /// `%f(%a, %b) : (i32, i32) -> i1`
 impl OpSyntax for CallIndirectOp {
     fn parse(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
-        let (callee, start) = (parser.operand()?, parser.position());
+        let callee = parser.operand()?;
+        let start = parser.position();
         let arguments = parser.delimited("(", ")", OpParser::operand)?;
         state.attributes = parser.attr_dict()?;
         parser.expect(":")?;
@@ -91,7 +127,8 @@ impl OpSyntax for CallIndirectOp {
     }
 
     fn print(self, printer: &mut OpPrinter<'_>) {
-        let (ctx, op) = (printer.ctx(), self.operation());
+        let ctx = printer.ctx();
+        let op = self.operation();
         printer.write(" ");
         printer.operand(self.callee(ctx));
         printer.write("(");

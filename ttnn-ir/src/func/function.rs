@@ -1,12 +1,14 @@
 //! Functions and their returns.
 
 use super::match_signature;
-use crate::builtin::{ArrayAttr, DictionaryAttr, FunctionType, FunctionTypeAttr, NamedAttribute, StringAttr, UnitAttr};
-use crate::{AttrHandle, Attribute, Block, Builder, Context, Diagnostic, OpDef, Operand, Region, Type, Verify, ensure};
+use crate::builtin::{ArrayAttr, FunctionType, FunctionTypeAttr, NamedAttribute, StringAttr, UnitAttr};
+use crate::interfaces::{FunctionLike, ReturnLike};
+use crate::{AttrHandle, Block, Builder, Context, Diagnostic, OpDef, Operand, Region, Type, Verify, ensure};
 
 /// A function, or the declaration of one if it has no body.
 #[derive(OpDef)]
-#[ttnn_op(name = "func.func", class = FuncOp, traits(IsolatedFromAbove, Symbol), verify, custom_format, default_dialect = "func")]
+#[ttnn_op(name = "func.func", class = FuncOp, traits(IsolatedFromAbove, Symbol), interfaces(FunctionLike))]
+#[ttnn_op(verify, custom_format, default_dialect = "func")]
 pub struct Function {
     /// Its name.
     pub sym_name: StringAttr,
@@ -27,72 +29,41 @@ pub struct Function {
 impl FuncOp {
     /// Builds a public function, and returns it with its entry block, which has the arguments and no ops yet.
     pub fn build_with_entry(builder: &mut Builder<'_>, name: &str, inputs: &[Type], results: &[Type]) -> (Self, Block) {
-        let (location, ctx) = (builder.location(), builder.ctx_mut());
-        let (ty, body) = (FunctionType::new(ctx, inputs, results), Region::new(ctx));
+        let location = builder.location();
+        let ctx = builder.ctx_mut();
+        let ty = FunctionType::new(ctx, inputs, results);
+        let body = Region::new(ctx);
         let entry = body.add_block(ctx);
-        inputs.iter().for_each(|&input| _ = entry.add_argument(ctx, input, location));
+        for &input in inputs {
+            entry.add_argument(ctx, input, location);
+        }
         (Self::builder().sym_name(name).function_type(ty).body(body).build(builder), entry)
     }
 
     /// The attributes of the argument at `index`.
     pub fn argument_attrs(self, ctx: &Context, index: usize) -> &[NamedAttribute] {
-        entries_at(ctx, self.arg_attrs(ctx), index)
+        FunctionLike::argument_attrs(&self, ctx, index)
     }
 
     /// The attributes of the result at `index`.
     pub fn result_attrs(self, ctx: &Context, index: usize) -> &[NamedAttribute] {
-        entries_at(ctx, self.res_attrs(ctx), index)
+        FunctionLike::result_attrs(&self, ctx, index)
     }
 }
 
-fn entries_at<'c>(ctx: &'c Context, dictionaries: Option<&[Attribute]>, index: usize) -> &'c [NamedAttribute] {
-    let dictionary = dictionaries.and_then(|all| all.get(index)?.cast::<DictionaryAttr>(ctx));
-    dictionary.map_or(&[], |dictionary| dictionary.value(ctx))
-}
+impl FunctionLike for FuncOp {}
 
 impl Verify for FuncOp {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
-        let ty = self.function_type(ctx);
-        let entry = self.body(ctx).entry_block(ctx);
         let is_public = self.operation().symbol_visibility(ctx) == "public";
-        ensure!(entry.is_some() || !is_public, "symbol declaration cannot have public visibility");
-        verify_dictionaries(ctx, "argument", self.arg_attrs(ctx), ty.inputs(ctx).len())?;
-        verify_dictionaries(ctx, "result", self.res_attrs(ctx), ty.results(ctx).len())?;
-        entry.map_or(Ok(()), |entry| {
-            match_signature(
-                ctx,
-                "entry block argument",
-                entry.arguments(ctx),
-                ty.inputs(ctx),
-                "the function's signature",
-            )
-        })
+        ensure!(!(is_public && self.is_declaration(ctx)), "symbol declaration cannot have public visibility");
+        Ok(())
     }
-}
-
-fn verify_dictionaries(ctx: &Context, noun: &str, all: Option<&[Attribute]>, count: usize) -> Result<(), Diagnostic> {
-    let Some(all) = all else { return Ok(()) };
-    ensure!(
-        all.len() == count,
-        "needs one dictionary of attributes for each {noun}, so {count}, but has {}",
-        all.len()
-    );
-    for (index, attr) in all.iter().enumerate() {
-        ensure!(attr.is::<DictionaryAttr>(ctx), "needs a dictionary for {noun} {index}, but has {}", attr.display(ctx));
-        for entry in entries_at(ctx, Some(all), index) {
-            let name = entry.name.value(ctx);
-            ensure!(
-                name.contains('.'),
-                "{noun}s may only have dialect attributes, but '{name}' has no dialect's prefix"
-            );
-        }
-    }
-    Ok(())
 }
 
 /// Leaves the function around it.
 #[derive(OpDef)]
-#[ttnn_op(name = "func.return", traits(Pure, HasParent<FuncOp>, Terminator), verify)]
+#[ttnn_op(name = "func.return", traits(Pure, HasParent<FuncOp>, Terminator, ReturnLike), verify)]
 #[ttnn_op(format = "attr-dict ($operands^ `:` type($operands))?")]
 pub struct Return {
     /// The function's results.

@@ -179,6 +179,11 @@ impl Operation {
         self.discardable_dictionary(ctx).map_or(&[], |dictionary| dictionary.value(ctx))
     }
 
+    /// Replaces all the attributes that are not part of its definition.
+    pub fn set_discardable_attrs(self, ctx: &mut Context, attrs: &[NamedAttribute]) {
+        self.data_mut(ctx).attributes = (!attrs.is_empty()).then(|| DictionaryAttr::get(ctx, attrs));
+    }
+
     /// It is never an empty dictionary.
     #[inline]
     pub(crate) fn discardable_dictionary(self, ctx: &Context) -> Option<DictionaryAttr> {

@@ -101,10 +101,3 @@ pub trait ResultNames: Op {
     /// The name of result `index` without its `%`, or `None` for a number.
     fn result_name(self, ctx: &Context, index: usize) -> Option<Cow<'static, str>>;
 }
-
-/// The interface of branches, whose operands are then checked against their targets: `interfaces(SuccessorOperands)`.
-#[doc(alias = "BranchOpInterface")]
-pub trait SuccessorOperands {
-    /// The values that become the arguments of successor `index`.
-    fn successor_operands<'c>(&self, ctx: &'c Context, index: usize) -> &'c [Value];
-}

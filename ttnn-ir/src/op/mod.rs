@@ -26,9 +26,7 @@ pub use effects::{Effect, EffectOn, MemoryEffects};
 pub use found::{Absent, Found, Probe};
 pub(crate) use groups::Groups;
 pub use handle::{IsOperand, Op, OpResult, Operand, Successor};
-pub use hooks::{
-    Fold, Folded, InferTypes, OpSyntax, ResultNames, SuccessorOperands, Verify, VerifyRegions, VerifySymbolUses,
-};
+pub use hooks::{Fold, Folded, InferTypes, OpSyntax, ResultNames, Verify, VerifyRegions, VerifySymbolUses};
 pub use info::{Arity, AttrInfo, Field, Layout, OpInfo, PartInfo, TypeRule, ValueInfo};
 pub(crate) use info::{AttrConstraint, TypeConstraint};
 pub use operands_mut::{Destinations, OperandsMut, OptionalOperandMut};

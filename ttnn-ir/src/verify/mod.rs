@@ -8,7 +8,7 @@ pub(crate) use table::{invariants, structure, value_types};
 pub(crate) use type_rules::{Aspect, type_list};
 
 use crate::op::Flags;
-use crate::{AttrHandle, Block, Context, Diagnostic, Operation, SuccessorOperands, SymbolTables, bail, ensure};
+use crate::{AttrHandle, Block, Context, Diagnostic, Operation, SymbolTables, bail, ensure};
 
 type Checked = Result<(), Diagnostic>;
 
@@ -126,6 +126,7 @@ fn registered(ctx: &Context, op: Operation) -> Checked {
 fn region_invariants(ctx: &Context, op: Operation) -> Checked {
     let Some(info) = op.info(ctx) else { return Ok(()) };
     info.traits.iter().try_for_each(|listed| (listed.verify_regions)(ctx, op))?;
+    crate::interfaces::verify_regions(ctx, op)?;
     info.verify_regions.map_or(Ok(()), |check| check(ctx, op))
 }
 
@@ -135,19 +136,12 @@ fn successors(ctx: &Context, op: Operation) -> Checked {
     }
     ensure!(op.next(ctx).is_none(), "has successors, so it must be the last op of its block");
     let region = op.block(ctx).and_then(|block| block.region(ctx));
-    let branch = op.interface::<dyn SuccessorOperands>(ctx);
     for (index, &target) in op.successors(ctx).iter().enumerate() {
         ensure!(region.is_some() && target.region(ctx) == region, "has successor #{index} outside its own region");
         let entry = region.and_then(|region| region.entry_block(ctx));
         ensure!(Some(target) != entry, "cannot branch to the entry block of a region");
-        if let Some(branch) = &branch {
-            let passed: Vec<_> = branch.successor_operands(ctx, index).iter().map(|value| value.ty(ctx)).collect();
-            let taken: Vec<_> = target.arguments(ctx).iter().map(|value| value.ty(ctx)).collect();
-            let list = |types| type_list(ctx, types);
-            ensure!(passed == taken, "passes {} to successor #{index}, which takes {}", list(&passed), list(&taken));
-        }
     }
-    Ok(())
+    crate::interfaces::verify_branch(ctx, op)
 }
 
 fn terminated(ctx: &Context, block: Block) -> Checked {

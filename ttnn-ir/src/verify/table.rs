@@ -14,6 +14,7 @@ pub(crate) fn invariants(ctx: &Context, op: Operation, info: &'static OpInfo) ->
     for (_, rule) in info.rules {
         rule.check(ctx, op)?;
     }
+    crate::interfaces::verify(ctx, op)?;
     info.verify.map_or(Ok(()), |check| check(ctx, op))
 }
 

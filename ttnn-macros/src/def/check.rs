@@ -65,7 +65,19 @@ pub(super) fn check<'a>(
         return None;
     }
     let is_unit = matches!(&input.data, Data::Struct(data) if data.fields.is_empty());
-    Some(Def { derive, ir, ident, vis: &input.vis, attrs: &input.attrs, handle, data, is_unit, cases, storage })
+    Some(Def {
+        derive,
+        ir,
+        ident,
+        vis: &input.vis,
+        attrs: &input.attrs,
+        handle,
+        data,
+        body: &input.data,
+        is_unit,
+        cases,
+        storage,
+    })
 }
 
 struct Checker<'a, 'b> {

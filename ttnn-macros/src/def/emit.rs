@@ -168,6 +168,7 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     let parameters = (0..dialect.parameters.len()).map(|index| parameter_info(def, dialect, index));
     let syntax = syntax(def, dialect);
     let alias = optional(dialect.alias.as_ref().map(|alias| alias_hook(def, alias)));
+    let visit_parts = optional(super::emit_parts::hook(def));
     quote! {
         #[allow(unused_imports)]
         use #private::NoCodec as _;
@@ -181,6 +182,7 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
             parameters: &[#(#parameters),*],
             syntax: #private::Syntax::#syntax,
             alias: #alias,
+            visit_parts: #visit_parts,
         };
 
         #[automatically_derived]

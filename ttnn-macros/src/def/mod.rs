@@ -3,6 +3,7 @@
 mod check;
 mod emit;
 mod emit_enum;
+mod emit_parts;
 mod model;
 mod parse;
 

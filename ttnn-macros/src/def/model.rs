@@ -32,6 +32,8 @@ pub(super) struct Def<'a> {
     pub(super) handle: Ident,
     /// What a handle holds: the author's type, or a set of its flags.
     pub(super) data: Type,
+    /// The fields or variants, as they are written.
+    pub(super) body: &'a syn::Data,
     pub(super) is_unit: bool,
     /// Set for an enum whose variants have no fields.
     pub(super) cases: Option<Cases<'a>>,
