@@ -1,7 +1,7 @@
 //! Gives errors their place in the program.
 
 use ttnn_ir::{Context, Diagnostic, Operation};
-pub(crate) use ttnn_tensor::{Error, Result, bail, ensure};
+pub(crate) use ttnn_tensor::{Error, ErrorKind, Result, bail, ensure};
 
 /// Ties an error to ops.
 pub(crate) trait Locate {
@@ -15,11 +15,11 @@ pub(crate) trait Locate {
 impl Locate for Error {
     #[cold]
     fn at(self, ctx: &Context, op: Operation) -> Self {
-        Diagnostic::from(self).for_op(ctx, op).into()
+        self.map_diagnostic(|diagnostic| diagnostic.for_op(ctx, op))
     }
 
     fn with_note(self, ctx: &Context, op: Operation, note: impl Into<String>) -> Self {
         let note = Diagnostic::note(note).at(ctx, op.origin(ctx));
-        Diagnostic::from(self).with_note(note).into()
+        self.map_diagnostic(|diagnostic| diagnostic.with_note(note))
     }
 }

@@ -54,4 +54,4 @@ pub use model::{KernelFn, KernelOutput, Kernels, Run, ShardRun};
 pub use report::Report;
 pub use target::memory::{Footprint, MemoryKind};
 pub use target::{Chip, Mesh, MeshAxis, System, TensorSpec};
-pub use ttnn_tensor::{Comparison, DType, Element, Error, Result, Tensor, TensorFile};
+pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, Result, Tensor, TensorFile};

@@ -20,6 +20,6 @@ pub mod simd;
 pub mod tensor;
 
 pub use compare::Comparison;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use files::TensorFile;
 pub use tensor::{DType, Element, Tensor};

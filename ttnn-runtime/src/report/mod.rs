@@ -13,7 +13,7 @@ use ttnn_output::replace_file;
 
 use self::model::Model;
 use crate::driver::Plan;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, ErrorKind, Result, ensure};
 
 /// Where the memory, the traffic and the time of a run went. `docs/reports.md` describes its three files.
 ///
@@ -70,5 +70,5 @@ impl fmt::Debug for Report<'_> {
 
 fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     replace_file(path, |out| contents(out).and_then(|()| writeln!(out)))
-        .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+        .map_err(|cause| Error::caused_by(ErrorKind::Io, format!("cannot write {}", path.display()), cause))
 }
