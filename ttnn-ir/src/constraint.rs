@@ -96,7 +96,7 @@ macro_rules! attr_one_of {
                 $crate::__private::def::AttrSyntax::OneOf(&[$(<$base as $crate::AttrHandle>::SYNTAX),+]);
             const SUMMARY: &'static str = {
                 const PARTS: &[&str] = &[$(<$base as $crate::AttrHandle>::SUMMARY),+];
-                const JOINED: $crate::__private::Alternatives = $crate::__private::Alternatives::new(PARTS);
+                const JOINED: $crate::__private::Joined = $crate::__private::Joined::new(PARTS, " or ");
                 JOINED.as_str()
             };
 
@@ -208,22 +208,31 @@ macro_rules! __wrapper {
     };
 }
 
-/// Summaries joined with "or" at compile time.
+/// Summaries joined at compile time.
 #[doc(hidden)]
-pub struct Alternatives {
+pub struct Joined {
     bytes: [u8; 1024],
     len: usize,
 }
 
-impl Alternatives {
-    pub const fn new(mut parts: &[&str]) -> Self {
+impl Joined {
+    pub const fn new(mut parts: &[&str], separator: &str) -> Self {
         let mut joined = Self { bytes: [0; 1024], len: 0 };
         while let [first, rest @ ..] = parts {
             joined.push(first);
-            joined.push(if rest.is_empty() { "" } else { " or " });
+            joined.push(if rest.is_empty() { "" } else { separator });
             parts = rest;
         }
         joined
+    }
+
+    pub(crate) const fn with_number(mut self, number: usize) -> Self {
+        if number >= 10 {
+            self = self.with_number(number / 10);
+        }
+        self.bytes[self.len] = b'0' + (number % 10) as u8;
+        self.len += 1;
+        self
     }
 
     const fn push(&mut self, text: &str) {

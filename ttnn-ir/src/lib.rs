@@ -55,6 +55,7 @@ pub mod bytecode;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod constraint;
+pub mod constraints;
 mod context;
 mod def;
 mod diagnostic;
@@ -91,8 +92,8 @@ pub use ir::{Order, SymbolUse, SymbolUsers, Visibility, Walk};
 pub use op::{
     AdaptorBase, Arity, AttrInfo, BareAdaptorBase, ConditionallySpeculatable, Destinations, Effect, EffectOn, Field,
     Fold, FoldAdaptor, Folded, Hooks, InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait,
-    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, ResultNames, Speculatability, Successor, TraitInfo,
-    ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
+    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, Property, ResultNames, Speculatability, Successor,
+    TraitInfo, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
 };
 pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};
@@ -112,13 +113,13 @@ pub mod prelude {
 pub mod __private {
     pub use crate::attach::Caster;
     pub use crate::attribute::Deferred;
-    pub use crate::constraint::Alternatives;
+    pub use crate::constraint::Joined;
     pub use crate::def::Defined;
     pub use crate::handle::debug_wrapper;
     pub use crate::ir::ValueSource;
     pub use crate::op::{
-        Absent, Access, Assembly, Found, Given, IsOperand, Layout, Probe, RawAdaptor, Set, TypeRule, no_slots,
-        typed_slot,
+        Absent, Access, Assembly, Codec, Found, Given, IsOperand, Layout, Presence, Probe, RawAdaptor, Set, TypeRule,
+        no_slots, typed_slot,
     };
 
     pub mod def {

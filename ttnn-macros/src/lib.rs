@@ -54,6 +54,9 @@ use syn::{DeriveInput, parse_macro_input};
 /// |---|---|
 /// | `name = "numericStable"` | Its MLIR name |
 /// | `default = value` | An attribute's plain value when none is given. It is stored, unless the field is an `Option` |
+/// | `property` | The attribute is stored as a native property, as its `Property` says |
+/// | `sizes = "case_sizes"` | For a `Vec<Vec<Operand>>`: the attribute that holds the size of each list, which is kept for you |
+/// | `blocks = 1` | How many blocks a region has. Also `0..=1` and `1..` |
 /// | `dps_init` | The operand is a destination, into which a result is written |
 /// | `effect = Write` | What the op does to the memory of this operand or result. It may be repeated |
 /// | `with = value` | A constant of your own, which the field's `annotation` finds by its type. It may be repeated |

@@ -3,8 +3,8 @@
 use super::wire::{Result, since};
 use super::{Reader, Writer};
 use crate::builtin::DenseI32ArrayAttr;
-use crate::op::Layout;
-use crate::{AttrHandle, Attribute, OpInfo};
+use crate::op::{Codec, Layout};
+use crate::{AttrHandle, AttrInfo, Attribute, Field, OpInfo};
 
 enum Form {
     Required,
@@ -12,27 +12,46 @@ enum Form {
     Optional,
     /// The sizes of this many groups, in place.
     Segments(usize),
+    Native(&'static Codec),
 }
 
-/// Each slot in the order of the wire. Version 5 has segment sizes as attributes, sorted among the others.
+/// The slots in the order of the wire, or nothing if that is their own order.
+///
+/// Attributes come first, by name, then native properties as they were declared, then segment sizes. Version 5 has
+/// segment sizes as attributes, sorted among the others.
+#[inline]
+fn reordered(info: &OpInfo, sizes_in_place: bool) -> Vec<usize> {
+    if sizes_in_place && !info.attributes.iter().any(AttrInfo::is_property) {
+        return Vec::new();
+    }
+    let mut slots: Vec<usize> = (0..info.attributes.len()).collect();
+    slots.sort_by_key(|&slot| match form(info, slot, sizes_in_place) {
+        Form::Required | Form::Optional => (0, None, info.attributes[slot].name),
+        Form::Native(_) => (1, info.fields.iter().position(|&field| field == Field::Attribute(slot)), ""),
+        Form::Segments(_) => (2, Some(slot), ""),
+    });
+    slots
+}
+
+#[inline]
+fn form(info: &OpInfo, slot: usize, sizes_in_place: bool) -> Form {
+    let attr = &info.attributes[slot];
+    match Layout::Segments(slot) {
+        layout if sizes_in_place && layout == info.operand_layout => Form::Segments(info.operands.len()),
+        layout if sizes_in_place && layout == info.result_layout => Form::Segments(info.results.len()),
+        _ if let Some(codec) = attr.codec => Form::Native(codec),
+        _ if attr.is_optional || attr.default.is_some() => Form::Optional,
+        _ => Form::Required,
+    }
+}
+
 #[inline]
 fn wire_order(info: &OpInfo, version: u32) -> impl Iterator<Item = (usize, Form)> {
-    let in_place = version >= since::SPARSE_SEGMENT_SIZES;
-    let mut sorted = Vec::new();
-    if !in_place {
-        sorted.extend(0..info.attributes.len());
-        sorted.sort_by_key(|&slot| info.attributes[slot].name);
-    }
+    let sizes_in_place = version >= since::SPARSE_SEGMENT_SIZES;
+    let order = reordered(info, sizes_in_place);
     (0..info.attributes.len()).map(move |position| {
-        let slot = sorted.get(position).copied().unwrap_or(position);
-        let attr = &info.attributes[slot];
-        let form = match Layout::Segments(slot) {
-            layout if in_place && layout == info.operand_layout => Form::Segments(info.operands.len()),
-            layout if in_place && layout == info.result_layout => Form::Segments(info.results.len()),
-            _ if attr.is_optional || attr.default.is_some() => Form::Optional,
-            _ => Form::Required,
-        };
-        (slot, form)
+        let slot = order.get(position).copied().unwrap_or(position);
+        (slot, form(info, slot, sizes_in_place))
     })
 }
 
@@ -43,6 +62,14 @@ impl Writer<'_> {
             let name = info.attributes[slot].name;
             match (form, slots[slot]) {
                 (Form::Optional, attr) => self.optional_attribute(attr),
+                (Form::Native(_), None) if !info.attributes[slot].is_optional => {
+                    self.fail(format!("requires property '{name}'"))
+                }
+                (Form::Native(codec), attr) => match attr.map_or(Ok(()), |attr| info.attributes[slot].check(ctx, attr))
+                {
+                    Ok(()) => codec.write(attr, self),
+                    Err(error) => self.fail(error.message().to_owned()),
+                },
                 (Form::Required, Some(attr)) => self.attribute(attr),
                 (Form::Segments(groups), Some(attr)) => {
                     match attr.cast::<DenseI32ArrayAttr>(ctx).map(|sizes| sizes.value(ctx)) {
@@ -60,16 +87,22 @@ impl Writer<'_> {
     /// All the sizes, or if at least half are zero, the others with their indices in their low bits.
     fn segment_sizes(&mut self, sizes: &[i32]) {
         let nonzero = || (0u64..).zip(sizes).filter(|&(_, &size)| size != 0);
-        let (count, last) = (nonzero().count(), nonzero().last().map(|(index, _)| index));
+        let count = nonzero().count();
+        let last = nonzero().last().map(|(index, _)| index);
         if count > sizes.len() / 2 || last > Some(255) {
             self.varint((sizes.len() as u64) << 1);
-            return sizes.iter().for_each(|&size| self.varint(size as u64));
+            for &size in sizes {
+                self.varint(size as u64);
+            }
+            return;
         }
         self.varint((count as u64) << 1 | 1);
         if let Some(last) = last {
             let index_bits = u64::BITS - last.leading_zeros();
             self.varint(index_bits.into());
-            nonzero().for_each(|(index, &size)| self.varint((size as u64) << index_bits | index));
+            for (index, &size) in nonzero() {
+                self.varint((size as u64) << index_bits | index);
+            }
         }
     }
 }
@@ -79,10 +112,13 @@ impl Reader<'_> {
         for (slot, form) in wire_order(info, self.version()) {
             slots[slot] = match form {
                 Form::Required => Some(self.attribute()?),
+                Form::Native(codec) => codec.read(self)?,
                 Form::Optional => self.optional_attribute()?,
                 Form::Segments(groups) => Some(DenseI32ArrayAttr::get(self.ctx(), &self.segment_sizes(groups)?).into()),
             };
-            slots[slot].map_or(Ok(()), |attr| info.attributes[slot].check(self.ctx(), attr))?;
+            if let Some(attr) = slots[slot] {
+                info.attributes[slot].check(self.ctx(), attr)?;
+            }
         }
         Ok(())
     }

@@ -11,4 +11,4 @@ pub use def::{Declared, DefField, left_unread, not_yet_read, read_into, read_som
 pub use dimensions::{at_dimension, parse_dimensions, parse_fixed_dimensions, print_fixed_dimensions};
 pub use element::Element;
 pub use op::{OpField, OpFormat, Part, Sort, parse_dimension_list, print_dimension_list, single};
-pub(crate) use op::{parse_op, print_op};
+pub(crate) use op::{attributes, parse_op, print_op};

@@ -162,7 +162,7 @@ impl Access {
     }
 
     pub fn operands_mut(self, ctx: &mut Context, group: usize) -> OperandsMut<'_> {
-        OperandsMut { ctx, op: self, group }
+        OperandsMut { ctx, op: self, group, inner: None }
     }
 
     pub fn optional_operand_mut(self, ctx: &mut Context, group: usize) -> OptionalOperandMut<'_> {

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::groups::Groups;
+use super::nested::{flatten, sizes_attr};
 use super::{Arity, Layout, Op, OpInfo, RawAdaptor};
 use crate::attribute::Deferred;
 use crate::builtin::{DenseI32ArrayAttr, NamedAttribute, UnitAttr};
@@ -42,7 +43,9 @@ impl<T> Grouped<T> {
     fn store_sizes(&self, ctx: &Context, groups: Groups, slots: &mut [Option<Attribute>]) {
         if let Layout::Segments(slot) = groups.layout {
             let mut sizes = vec![0; groups.fields.len()];
-            self.0.iter().for_each(|(group, _)| sizes[*group] += 1);
+            for (group, _) in &self.0 {
+                sizes[*group] += 1;
+            }
             slots[slot] = Some(DenseI32ArrayAttr::get(ctx, &sizes).into());
         }
     }
@@ -86,6 +89,16 @@ impl Assembly {
     pub fn operands(mut self, group: usize, values: impl IntoIterator<Item = impl IntoValue>) -> Self {
         self.operands.set(group, values.into_iter().map(IntoValue::source));
         self
+    }
+
+    pub fn nested_operands(
+        self,
+        group: usize,
+        lists: impl IntoIterator<Item = impl IntoIterator<Item = impl IntoValue>>,
+    ) -> Self {
+        let (values, sizes) = flatten(lists);
+        let slot = self.info.operands[group].sizes_slot.expect("the field is a list of lists");
+        self.operands(group, values).store(slot, Some(Deferred::later(|ctx| sizes_attr(ctx, sizes))))
     }
 
     pub fn result(self, group: usize, ty: impl Into<Type>) -> Self {
@@ -147,11 +160,14 @@ impl Assembly {
     }
 
     fn take_inputs(&mut self, ctx: &mut Context) -> Inputs {
-        let mut slots = SmallVec::from_elem(None, self.info.attributes.len());
+        let mut slots: SmallVec<[Option<Attribute>; 16]> = SmallVec::from_elem(None, self.info.attributes.len());
         for (slot, attr) in self.attributes.drain(..) {
             slots[slot] = attr.map(|attr| attr.resolve(ctx));
         }
         self.info.populate_defaults(ctx, &mut slots);
+        for slot in self.info.operands.iter().filter_map(|field| field.sizes_slot) {
+            slots[slot].get_or_insert_with(|| sizes_attr(ctx, []));
+        }
         self.operands.store_sizes(ctx, self.info.operand_groups(), &mut slots);
         self.results.store_sizes(ctx, self.info.result_groups(), &mut slots);
         for (index, region) in self.info.regions.iter().enumerate() {
@@ -175,6 +191,14 @@ impl Assembly {
             successors: &self.successors.in_order().collect::<Vec<_>>(),
         }
         .create(b.ctx_mut());
+        if let Some(terminator) = self.info.implicit_terminator() {
+            let location = b.location();
+            for region in op.regions(b.ctx()).to_vec() {
+                if region.entry_block(b.ctx()).is_some() {
+                    region.terminate_with(b.ctx_mut(), terminator, location);
+                }
+            }
+        }
         b.insert(op)
     }
 
@@ -194,24 +218,12 @@ impl Assembly {
 
     fn infer_untyped(mut self, b: &mut Builder<'_>) -> Result<Operation, Diagnostic> {
         let inputs = self.take_inputs(b.ctx_mut());
-        let (ctx, info) = (b.ctx(), self.info);
+        let ctx = b.ctx();
+        let info = self.info;
         let types: Vec<Type> = inputs.operands.iter().map(|operand| operand.ty(ctx)).collect();
         let raw = RawAdaptor { ctx, info, slots: &inputs.slots, attributes: &[], regions: &inputs.regions };
         let result_types = raw.infer(&types).map_err(|error| error.for_op_named(info.name).at(ctx, b.location()))?;
         Ok(self.create(b, &inputs, &result_types))
-    }
-}
-
-impl RawAdaptor<'_> {
-    /// Runs the op's inference hook, once the operands and attributes have what the hook may rely on.
-    pub(crate) fn infer(self, operands: &[Type]) -> Result<Vec<Type>, Diagnostic> {
-        crate::verify::value_types(self.ctx, self.info.operand_groups(), self.slots, operands.len(), |i| operands[i])?;
-        self.info.verify_slots(self.ctx, self.slots)?;
-        let inferred = match self.info.infer {
-            Some(hook) => Some(hook(self, operands)),
-            None => self.info.rules.iter().find_map(|(_, rule)| rule.inferred(self, operands)),
-        };
-        inferred.unwrap_or_else(|| Err(Diagnostic::error("cannot infer its result types")))
     }
 }
 
@@ -232,6 +244,9 @@ pub(super) fn build_generic(
         if let (Layout::Segments(slot), Some(sizes)) = (groups.layout, groups.only_sizes(total)) {
             state.set_attr(ctx, info.attributes[slot].name, DenseI32ArrayAttr::get(ctx, &sizes));
         }
+    }
+    for slot in info.operands.iter().filter_map(|field| field.sizes_slot) {
+        state.set_attr(ctx, info.attributes[slot].name, sizes_attr(ctx, []));
     }
     state.attributes.extend(attributes);
     state.operands.extend(operands);

@@ -4,7 +4,7 @@
 
 use super::info::{Interface, NamedRule};
 use super::{
-    Arity, AttrConstraint, AttrInfo, Effect, Field, Flags, Layout, OpInfo, PartInfo, TraitInfo, TypeConstraint,
+    Arity, AttrConstraint, AttrInfo, Codec, Effect, Field, Flags, Layout, OpInfo, PartInfo, TraitInfo, TypeConstraint,
     TypeRule, ValueInfo,
 };
 use crate::builtin::DenseI32ArrayAttr;
@@ -93,12 +93,22 @@ impl OpInfo {
 impl ValueInfo {
     pub const fn new<T: TypeHandle>(name: &'static str, doc: &'static str) -> Self {
         let constraint = TypeConstraint::of::<T>();
-        Self { name, doc, arity: Arity::Single, effects: &[], is_destination: false, constraint, annotations: &[] }
+        Self {
+            name,
+            doc,
+            arity: Arity::Single,
+            effects: &[],
+            is_destination: false,
+            constraint,
+            sizes_slot: None,
+            annotations: &[],
+        }
     }
 
     steps! {
         with_arity(arity: Arity);
         with_effects(effects: &'static [Effect]);
+        with_sizes_slot(sizes_slot: Option<usize>);
         with_destination(is_destination: bool);
     }
 }
@@ -106,11 +116,24 @@ impl ValueInfo {
 #[doc(hidden)]
 impl AttrInfo {
     pub const fn new<A: AttrHandle>(name: &'static str, doc: &'static str, is_optional: bool) -> Self {
-        Self { name, doc, is_optional, constraint: AttrConstraint::of::<A>(), default: None, annotations: &[] }
+        Self {
+            name,
+            doc,
+            is_optional,
+            constraint: AttrConstraint::of::<A>(),
+            default: None,
+            codec: None,
+            annotations: &[],
+        }
     }
 
     pub const fn segment_sizes(name: &'static str) -> Self {
         Self::new::<DenseI32ArrayAttr>(name, "", false)
+    }
+
+    pub const fn with_codec(mut self, codec: &'static Codec) -> Self {
+        self.codec = Some(codec);
+        self
     }
 
     pub const fn with_default(mut self, make: fn(&Context) -> Attribute) -> Self {
@@ -122,6 +145,11 @@ impl AttrInfo {
 #[doc(hidden)]
 impl PartInfo {
     pub const fn new(name: &'static str, doc: &'static str, arity: Arity) -> Self {
-        Self { name, doc, arity, annotations: &[] }
+        Self { name, doc, arity, min_blocks: 0, max_blocks: None, annotations: &[] }
+    }
+
+    steps! {
+        with_min_blocks(min_blocks: usize);
+        with_max_blocks(max_blocks: Option<usize>);
     }
 }

@@ -10,7 +10,7 @@ use crate::{AttrHandle, Attribute, Context, Diagnostic, bail, ensure};
 /// The operand groups of an op, or its result groups.
 #[derive(Clone, Copy)]
 pub(crate) struct Groups {
-    info: &'static OpInfo,
+    pub(crate) info: &'static OpInfo,
     pub(crate) fields: &'static [ValueInfo],
     pub(crate) layout: Layout,
     pub(crate) noun: &'static str,
@@ -28,7 +28,7 @@ impl OpInfo {
     }
 }
 
-fn sizes<'c>(ctx: &'c Context, slots: &[Option<Attribute>], slot: usize) -> Option<&'c [i32]> {
+pub(super) fn sizes<'c>(ctx: &'c Context, slots: &[Option<Attribute>], slot: usize) -> Option<&'c [i32]> {
     Some(slots[slot]?.cast::<DenseI32ArrayAttr>(ctx)?.value(ctx))
 }
 

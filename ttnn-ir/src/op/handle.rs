@@ -1,6 +1,6 @@
 //! What every typed op can do.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::ops::Range;
 
@@ -137,6 +137,16 @@ pub trait Op: Copy + Eq + Hash + Debug + Into<Operation> + Send + Sync + 'static
     #[doc(alias = "verifyInvariants")]
     fn verify_invariants(self, ctx: &Context) -> Result<(), Diagnostic> {
         crate::verify::invariants(ctx, self.into(), Self::INFO).map_err(|error| error.for_op(ctx, self.into()))
+    }
+
+    /// See [`Operation::erase`].
+    fn erase(self, ctx: &mut Context) {
+        self.into().erase(ctx);
+    }
+
+    /// See [`Operation::display`].
+    fn display(self, ctx: &Context) -> impl Display {
+        self.into().display(ctx)
     }
 
     /// See [`Operation::effects`].

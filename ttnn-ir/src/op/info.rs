@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::rules::Rule;
-use super::{Effect, Flags, Folded, RawAdaptor, TraitInfo};
+use super::{Codec, Effect, Flags, Folded, RawAdaptor, TraitInfo};
 use crate::def::AttrSyntax;
 use crate::format::OpFormat;
 use crate::rewrite::Rewriter;
@@ -73,7 +73,7 @@ table! {
         operands: &'static [ValueInfo],
         /// Its groups of results.
         results: &'static [ValueInfo],
-        /// Its attributes, sorted by name, and then any segment sizes.
+        /// Its attributes and native properties, sorted by name, and then any segment sizes.
         attributes: &'static [AttrInfo],
         /// Its regions.
         regions: &'static [PartInfo],
@@ -134,6 +134,15 @@ impl OpInfo {
     /// Whether it implements [`InferTypes`](crate::InferTypes), or one of its rules infers for it.
     pub fn infers_types(&self) -> bool {
         self.infer.is_some() || self.rules.iter().any(|(_, rule)| rule.infers())
+    }
+
+    /// The operands or results that `field` stands for, if it is one of those.
+    pub(crate) fn values(&self, field: Field) -> Option<&'static ValueInfo> {
+        match field {
+            Field::Operand(index) => Some(&self.operands[index]),
+            Field::Result(index) => Some(&self.results[index]),
+            Field::Attribute(_) | Field::Region(_) | Field::Successor(_) => None,
+        }
     }
 
     /// The MLIR name of one of its fields.
@@ -218,6 +227,7 @@ table! {
         is_destination: bool,
     } hidden {
         constraint: &'static TypeConstraint,
+        sizes_slot: Option<usize>,
     }
 }
 
@@ -240,6 +250,7 @@ table! {
     } hidden {
         constraint: &'static AttrConstraint,
         default: Option<fn(&Context) -> Attribute>,
+        codec: Option<&'static Codec>,
     }
 }
 
@@ -264,6 +275,10 @@ table! {
         doc: &'static str,
         /// How many there are. Only the last can be variadic.
         arity: Arity,
+        /// The fewest blocks that a region may have.
+        min_blocks: usize,
+        /// The most blocks that a region may have, if there is a limit.
+        max_blocks: Option<usize>,
     } hidden {}
 }
 
@@ -301,6 +316,8 @@ pub enum TypeRule {
     AllTypesMatch(&'static [Field]),
     AllShapesMatch(&'static [Field]),
     AllElementTypesMatch(&'static [Field]),
+    AllRanksMatch(&'static [Field]),
+    AllElementCountsMatch(&'static [Field]),
     TypesMatchWith { from: Field, to: Field, derive: fn(&Context, Type) -> Type },
 }
 
@@ -311,6 +328,8 @@ impl TypeRule {
             Self::AllTypesMatch(fields) => ("AllTypesMatch", fields.to_vec()),
             Self::AllShapesMatch(fields) => ("AllShapesMatch", fields.to_vec()),
             Self::AllElementTypesMatch(fields) => ("AllElementTypesMatch", fields.to_vec()),
+            Self::AllRanksMatch(fields) => ("AllRanksMatch", fields.to_vec()),
+            Self::AllElementCountsMatch(fields) => ("AllElementCountsMatch", fields.to_vec()),
             Self::TypesMatchWith { from, to, .. } => ("TypesMatchWith", vec![from, to]),
         }
     }

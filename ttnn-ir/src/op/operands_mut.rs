@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Access, Field, Layout};
 use crate::builtin::DenseI32ArrayAttr;
-use crate::{AttrHandle, Context, IntoValue, Operation, Use, Value};
+use crate::{Context, IntoValue, Operation, Use, Value};
 
 /// A variadic group of operands, to edit.
 #[doc(alias = "MutableOperandRange")]
@@ -12,12 +12,14 @@ pub struct OperandsMut<'c> {
     pub(super) ctx: &'c mut Context,
     pub(super) op: Access,
     pub(super) group: usize,
+    /// Which list it is, in a field that is a list of lists.
+    pub(super) inner: Option<usize>,
 }
 
 impl OperandsMut<'_> {
     /// The values as they are now.
     pub fn values(&self) -> &[Value] {
-        self.op.values(self.ctx, Field::Operand(self.group))
+        &self.op.0.operands(self.ctx)[self.span()]
     }
 
     /// Adds a value after the others.
@@ -53,23 +55,37 @@ impl OperandsMut<'_> {
         self.splice(0..self.values().len(), &[]);
     }
 
+    /// Where the values lie among all the op's operands.
+    fn span(&self) -> Range<usize> {
+        let whole = self.op.operand_span(self.ctx, self.group);
+        let Some(index) = self.inner else { return whole };
+        let info = self.op.info(self.ctx, Field::Operand(self.group));
+        let field = &info.operands[self.group];
+        let spans = field.inner_spans(self.ctx, self.op.0.slots(self.ctx), whole.len());
+        assert!(index < spans.len(), "'{}' of this '{}' op has {} lists", field.name, info.name, spans.len());
+        whole.start + spans[index].start..whole.start + spans[index].end
+    }
+
     fn splice(&mut self, range: Range<usize>, values: &[Value]) {
-        let (ctx, field) = (&mut *self.ctx, Field::Operand(self.group));
-        let (info, span) = (self.op.info(ctx, field), self.op.operand_span(ctx, self.group));
-        assert!(
-            range.end <= span.len(),
-            "'{}' of this '{}' op has {} values",
-            info.field_name(field),
-            info.name,
-            span.len()
-        );
+        let info = self.op.info(self.ctx, Field::Operand(self.group));
+        let field = &info.operands[self.group];
+        let span = self.span();
+        assert!(range.end <= span.len(), "'{}' of this '{}' op has {} values", field.name, info.name, span.len());
+        let growth = values.len() as i32 - range.len() as i32;
         if let Layout::Segments(slot) = info.operand_layout {
-            let mut sizes = self.op.plain::<DenseI32ArrayAttr>(ctx, slot).to_vec();
-            sizes[self.group] = (span.len() - range.len() + values.len()) as i32;
-            let sizes = DenseI32ArrayAttr::get(ctx, &sizes);
-            self.op.set_attr(ctx, slot, sizes);
+            self.grow(slot, self.group, growth);
         }
-        ctx.ir.splice_operands(self.op.0, span.start + range.start..span.start + range.end, values);
+        if let (Some(slot), Some(index)) = (field.sizes_slot, self.inner) {
+            self.grow(slot, index, growth);
+        }
+        self.ctx.ir.splice_operands(self.op.0, span.start + range.start..span.start + range.end, values);
+    }
+
+    /// Adds to one of the sizes in `slot`.
+    fn grow(&mut self, slot: usize, index: usize, growth: i32) {
+        let mut sizes = self.op.plain::<DenseI32ArrayAttr>(self.ctx, slot).to_vec();
+        sizes[index] += growth;
+        self.op.set_plain::<DenseI32ArrayAttr>(self.ctx, slot, &sizes);
     }
 }
 
@@ -89,7 +105,9 @@ impl OptionalOperandMut<'_> {
 
     /// Removes the value, and returns it.
     pub fn take(&mut self) -> Option<Value> {
-        self.get().inspect(|_| self.0.clear())
+        let old = self.get();
+        self.0.clear();
+        old
     }
 }
 

@@ -59,7 +59,7 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
     /// The one with this MLIR name, if it is set.
     #[doc(alias = "getInherentAttr")]
     fn get(&self, name: &str) -> Option<Attribute> {
-        self.slots()[Self::Op::INFO.slot_of(name)?]
+        self.slots()[Self::Op::INFO.property_slot(name)?]
     }
 
     /// Sets the one with this MLIR name.
@@ -117,7 +117,9 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
     #[doc(alias = "computePropertiesHash")]
     fn fingerprint(&self, ctx: &Context) -> u64 {
         let mut hasher = Xxh64::new(0);
-        self.iter().for_each(|(name, value)| hasher.update(format!("{name}={}\n", value.display(ctx)).as_bytes()));
+        for (name, value) in self.iter() {
+            hasher.update(format!("{name}={}\n", value.display(ctx)).as_bytes());
+        }
         hasher.digest()
     }
 }

@@ -7,10 +7,11 @@ use crate::{AttrHandle, Attribute, Context, Diagnostic, bail, ensure};
 
 impl AttrInfo {
     pub(crate) fn check(&self, ctx: &Context, value: Attribute) -> Result<(), Diagnostic> {
-        let (name, expected) = (self.name, self.constraint.summary);
         ensure!(
             (self.constraint.matches)(ctx, value),
-            "attribute '{name}' must be {expected}, but is {}",
+            "attribute '{}' must be {}, but is {}",
+            self.name,
+            self.constraint.summary,
             crate::diagnostic::abridged(value.display(ctx))
         );
         Ok(())
@@ -18,7 +19,13 @@ impl AttrInfo {
 }
 
 impl OpInfo {
+    /// The slot of an attribute. As in MLIR, a native property is none, so its name is free for a discardable one.
     pub(crate) fn slot_of(&self, name: &str) -> Option<usize> {
+        self.attributes.iter().position(|attr| attr.name == name && !attr.is_property())
+    }
+
+    /// The slot of an attribute or a native property.
+    pub(crate) fn property_slot(&self, name: &str) -> Option<usize> {
         self.attributes.iter().position(|attr| attr.name == name)
     }
 
@@ -36,7 +43,7 @@ impl OpInfo {
         name: &str,
         value: Attribute,
     ) -> Result<(), Diagnostic> {
-        let Some(slot) = self.slot_of(name) else { bail!("{}", self.no_such_attribute(name)) };
+        let Some(slot) = self.property_slot(name) else { bail!("{}", self.no_such_attribute(name)) };
         self.attributes[slot].check(ctx, value)?;
         slots[slot] = Some(value);
         Ok(())
@@ -51,15 +58,35 @@ impl OpInfo {
         let Some(entries) = attr.cast::<DictionaryAttr>(ctx) else {
             bail!("properties must be a dictionary, but are {}", crate::diagnostic::abridged(attr.display(ctx)))
         };
-        entries.value(ctx).iter().try_for_each(|entry| self.set_slot(ctx, slots, entry.name.value(ctx), entry.value))
+        for entry in entries.value(ctx) {
+            let name = entry.name.value(ctx);
+            let Some(slot) = self.property_slot(name) else { bail!("{}", self.no_such_attribute(name)) };
+            match self.attributes[slot].stored_form(ctx, entry.value)? {
+                Some(value) => self.set_slot(ctx, slots, name, value)?,
+                None => slots[slot] = None,
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn slots_to_attr(&self, ctx: &Context, slots: &[Option<Attribute>]) -> Option<DictionaryAttr> {
         let named = |(attr, value): (&AttrInfo, &Option<Attribute>)| {
-            value.map(|value| NamedAttribute { name: StringAttr::get(ctx, attr.name), value })
+            attr.generic_form(ctx, *value).map(|value| NamedAttribute { name: StringAttr::get(ctx, attr.name), value })
         };
         let entries: Vec<_> = self.attributes.iter().zip(slots).filter_map(named).collect();
         (!entries.is_empty()).then(|| DictionaryAttr::get(ctx, &entries))
+    }
+
+    /// The attributes among `slots`, without the native properties.
+    pub(crate) fn inherent_attrs(&self, ctx: &Context, slots: &[Option<Attribute>]) -> Vec<NamedAttribute> {
+        let attributes = self.attributes.iter().zip(slots).filter(|(attr, _)| !attr.is_property());
+        attributes.filter_map(|(attr, &value)| Some(NamedAttribute::new(ctx, attr.name, value?))).collect()
+    }
+
+    /// Whether a reader that is told nothing of the native properties would get one of them wrong.
+    pub(crate) fn has_telling_property(&self, ctx: &Context, slots: &[Option<Attribute>]) -> bool {
+        let mut fields = self.attributes.iter().zip(slots);
+        fields.any(|(attr, &value)| attr.is_property() && value.is_some() && value != attr.default(ctx))
     }
 
     /// An attribute that is optional as well as defaulted stays absent, as in MLIR.

@@ -3,7 +3,7 @@
 use super::Checked;
 use crate::builtin::{RankedTensorType, ShapedType};
 use crate::op::{Access, TypeRule};
-use crate::{Context, Field, OpInfo, Operation, Type, bail, ensure};
+use crate::{Context, Field, OpInfo, Operation, Type, bail};
 
 /// What types must have in common. The compatible forms let an unknown size or rank match any.
 #[derive(Clone, Copy)]
@@ -13,6 +13,8 @@ pub(crate) enum Aspect {
     Shape,
     CompatibleShape,
     ElementType,
+    Rank,
+    ElementCount,
 }
 
 fn element_type(ctx: &Context, ty: Type) -> Type {
@@ -38,6 +40,11 @@ impl Aspect {
                 }
                 (a, b) => a.is_some() == b.is_some(),
             },
+            Self::Rank => shape(a).flatten().map(<[i64]>::len) == shape(b).flatten().map(<[i64]>::len),
+            Self::ElementCount => {
+                let count = |ty: Type| ty.cast::<ShapedType>(ctx)?.element_count(ctx);
+                count(a) == count(b)
+            }
             Self::ElementType => element_type(ctx, a) == element_type(ctx, b),
         }
     }
@@ -54,6 +61,8 @@ impl Aspect {
             Self::Type | Self::CompatibleType => "type",
             Self::Shape | Self::CompatibleShape => "shape",
             Self::ElementType => "element type",
+            Self::Rank => "rank",
+            Self::ElementCount => "number of elements",
         };
         bail!("requires the same {aspect} for {}, but has {} and {}", subject(), first.display(ctx), other.display(ctx))
     }
@@ -78,14 +87,20 @@ pub(super) fn check(ctx: &Context, op: Operation, info: &OpInfo, rule: &TypeRule
         TypeRule::AllTypesMatch(fields) => (Aspect::Type, fields),
         TypeRule::AllShapesMatch(fields) => (Aspect::Shape, fields),
         TypeRule::AllElementTypesMatch(fields) => (Aspect::ElementType, fields),
+        TypeRule::AllRanksMatch(fields) => (Aspect::Rank, fields),
+        TypeRule::AllElementCountsMatch(fields) => (Aspect::ElementCount, fields),
         TypeRule::TypesMatchWith { from, to, derive } => {
             let Some(expected) = types_of(ctx, op, from).next().map(|ty| derive(ctx, ty)) else { return Ok(()) };
-            return types_of(ctx, op, to).try_for_each(|found| {
-                let (from, to) = (info.field_name(from), info.field_name(to));
-                let (wanted, has) = (expected.display(ctx), found.display(ctx));
-                ensure!(found == expected, "'{to}' must be {wanted} to go with '{from}', but is {has}");
-                Ok(())
-            });
+            if let Some(found) = types_of(ctx, op, to).find(|&found| found != expected) {
+                bail!(
+                    "'{}' must be {} to go with '{}', but is {}",
+                    info.field_name(to),
+                    expected.display(ctx),
+                    info.field_name(from),
+                    found.display(ctx)
+                );
+            }
+            return Ok(());
         }
     };
     let names = || fields.iter().map(|&field| format!("'{}'", info.field_name(field))).collect::<Vec<_>>().join(", ");

@@ -25,6 +25,8 @@ pub(crate) enum Whitespace {
 pub(super) struct Place {
     /// Inside an optional group or an `oilist`, so that the text may leave it out.
     pub(super) optional: bool,
+    /// In a clause of an `oilist`, which is printed if any of its fields is present.
+    pub(super) in_clause: bool,
     /// All that a clause of an `oilist` has after its keyword.
     pub(super) alone_in_clause: bool,
     /// First in an optional group: finding it is how a parser knows that the group is there.
@@ -104,7 +106,12 @@ fn oilist<V: Vocabulary>(clauses: &[Vec<Node<'_>>], vocabulary: &mut V) -> Resul
             _ => refuse!("each clause of an `oilist` begins with a literal"),
         }
     }
-    let place = |clause: &[Node<'_>]| Place { optional: true, alone_in_clause: clause.len() == 2, ..Place::default() };
+    let place = |clause: &[Node<'_>]| Place {
+        optional: true,
+        in_clause: true,
+        alone_in_clause: clause.len() == 2,
+        ..Place::default()
+    };
     clauses.iter().map(|clause| sequence(clause, vocabulary, place(clause))).collect::<Result<_>>().map(Element::Oilist)
 }
 

@@ -114,6 +114,6 @@ fn layout(op: &Op<'_>, kind: Kind, same_size_trait: &str) -> Layout {
         0 => Layout::Fixed,
         1 => Layout::Shared,
         _ if op.has_trait(same_size_trait) => Layout::Shared,
-        _ => Layout::Segments(op.fields_of(Kind::Attribute).len() + op.segments().count()),
+        _ => Layout::Segments(op.slots().len()),
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use darling::error::Accumulator;
-use darling::util::Flag;
+use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{Expr, Ident, Path, Type, parse_quote};
+use syn::{Ident, Path, Type, parse_quote};
 
-use super::error;
-use super::model::{Arity, Field, Kind};
+use super::model::{Arity, Field, Kind, Sizes};
 use super::parse::FieldOptions;
+use super::{error, field_options};
 use crate::common::generic_argument;
 
 /// The methods that every handle or builder has of its own.
@@ -26,30 +26,49 @@ pub(super) fn check<'a>(
     let mut fields: Vec<Field<'a>> = Vec::new();
     let mut methods = HashMap::new();
     for (declaration, options) in declared {
+        let Some(ident) = &declaration.ident else { continue };
         // The compiler reports a field that is declared twice.
-        let Some(ident) = declaration.ident.as_ref().filter(|&ident| fields.iter().all(|field| field.ident != ident))
-        else {
+        if fields.iter().any(|field| field.ident == ident) {
             continue;
-        };
-        let renamed = options.name.clone();
-        let field = errors.handle(classify(declaration, ident, &options, ir)).map(|f| apply(f, options, errors));
-        fields.extend(field.filter(|field| {
-            let name_token: &dyn quote::ToTokens = renamed.as_ref().map_or(ident, |name| name);
-            errors.handle(check_name(field, name_token, &fields).and_then(|()| claim(field, &mut methods))).is_some()
-        }));
+        }
+        let name_token = options.name.as_ref().map_or_else(|| ident.to_token_stream(), ToTokens::to_token_stream);
+        let Some(mut field) = errors.handle(classify(declaration, ident, &options, ir)) else { continue };
+        field_options::apply(&mut field, options, errors);
+        match check_name(&field, &name_token, &fields).and_then(|()| claim(&field, &mut methods)) {
+            Ok(()) => fields.push(field),
+            Err(error) => errors.push(error),
+        }
     }
-    for position in 0..fields.len() {
-        let this = &fields[position];
-        let precedes = |&(at, other): &(usize, &Field<'_>)| match this.kind {
-            Kind::Attribute => other.kind == this.kind && other.name < this.name,
-            _ => other.kind == this.kind && at < position,
-        };
-        fields[position].index = fields.iter().enumerate().filter(precedes).count();
-    }
+    number(&mut fields);
     fields
 }
 
-fn last_name(ty: &Type) -> Option<&Ident> {
+/// The name under which a field has a slot: its own, or that of its sizes.
+fn slot_name<'f>(field: &'f Field<'_>) -> Option<&'f str> {
+    match &field.nested {
+        Some(sizes) => Some(&sizes.name),
+        None => (field.kind == Kind::Attribute).then_some(&field.name),
+    }
+}
+
+/// Gives each field its index. Slots are sorted by name, and the other kinds keep their order.
+fn number(fields: &mut [Field<'_>]) {
+    let slot_names: Vec<String> = fields.iter().filter_map(slot_name).map(str::to_owned).collect();
+    let slot_of = |name: &str| slot_names.iter().filter(|other| other.as_str() < name).count();
+    let mut earlier = Vec::new();
+    for field in fields {
+        field.index = match field.kind {
+            Kind::Attribute => slot_of(&field.name),
+            kind => earlier.iter().filter(|&&other| other == kind).count(),
+        };
+        if let Some(sizes) = &mut field.nested {
+            sizes.slot = slot_of(&sizes.name);
+        }
+        earlier.push(field.kind);
+    }
+}
+
+pub(crate) fn last_name(ty: &Type) -> Option<&Ident> {
     match ty {
         Type::Group(group) => last_name(&group.elem),
         Type::Paren(paren) => last_name(&paren.elem),
@@ -83,6 +102,8 @@ fn classify<'a>(
         (_, Some(inner)) => (Arity::Variadic, inner),
         _ => (Arity::Single, whole),
     };
+    let inner_list = if arity == Arity::Variadic { generic_argument(inner, "Vec") } else { None };
+    let inner = inner_list.unwrap_or(inner);
     let head = last_name(inner).map(Ident::to_string).unwrap_or_default();
     let constraint = || generic_argument(inner, &head).cloned().unwrap_or_else(|| parse_quote!(#ir::Type));
     let (kind, ty) = match head.as_str() {
@@ -99,6 +120,12 @@ fn classify<'a>(
         _ => (Kind::Attribute, inner.clone()),
     };
     let mistake = match (kind, arity, head.as_str()) {
+        _ if inner_list.is_some() && kind != Kind::Operand => Some("only operands can be a list of lists".into()),
+        _ if inner_list.is_some() && options.sizes.is_none() => Some(format!(
+            "a list of lists keeps its sizes in an attribute: name that with `#[ttnn_op(sizes = \"{}_sizes\")]`",
+            ident.unraw()
+        )),
+        _ if inner_list.is_none() && options.sizes.is_some() => Some("only a `Vec<Vec<Operand>>` has `sizes`".into()),
         (Kind::Region, Arity::Optional, _) => Some("a region cannot be optional, but it can be empty".into()),
         (Kind::Successor, Arity::Optional, _) => Some("a successor cannot be optional; use a `Vec`".into()),
         (Kind::Attribute, Arity::Variadic, _) => {
@@ -126,50 +153,16 @@ fn classify<'a>(
         default: None,
         is_destination: false,
         effects: Vec::new(),
+        is_property: false,
+        nested: options.sizes.as_ref().map(|name| Sizes { name: name.value(), slot: 0 }),
+        blocks: None,
         annotations: options.with.iter().map(|value| value.0.clone()).collect(),
     })
 }
 
-/// Takes the options that suit the field.
-fn apply<'a>(mut field: Field<'a>, options: FieldOptions, errors: &mut Accumulator) -> Field<'a> {
-    let is_what = format!("`{}` is {}", field.ident.unraw(), with_article(field.kind.noun()));
-    match options.default.map(|default| default.0) {
-        Some(default) if field.is_flag => errors.push(error(default, "a flag has no default: it is off unless given")),
-        Some(default) if field.kind == Kind::Attribute => field.default = Some(as_plain_value(default)),
-        Some(default) => errors.push(error(default, format!("only an attribute can have a default, and {is_what}"))),
-        None => {}
-    }
-    field.is_destination = Flag::is_present(&options.dps_init) && field.kind == Kind::Operand;
-    if options.dps_init.is_present() && !field.is_destination {
-        let message = format!("only an operand can be a destination, and {is_what}");
-        errors.push(syn::Error::new(options.dps_init.span(), message).into());
-    }
-    match options.effect.first() {
-        Some(effect) if !matches!(field.kind, Kind::Operand | Kind::Result) => {
-            errors.push(error(effect, format!("only an operand or a result can have an effect, and {is_what}")));
-        }
-        _ => field.effects = super::check::effects(options.effect, errors),
-    }
-    field
-}
-
-fn with_article(noun: &str) -> String {
-    format!("{} {noun}", if noun.starts_with(['a', 'o']) { "an" } else { "a" })
-}
-
-/// The plain value of a list or a struct is a reference, which an author need not spell out.
-fn as_plain_value(default: Expr) -> Expr {
-    match default {
-        Expr::Group(group) => as_plain_value(*group.expr),
-        Expr::Array(_) | Expr::Repeat(_) | Expr::Struct(_) => {
-            syn::parse_quote_spanned!(syn::spanned::Spanned::span(&default)=> &#default)
-        }
-        other => other,
-    }
-}
-
-fn check_name(field: &Field<'_>, token: &dyn quote::ToTokens, earlier: &[Field<'_>]) -> darling::Result<()> {
-    let (name, rust_name) = (field.name.as_str(), field.ident.unraw().to_string());
+fn check_name(field: &Field<'_>, token: &dyn ToTokens, earlier: &[Field<'_>]) -> darling::Result<()> {
+    let name = field.name.as_str();
+    let rust_name = field.ident.unraw().to_string();
     if SEGMENT_SIZES.contains(&name) || SEGMENT_SIZES.contains(&rust_name.as_str()) {
         return Err(error(token, "segment sizes are kept for you when two fields are optional or variadic"));
     }
@@ -183,6 +176,14 @@ fn check_name(field: &Field<'_>, token: &dyn quote::ToTokens, earlier: &[Field<'
     for other in earlier {
         if other.name == name {
             return Err(error(token, format!("the field `{}` already has the MLIR name \"{name}\"", other.ident)));
+        }
+        if let Some(shared) = slot_name(field)
+            && slot_name(other) == Some(shared)
+        {
+            return Err(error(
+                token,
+                format!("the sizes \"{shared}\" are kept for you, so no field may have that name"),
+            ));
         }
         if other.kind == field.kind
             && other.arity == Arity::Variadic
@@ -200,6 +201,7 @@ fn claim<'a>(field: &Field<'a>, taken: &mut HashMap<String, &'a Ident>) -> darli
     let affixes: &[(&str, &str)] = match field.kind {
         Kind::Attribute => &[("", ""), ("", "_attr"), ("set_", ""), ("set_", "_attr"), ("remove_", "_attr")],
         Kind::Operand if field.arity == Arity::Single => &[("", ""), ("set_", ""), ("", "_use")],
+        Kind::Operand if field.nested.is_some() => &[("", ""), ("set_", ""), ("", "_mut")],
         Kind::Operand => &[("", ""), ("", "_mut")],
         Kind::Result | Kind::Region | Kind::Successor => &[("", "")],
     };

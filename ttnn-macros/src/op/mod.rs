@@ -2,7 +2,9 @@
 
 mod check;
 mod emit;
-mod fields;
+mod field_options;
+pub(crate) mod fields;
+mod inference;
 pub(crate) mod model;
 mod parse;
 mod traits;

@@ -52,6 +52,23 @@ pub(crate) struct Field<'a> {
     pub(crate) is_destination: bool,
     pub(crate) effects: Vec<Ident>,
     pub(crate) annotations: Vec<Expr>,
+    /// Whether it is stored as a native property.
+    pub(crate) is_property: bool,
+    /// For a list of lists of operands, the attribute that holds their sizes. Its arity is variadic.
+    pub(crate) nested: Option<Sizes>,
+    /// How many blocks a region may have.
+    pub(crate) blocks: Option<BlockCount>,
+}
+
+pub(crate) struct Sizes {
+    pub(crate) name: String,
+    pub(crate) slot: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct BlockCount {
+    pub(crate) min: usize,
+    pub(crate) max: Option<usize>,
 }
 
 impl Field<'_> {
@@ -72,7 +89,8 @@ impl Field<'_> {
 
     /// Its `ttnn_ir::Field`.
     pub(crate) fn reference(&self, ir: &Path) -> TokenStream {
-        let (variant, index) = (format_ident!("{}", heck::AsPascalCase(self.kind.noun()).to_string()), self.index);
+        let variant = format_ident!("{}", heck::AsPascalCase(self.kind.noun()).to_string());
+        let index = self.index;
         quote!(#ir::Field::#variant(#index))
     }
 }
@@ -88,7 +106,7 @@ pub(crate) enum Layout {
 
 /// A relation between the types of fields, which are given as positions in [`Op::fields`].
 pub(crate) enum TypeRule {
-    /// `AllTypesMatch`, `AllShapesMatch` or `AllElementTypesMatch`.
+    /// `AllTypesMatch`, `AllShapesMatch` and the like.
     All(Ident, Vec<usize>),
     TypesMatchWith {
         from: usize,
@@ -143,13 +161,24 @@ impl<'a> Op<'a> {
         fields
     }
 
-    /// The MLIR name and the slot of each attribute of segment sizes.
-    pub(crate) fn segments(&self) -> impl Iterator<Item = (&'static str, usize)> {
+    /// The MLIR name and the slot of each attribute that holds sizes, and so has no field.
+    pub(crate) fn segments(&self) -> impl Iterator<Item = (&str, usize)> {
+        let nested = self.fields.iter().filter_map(|field| field.nested.as_ref());
         let layouts = [("operandSegmentSizes", self.operand_layout), ("resultSegmentSizes", self.result_layout)];
-        layouts.into_iter().filter_map(|(name, layout)| match layout {
+        let of_groups = layouts.into_iter().filter_map(|(name, layout)| match layout {
             Layout::Segments(slot) => Some((name, slot)),
             Layout::Fixed | Layout::Shared => None,
-        })
+        });
+        nested.map(|sizes| (sizes.name.as_str(), sizes.slot)).chain(of_groups)
+    }
+
+    /// The MLIR name of each slot in order, with its field unless it holds sizes.
+    pub(crate) fn slots(&self) -> Vec<(&str, Option<&Field<'a>>)> {
+        let declared =
+            self.fields_of(Kind::Attribute).into_iter().map(|field| (field.index, field.name.as_str(), Some(field)));
+        let mut slots: Vec<_> = declared.chain(self.segments().map(|(name, slot)| (slot, name, None))).collect();
+        slots.sort_by_key(|&(slot, ..)| slot);
+        slots.into_iter().map(|(_, name, field)| (name, field)).collect()
     }
 
     /// Whether its author's code may give its result types.

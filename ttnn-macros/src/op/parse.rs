@@ -39,7 +39,8 @@ pub(super) struct TraitUse {
 
 impl Parse for TraitUse {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let (path, mut arguments) = (input.parse()?, None);
+        let path = input.parse()?;
+        let mut arguments = None;
         if input.peek(syn::token::Paren) {
             let inside;
             syn::parenthesized!(inside in input);
@@ -96,6 +97,9 @@ pub(super) struct FieldOptions {
     pub(super) effect: Vec<Ident>,
     #[darling(multiple)]
     pub(super) with: Vec<Verbatim>,
+    pub(super) property: Flag,
+    pub(super) sizes: Option<LitStr>,
+    pub(super) blocks: Option<Verbatim>,
     pub(super) operand: Flag,
     pub(super) result: Flag,
 }

@@ -2,75 +2,68 @@
 
 use darling::error::Accumulator;
 use syn::ext::IdentExt;
-use syn::{Expr, Ident, parse_quote};
+use syn::{Expr, Ident, Path};
 
 use super::error;
 use super::model::{Kind, Op, TypeRule};
 use super::parse::TraitUse;
 use crate::common::did_you_mean;
 
-/// The types in `ttnn_ir::traits`.
-const BUILT_IN: &[&str] = &[
-    "AlwaysSpeculatable",
-    "Idempotent",
-    "Involution",
-    "NoMemoryEffect",
-    "RecursivelySpeculatable",
-    "Commutative",
-    "ConstantLike",
-    "ForeignBody",
-    "GraphRegions",
-    "HasParent",
-    "InferredTypesMatch",
-    "IsolatedFromAbove",
-    "NoRegionArguments",
-    "NoTerminator",
-    "Pure",
-    "RecursiveMemoryEffects",
-    "SameOperandsAndResultElementType",
-    "SameOperandsAndResultShape",
-    "SameOperandsAndResultType",
-    "SameTypeOperands",
-    "SameVariadicOperandSize",
-    "SameVariadicResultSize",
-    "SingleBlock",
-    "Symbol",
-    "SymbolTable",
-    "Terminator",
-    "Unrepeatable",
-    "ViewLike",
+const RULES: [&str; 6] = [
+    "AllTypesMatch",
+    "AllShapesMatch",
+    "AllElementTypesMatch",
+    "AllRanksMatch",
+    "AllElementCountsMatch",
+    "TypesMatchWith",
 ];
-const RULES: [&str; 4] = ["AllTypesMatch", "AllShapesMatch", "AllElementTypesMatch", "TypesMatchWith"];
+
+/// The traits of ODS that are written in another way here.
+const RESPELLED: [(&str, &str); 6] = [
+    ("AttrSizedOperandSegments", "remove it: two optional or variadic operands imply segment sizes"),
+    ("AttrSizedResultSegments", "remove it: two optional or variadic results imply segment sizes"),
+    ("ParentOneOf", "write `HasParent<(FirstOp, SecondOp)>`"),
+    ("MemoryEffects", "write the option `effects(Read, Write)`, or `interfaces(MemoryEffects)`"),
+    ("InferTypeOpInterface", "write the option `infer`, and implement `InferTypes`"),
+    ("DestinationStyleOpInterface", "mark each destination with `#[ttnn_op(dps_init)]`"),
+];
 
 pub(super) fn check(op: &mut Op<'_>, listed: impl Iterator<Item = TraitUse>, errors: &mut Accumulator) {
     for TraitUse { path, arguments } in listed {
-        let bare = path.segments.first().filter(|_| path.segments.len() == 1).map(|segment| &segment.ident);
+        let bare = if path.segments.len() == 1 { Some(&path.segments[0].ident) } else { None };
         let name = bare.map(Ident::to_string).unwrap_or_default();
-        let needed_hook = match name.as_str() {
-            "ConstantLike" => op.hooks.fold.is_none().then_some("fold"),
-            "InferredTypesMatch" => (!op.has_inference_hook()).then_some("infer"),
-            _ => None,
-        };
-        if let Some(hook) = needed_hook {
-            errors.push(error(&path, format!("`{name}` rests on the op's `{hook}` hook; add `{hook}` to its options")));
-        }
-        match (bare.filter(|_| RULES.contains(&name.as_str())), arguments) {
+        if let Some((_, advice)) = RESPELLED.iter().find(|(ods, _)| *ods == name) {
+            errors.push(error(&path, format!("`{name}` is not a trait here; {advice}")));
+        } else if let Some(rule) = bare
+            && RULES.contains(&name.as_str())
+        {
             // A field that dropped out has been reported already.
-            (Some(_), _) if op.lacks_fields => {}
-            (Some(rule), arguments) => {
+            if !op.lacks_fields {
                 let rule = errors.handle(type_rule(op, rule, &arguments.unwrap_or_default()));
                 op.type_rules.extend(rule);
             }
-            (None, Some(_)) => {
-                errors.push(error(path, format!("this trait takes no fields{}", did_you_mean(&name, RULES))))
-            }
-            (None, None) if BUILT_IN.contains(&name.as_str()) => {
-                let ir = &op.ir;
-                op.traits.push(parse_quote!(#ir::traits::#path));
-            }
-            (None, None) => op.traits.push(path),
+        } else if arguments.is_some() {
+            errors.push(error(path, format!("this trait takes no fields{}", did_you_mean(&name, RULES))));
+        } else {
+            op.traits.push(path);
         }
     }
+    for path in &op.traits {
+        errors.handle(check_premise(op, path));
+    }
+}
+
+/// Refuses a built-in trait that the rest of the definition does not bear out.
+fn check_premise(op: &Op<'_>, path: &Path) -> darling::Result<()> {
+    let hook = if path.is_ident("ConstantLike") && op.hooks.fold.is_none() {
+        "fold"
+    } else if path.is_ident("InferredTypesMatch") && !op.can_infer() {
+        "infer"
+    } else {
+        return Ok(());
+    };
+    let name = &path.segments[0].ident;
+    Err(error(path, format!("`{name}` rests on the op's `{hook}` hook; add `{hook}` to its options")))
 }
 
 fn type_rule(op: &Op<'_>, rule: &Ident, arguments: &[Expr]) -> darling::Result<TypeRule> {

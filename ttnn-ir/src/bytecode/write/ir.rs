@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Writer;
 use super::numbering::{Numbering, Pool};
-use crate::builtin::{DictionaryAttr, NamedAttribute};
+use crate::builtin::DictionaryAttr;
 use crate::bytecode::use_order;
 use crate::bytecode::wire::{Output, Result, Section, has, since};
 use crate::text::MAX_NESTING;
@@ -145,9 +145,9 @@ impl<'a> IrWriter<'a> {
         let merges = self.writer.version() < since::PROPERTIES;
         let Some(info) = op.info(ctx).filter(|info| merges && !info.attributes.is_empty()) else { return discardable };
         *self.merged.entry((op.operation_name(ctx), op.slots(ctx), discardable)).or_insert_with(|| {
-            let Some(properties) = info.slots_to_attr(ctx, op.slots(ctx)) else { return discardable };
-            let entries: Vec<NamedAttribute> = [op.discardable_attrs(ctx), properties.value(ctx)].concat();
-            Some(DictionaryAttr::get(ctx, &entries))
+            let mut entries = info.inherent_attrs(ctx, op.slots(ctx));
+            entries.extend(op.discardable_attrs(ctx));
+            (!entries.is_empty()).then(|| DictionaryAttr::get(ctx, &entries))
         })
     }
 

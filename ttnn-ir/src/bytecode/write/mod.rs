@@ -77,8 +77,15 @@ fn unwritable_properties(ctx: &Context, root: Operation, version: u32) -> Option
     if version >= since::PROPERTIES {
         return None;
     }
-    let op = root.walk(ctx).find(|op| op.info(ctx).is_none() && op.properties_attr(ctx).is_some())?;
-    Some((op, "is not registered, and bytecode before version 5 has no place for the properties of such ops"))
+    root.walk(ctx).find_map(|op| match op.info(ctx) {
+        None if op.properties_attr(ctx).is_some() => {
+            Some((op, "is not registered, and bytecode before version 5 has no place for the properties of such ops"))
+        }
+        Some(info) if info.has_telling_property(ctx, op.slots(ctx)) => {
+            Some((op, "has native properties, and bytecode before version 5 has no place for them"))
+        }
+        _ => None,
+    })
 }
 
 fn write_file(ctx: &Context, root: Operation, options: &WriteOptions) -> Result<Vec<u8>> {

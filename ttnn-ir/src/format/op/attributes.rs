@@ -25,7 +25,7 @@ fn implied_type(ctx: &Context, record: &str) -> Option<Type> {
 
 const SYMBOL_NAME: &str = "SymbolNameAttr";
 
-pub(super) fn is_next(parser: &Parser<'_>, syntax: AttrSyntax, qualified: bool) -> bool {
+pub(crate) fn is_next(parser: &Parser<'_>, syntax: AttrSyntax, qualified: bool) -> bool {
     let record = match syntax {
         AttrSyntax::Builtin(record) => record,
         AttrSyntax::Keyword(info, _) if !qualified => return info.is_next(parser),
@@ -46,7 +46,7 @@ pub(super) fn is_next(parser: &Parser<'_>, syntax: AttrSyntax, qualified: bool) 
     }
 }
 
-pub(super) fn parse(parser: &mut Parser<'_>, syntax: AttrSyntax, qualified: bool) -> Result<Attribute, Diagnostic> {
+pub(crate) fn parse(parser: &mut Parser<'_>, syntax: AttrSyntax, qualified: bool) -> Result<Attribute, Diagnostic> {
     match syntax {
         AttrSyntax::Keyword(..) | AttrSyntax::Builtin(_) if qualified && !parser.at("[") => parser.attribute(),
         AttrSyntax::Keyword(info, width) => {
@@ -61,7 +61,7 @@ pub(super) fn parse(parser: &mut Parser<'_>, syntax: AttrSyntax, qualified: bool
     }
 }
 
-pub(super) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSyntax, qualified: bool) {
+pub(crate) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSyntax, qualified: bool) {
     let ctx = printer.ctx();
     match syntax {
         _ if qualified => printer.attribute(attr),

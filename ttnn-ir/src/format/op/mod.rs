@@ -1,6 +1,7 @@
 //! The fields in the format of an op.
 
-mod attributes;
+pub(crate) mod attributes;
+mod lookahead;
 mod parse;
 mod print;
 mod resolve;
@@ -95,6 +96,11 @@ impl Part {
             Sort::ResultTypes => info.results.get(self.index),
             Sort::Attribute | Sort::Regions | Sort::Successors => None,
         }
+    }
+
+    /// The field, if it is a list of lists.
+    fn nested(self, info: &OpInfo) -> Option<&'static ValueInfo> {
+        self.values(info).filter(|values| values.sizes_slot.is_some())
     }
 
     /// The definition whose name the text of this type may leave out.

@@ -2,12 +2,14 @@
 
 use smallvec::SmallVec;
 
+use super::lookahead::at_next_statement;
 use super::{OpField, Part, Sort, attributes};
-use crate::builtin::{NamedAttribute, UnitAttr};
+use crate::builtin::{DictionaryAttr, NamedAttribute, UnitAttr};
 use crate::def::{parse_stripped_type, type_is_next};
 use crate::format::element::{self, Reader};
+use crate::op::{flatten, sizes_attr};
 use crate::text::{OpParser, OperandName, Parser};
-use crate::{Arity, AttrHandle, Attribute, Block, Diagnostic, OpInfo, OperationState, Region, Type};
+use crate::{Arity, AttrHandle, Attribute, Block, Context, Diagnostic, OpInfo, OperationState, Region, Type};
 
 pub(super) type Counts = SmallVec<[usize; 8]>;
 
@@ -31,11 +33,10 @@ impl<T: Copy> Tagged<T> {
     /// Deals the items that were read as one list out to the fields.
     pub(super) fn spread(&mut self, sort: Sort, counts: &[usize]) {
         let indices = counts.iter().enumerate().flat_map(|(index, &count)| std::iter::repeat_n(index, count));
-        self.0
-            .iter_mut()
-            .filter(|(part, _)| part.sort == sort)
-            .zip(indices)
-            .for_each(|((part, _), index)| part.index = index);
+        let parts = self.0.iter_mut().map(|(part, _)| part).filter(|part| part.sort == sort);
+        for (part, index) in parts.zip(indices) {
+            part.index = index;
+        }
     }
 
     /// Those of one sort, in the order of the fields.
@@ -47,6 +48,7 @@ impl<T: Copy> Tagged<T> {
 
 /// What has been read of an op. Its operands are still names, since their types may come later.
 pub struct ReadParts {
+    info: &'static OpInfo,
     pub(super) operands: Tagged<OperandName>,
     pub(super) types: Tagged<Type>,
     pub(super) regions: Tagged<Region>,
@@ -62,6 +64,35 @@ impl ReadParts {
 
     pub fn types(&self, part: Part) -> Vec<Type> {
         self.types.of(part).collect()
+    }
+
+    pub fn regions(&self, part: Part) -> Vec<Region> {
+        self.regions.of(part).collect()
+    }
+
+    pub fn dictionary(&self) -> Vec<NamedAttribute> {
+        self.dictionary.clone()
+    }
+
+    /// Divides the operands or types of a field that is a list of lists.
+    pub fn lists<T: Copy>(&self, ctx: &Context, part: Part, items: &[T]) -> Vec<Vec<T>> {
+        self.info.operands[part.index].split(ctx, &self.slots, items).into_iter().map(<[T]>::to_vec).collect()
+    }
+
+    /// Joins the operands or types of a field that is a list of lists, and keeps their sizes.
+    pub fn joined<T>(&mut self, ctx: &Context, part: Part, lists: Vec<Vec<T>>) -> Vec<T> {
+        let (items, sizes) = flatten(lists);
+        if let Some(slot) = self.info.operands[part.index].sizes_slot
+            && (part.sort == Sort::Operands || self.slots[slot].is_none())
+        {
+            self.slots[slot] = Some(sizes_attr(ctx, sizes));
+        }
+        items
+    }
+
+    pub fn add_properties(&mut self, ctx: &Context, entries: &[NamedAttribute]) -> Result<(), Diagnostic> {
+        let read = self.info.slots_from_attr(ctx, DictionaryAttr::get(ctx, entries).into(), &mut self.slots);
+        read.map_err(|error| error.for_op_named(self.info.name))
     }
 
     pub fn successors(&self, part: Part) -> Vec<Block> {
@@ -100,6 +131,7 @@ impl ReadParts {
 pub(crate) fn parse_op(parser: &mut OpParser<'_>, state: &mut OperationState) -> Result<(), Diagnostic> {
     let info = state.name.info(parser.ctx()).expect("an op with a format is registered");
     let mut parts = ReadParts {
+        info,
         operands: Tagged(SmallVec::new()),
         types: Tagged(SmallVec::new()),
         regions: Tagged(SmallVec::new()),
@@ -120,16 +152,51 @@ struct OpReader<'r, 'a> {
 
 impl OpReader<'_, '_> {
     fn at(&self, part: Part, qualified: bool) -> bool {
-        let sigil = match part.sort {
-            Sort::Operands => b'%',
-            Sort::Successors => b'^',
-            Sort::Regions => return self.parser.at("{"),
-            Sort::OperandTypes | Sort::ResultTypes => return type_is_next(self.parser, part.known_type(self.info)),
+        let parser = &**self.parser;
+        let could_begin = match part.sort {
+            _ if part.nested(self.info).is_some() => parser.at("("),
+            Sort::Operands => parser.peek() == Some(b'%'),
+            Sort::Successors => parser.peek() == Some(b'^'),
+            Sort::Regions => parser.at("{"),
+            Sort::OperandTypes | Sort::ResultTypes => type_is_next(parser, part.known_type(self.info)),
             Sort::Attribute => {
-                return attributes::is_next(self.parser, self.info.attributes[part.index].constraint.syntax, qualified);
+                let field = &self.info.attributes[part.index];
+                match field.codec {
+                    Some(codec) => codec.is_next(parser),
+                    None => attributes::is_next(parser, field.constraint.syntax, qualified),
+                }
             }
         };
-        self.parser.peek() == Some(sigil)
+        could_begin && !at_next_statement(parser)
+    }
+
+    /// `(a, b), (c)`, or nothing.
+    fn lists<T>(
+        &mut self,
+        part: Part,
+        item: fn(&mut OpParser<'_>) -> Result<T, Diagnostic>,
+    ) -> Result<Vec<T>, Diagnostic> {
+        let mut lists = Vec::new();
+        while self.parser.at("(") {
+            lists.push(self.parser.delimited("(", ")", item)?);
+            if !self.eat_comma_before(part, false) {
+                break;
+            }
+        }
+        Ok(self.parts.joined(self.parser.ctx(), part, lists))
+    }
+
+    /// Reads a comma if more of `part` follows it. A comma before anything else is the format's own.
+    fn eat_comma_before(&mut self, part: Part, qualified: bool) -> bool {
+        let before = self.parser.position();
+        if !self.parser.eat(",") {
+            return false;
+        }
+        let continues = self.at(part, qualified);
+        if !continues {
+            self.parser.rewind(before);
+        }
+        continues
     }
 
     fn one(&mut self, part: Part, qualified: bool) -> Result<(), Diagnostic> {
@@ -142,11 +209,17 @@ impl OpReader<'_, '_> {
                 self.parts.types.add(part, [parse_stripped_type(self.parser, known)?]);
             }
             Sort::Attribute => {
-                let (start, field) = (self.parser.position(), &self.info.attributes[part.index]);
-                let attr = attributes::parse(self.parser, field.constraint.syntax, qualified)?;
-                let checked = field.check(self.parser.ctx(), attr);
-                checked.map_err(|error| self.parser.place(start, error.for_op_named(self.info.name)))?;
-                self.parts.slots[part.index] = Some(attr);
+                let start = self.parser.position();
+                let field = &self.info.attributes[part.index];
+                let slot = match field.codec {
+                    Some(codec) => codec.parse(self.parser)?,
+                    None => Some(attributes::parse(self.parser, field.constraint.syntax, qualified)?),
+                };
+                if let Some(attr) = slot {
+                    let checked = field.check(self.parser.ctx(), attr);
+                    checked.map_err(|error| self.parser.place(start, error.for_op_named(self.info.name)))?;
+                }
+                self.parts.slots[part.index] = slot;
             }
         }
         Ok(())
@@ -154,21 +227,24 @@ impl OpReader<'_, '_> {
 
     fn part(&mut self, part: Part, qualified: bool) -> Result<(), Diagnostic> {
         let arity = part.arity(self.info);
-        if arity != Arity::Single && !self.at(part, qualified) {
-            return Ok(());
-        }
-        loop {
-            self.one(part, qualified)?;
-            let before = self.parser.position();
-            if arity != Arity::Variadic || !self.parser.eat(",") {
-                return Ok(());
+        match part.sort {
+            Sort::Operands if part.nested(self.info).is_some() => {
+                let names = self.lists(part, |parser| parser.operand())?;
+                self.parts.operands.add(part, names);
             }
-            // A comma before anything else is the format's own.
-            if !self.at(part, qualified) {
-                self.parser.rewind(before);
-                return Ok(());
+            Sort::OperandTypes if part.nested(self.info).is_some() => {
+                let types = self.lists(part, |parser| parser.ty())?;
+                self.parts.types.add(part, types);
             }
+            _ if arity == Arity::Single || self.at(part, qualified) => {
+                self.one(part, qualified)?;
+                while arity == Arity::Variadic && self.eat_comma_before(part, qualified) {
+                    self.one(part, qualified)?;
+                }
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     fn properties(&mut self) -> Result<(), Diagnostic> {
@@ -204,7 +280,8 @@ impl<'a> Reader<'a, OpField> for OpReader<'_, 'a> {
             OpField::Part { part, qualified } => self.part(part, qualified)?,
             OpField::Flag(part) => self.parts.slots[part.index] = Some(UnitAttr::get(self.parser.ctx(), ()).into()),
             OpField::FunctionalType([inputs, outputs]) => {
-                let (function, ctx) = (self.parser.function_type()?, self.parser.ctx());
+                let function = self.parser.function_type()?;
+                let ctx = self.parser.ctx();
                 self.parts.types.add(inputs, function.inputs(ctx).iter().copied());
                 self.parts.types.add(outputs, function.results(ctx).iter().copied());
             }

@@ -7,7 +7,7 @@ use crate::builtin::NamedAttribute;
 use crate::def::print_type_parameter;
 use crate::format::element::{self, Element, Writer, write_space};
 use crate::op::{Access, Layout};
-use crate::text::{OpPrinter, Printer};
+use crate::text::{OpPrinter, Printer, RegionStyle};
 use crate::{Arity, AttrHandle, Attribute, Block, Context, Field, OpInfo, Operation, Region, Type, Value};
 
 /// The parts of an op that is being printed.
@@ -31,6 +31,16 @@ impl<'c> ShownParts<'c> {
 
     pub fn types(&self, part: Part) -> Vec<Type> {
         self.operands(part).iter().map(|value| value.ty(self.ctx)).collect()
+    }
+
+    /// The operands of a field that is a list of lists.
+    pub fn operand_lists(&self, part: Part) -> Vec<&'c [Value]> {
+        Access(self.op).nested_operands(self.ctx, part.index)
+    }
+
+    pub fn type_lists(&self, part: Part) -> Vec<Vec<Type>> {
+        let types = |list: &[Value]| list.iter().map(|value| value.ty(self.ctx)).collect();
+        self.operand_lists(part).into_iter().map(types).collect()
     }
 
     pub fn regions(&self, part: Part) -> &'c [Region] {
@@ -70,10 +80,23 @@ impl<'c> ShownParts<'c> {
             Sort::Regions if part.arity(self.info) == Arity::Single => {
                 self.regions(part).iter().any(|region| region.entry_block(self.ctx).is_some())
             }
+            _ if part.nested(self.info).is_some() => !self.operand_lists(part).is_empty(),
             Sort::Regions => !self.regions(part).is_empty(),
             Sort::Successors => !self.successors(part).is_empty(),
             Sort::Operands | Sort::OperandTypes | Sort::ResultTypes => !self.operands(part).is_empty(),
         }
+    }
+
+    /// Whether a parser would put back the very terminator that `region` has.
+    fn implies_terminator(&self, region: Region) -> bool {
+        let ctx = self.ctx;
+        let Some(implicit) = self.info.implicit_terminator() else { return false };
+        let Some(last) = region.entry_block(ctx).and_then(|block| block.last_op(ctx)) else { return false };
+        last.info(ctx) == Some(implicit)
+            && last.operands(ctx).is_empty()
+            && last.results(ctx).is_empty()
+            && last.discardable_attrs(ctx).is_empty()
+            && last.slots(ctx).iter().all(Option::is_none)
     }
 
     fn is_present(&self, field: &OpField) -> bool {
@@ -81,8 +104,9 @@ impl<'c> ShownParts<'c> {
     }
 
     /// The properties that a reader could not tell from the rest of the text. One in a group that is left out counts.
-    fn unshown(&self) -> Vec<NamedAttribute> {
-        let (info, format) = (self.info, self.info.declared_format());
+    pub fn unshown(&self) -> Vec<NamedAttribute> {
+        let info = self.info;
+        let format = info.declared_format();
         let mut shown = SmallVec::<[usize; 8]>::new();
         element::for_each_shown(format.elements, &|field| self.is_present(field), &mut |element| {
             if let Element::Field { field, .. } = element {
@@ -94,9 +118,14 @@ impl<'c> ShownParts<'c> {
                 shown.push(slot);
             }
         }
+        if !format.is_ungrouped(Sort::Operands) {
+            shown.extend(info.operands.iter().filter_map(|field| field.sizes_slot));
+        }
         let rest = info.attributes.iter().enumerate().filter(|(slot, _)| !shown.contains(slot));
         let mut entries: Vec<_> = rest
-            .filter_map(|(slot, attr)| Some(NamedAttribute::new(self.ctx, attr.name, self.telling(slot)?)))
+            .filter_map(|(slot, attr)| {
+                Some(NamedAttribute::new(self.ctx, attr.name, attr.generic_form(self.ctx, Some(self.telling(slot)?))?))
+            })
             .collect();
         entries.sort_by_key(|entry| entry.name.bytes(self.ctx));
         entries
@@ -122,18 +151,37 @@ impl OpWriter<'_, '_> {
     fn part(&mut self, part: Part, qualified: bool) {
         let Self { parts, printer } = self;
         match part.sort {
+            Sort::Operands if part.nested(parts.info).is_some() => {
+                printer.separated(parts.operand_lists(part), |printer, list| {
+                    printer.write("(");
+                    printer.operands(list.iter().copied());
+                    printer.write(")");
+                })
+            }
+            Sort::OperandTypes if part.nested(parts.info).is_some() => {
+                printer.separated(parts.type_lists(part), |printer, list| {
+                    printer.write("(");
+                    printer.separated(list, |printer, ty| printer.ty(ty));
+                    printer.write(")");
+                })
+            }
             Sort::Operands => printer.operands(parts.operands(part).iter().copied()),
-            Sort::Regions => printer.separated(parts.regions(part), |printer, &region| printer.region(region)),
+            Sort::Regions => printer.separated(parts.regions(part), |printer, &region| {
+                printer.region_with(region, RegionStyle::new().terminator(!parts.implies_terminator(region)));
+            }),
             Sort::Successors => printer.separated(parts.successors(part), |printer, &block| printer.successor(block)),
             Sort::OperandTypes | Sort::ResultTypes => {
-                let known = part.known_type(parts.info).filter(|_| !qualified);
+                let known = if qualified { None } else { part.known_type(parts.info) };
                 printer.separated(parts.operands(part), |printer, value| {
                     print_type_parameter(printer, value.ty(parts.ctx), known)
                 });
             }
             Sort::Attribute => {
-                if let Some(attr) = parts.slot(part.index) {
-                    attributes::print(printer, attr, parts.info.attributes[part.index].constraint.syntax, qualified);
+                let field = &parts.info.attributes[part.index];
+                match (field.codec, parts.slot(part.index)) {
+                    (Some(codec), slot) => codec.print(slot, printer),
+                    (None, Some(attr)) => attributes::print(printer, attr, field.constraint.syntax, qualified),
+                    (None, None) => {}
                 }
             }
         }
@@ -161,6 +209,7 @@ impl<'a> Writer<'a, OpField> for OpWriter<'_, 'a> {
         let parts = self.parts;
         if let OpField::Part { part: Part { sort: Sort::Attribute, index }, .. } = *field
             && parts.slot(index).is_none()
+            && !parts.info.attributes[index].is_property()
         {
             return;
         }

@@ -4,11 +4,10 @@ use smallvec::SmallVec;
 
 use super::parse::Counts;
 use super::{OpFormat, Part, ReadParts, Sort};
-use crate::builtin::DenseI32ArrayAttr;
 use crate::diagnostic::counted;
-use crate::op::{Groups, Layout, RawAdaptor, TypeRule};
+use crate::op::{Groups, Layout, RawAdaptor, sizes_attr};
 use crate::text::OpParser;
-use crate::traits::{SameOperandsAndResultType, SameTypeOperands, SingleBlock};
+use crate::traits::SingleBlock;
 use crate::{Arity, AttrHandle, Context, Diagnostic, Field, OpInfo, OperationState, Region, Type, bail, ensure};
 
 impl ReadParts {
@@ -21,9 +20,18 @@ impl ReadParts {
         let ctx = parser.ctx();
         for &entry in &self.dictionary {
             match info.slot_of(entry.name.value(ctx)) {
-                Some(slot) => self.slots[slot] = Some(entry.value),
+                Some(slot) => {
+                    // The types that the text leaves out may be derived from this attribute's.
+                    if !info.type_rules.is_empty() {
+                        info.attributes[slot].check(ctx, entry.value).map_err(|error| error.for_op_named(info.name))?;
+                    }
+                    self.slots[slot] = Some(entry.value);
+                }
                 None => state.attributes.push(entry),
             }
+        }
+        for slot in info.operands.iter().filter_map(|field| field.sizes_slot) {
+            self.slots[slot].get_or_insert_with(|| sizes_attr(ctx, []));
         }
         self.finish_regions(info, parser.ctx_mut(), state);
         state.successors.extend(self.successors.in_order(Sort::Successors));
@@ -39,7 +47,11 @@ impl ReadParts {
     }
 
     fn finish_regions(&mut self, info: &OpInfo, ctx: &mut Context, state: &mut OperationState) {
-        if info.has_trait::<SingleBlock>() {
+        if let Some(terminator) = info.implicit_terminator() {
+            for region in self.regions.in_order(Sort::Regions) {
+                region.terminate_with(ctx, terminator, state.location);
+            }
+        } else if info.has_trait::<SingleBlock>() {
             for region in self.regions.in_order(Sort::Regions) {
                 if region.entry_block(ctx).is_none() {
                     region.add_block(ctx);
@@ -67,13 +79,15 @@ struct Types<'a> {
 impl Types<'_> {
     /// Fills in the result types of `state`, and returns the type of each operand.
     fn complete(&mut self, state: &mut OperationState) -> Result<SmallVec<[Type; 8]>, Diagnostic> {
-        let (operands, results) = (self.info.operand_groups(), self.info.result_groups());
+        let operands = self.info.operand_groups();
+        let results = self.info.result_groups();
         let counts = match self.format.is_ungrouped(Sort::Operands) {
             true => self.divide(operands, self.parts.operands.of(Part::all(Sort::Operands)).count())?,
             false => self.store_sizes(operands, self.parts.operands.counts(Sort::Operands, operands.fields.len())),
         };
         if self.format.is_ungrouped(Sort::OperandTypes) {
-            let (names, types) = (counts.iter().sum(), self.parts.types.of(Part::all(Sort::OperandTypes)).count());
+            let names = counts.iter().sum();
+            let types = self.parts.types.of(Part::all(Sort::OperandTypes)).count();
             ensure!(names == types, "has {}, but {}", counted(names, "operand"), counted(types, "operand type"));
             self.parts.types.spread(Sort::OperandTypes, &counts);
         }
@@ -81,7 +95,7 @@ impl Types<'_> {
             let counts = self.divide(results, self.parts.types.of(Part::all(Sort::ResultTypes)).count())?;
             self.parts.types.spread(Sort::ResultTypes, &counts);
         }
-        let missing = self.imply(&counts);
+        let missing = self.imply(&counts)?;
 
         let typed = self.parts.types.counts(Sort::OperandTypes, counts.len());
         for ((field, names), types) in operands.fields.iter().zip(counts).zip(typed) {
@@ -92,9 +106,14 @@ impl Types<'_> {
 
         state.result_types = match missing.first().and_then(|part| part.values(self.info)) {
             Some(_) if self.info.infers_types() => {
-                let (ctx, info, slots) = (self.ctx, self.info, &self.parts.slots);
-                let (attributes, regions) = (&state.attributes, &state.regions);
-                RawAdaptor { ctx, info, slots, attributes, regions }.infer(&operand_types)?
+                let adaptor = RawAdaptor {
+                    ctx: self.ctx,
+                    info: self.info,
+                    slots: &self.parts.slots,
+                    attributes: &state.attributes,
+                    regions: &state.regions,
+                };
+                adaptor.infer(&operand_types)?
             }
             Some(field) => bail!("has nothing that the type of '{}' could follow from", field.name),
             None => {
@@ -113,14 +132,13 @@ impl Types<'_> {
 
     fn store_sizes(&mut self, groups: Groups, counts: Counts) -> Counts {
         if let Layout::Segments(slot) = groups.layout {
-            let sizes: SmallVec<[i32; 8]> = counts.iter().map(|&count| count.try_into().unwrap_or(i32::MAX)).collect();
-            self.parts.slots[slot] = Some(DenseI32ArrayAttr::get(self.ctx, &sizes).into());
+            self.parts.slots[slot] = Some(sizes_attr(self.ctx, counts.iter().copied()));
         }
         counts
     }
 
     /// Adds the types that follow from others, or that are the only ones possible. Returns the parts still without.
-    fn imply(&mut self, operand_counts: &[usize]) -> SmallVec<[Part; 4]> {
+    fn imply(&mut self, operand_counts: &[usize]) -> Result<SmallVec<[Part; 4]>, Diagnostic> {
         let info = self.info;
         let count = |part: Part| match part.sort {
             Sort::OperandTypes => Some(operand_counts[part.index]),
@@ -128,14 +146,20 @@ impl Types<'_> {
         };
         let mut missing: SmallVec<[Part; 4]> =
             self.format.implied.iter().copied().filter(|&part| count(part) != Some(0)).collect();
-        loop {
-            let built = |part: Part| Some(part.values(info)?.constraint.build?(self.ctx));
-            let found = missing.iter().enumerate().find_map(|(position, &part)| {
-                Some((position, count(part)?, built(part).or_else(|| self.follows(part))?))
-            });
-            let Some((position, count, ty)) = found else { return missing };
-            self.parts.types.add(missing.remove(position), std::iter::repeat_n(ty, count));
+        let mut position = 0;
+        while let Some(&part) = missing.get(position) {
+            let field =
+                if part.sort == Sort::OperandTypes { Field::Operand(part.index) } else { Field::Result(part.index) };
+            let implied = info.implied_type(self.ctx, field, &|other| self.type_of(other))?;
+            if let (Some(count), Some(ty)) = (count(part), implied) {
+                self.parts.types.add(missing.remove(position), std::iter::repeat_n(ty, count));
+                // Those passed over may follow from this one.
+                position = 0;
+            } else {
+                position += 1;
+            }
         }
+        Ok(missing)
     }
 
     fn type_of(&self, field: Field) -> Option<Type> {
@@ -145,27 +169,5 @@ impl Types<'_> {
             Field::Attribute(slot) => self.parts.slots[slot]?.ty(self.ctx),
             Field::Region(_) | Field::Successor(_) => None,
         }
-    }
-
-    /// The type that the op's traits give `part`, from those known so far.
-    fn follows(&self, part: Part) -> Option<Type> {
-        let info = self.info;
-        let is_operand = part.sort == Sort::OperandTypes;
-        let field = if is_operand { Field::Operand(part.index) } else { Field::Result(part.index) };
-        let by_rule = info.type_rules.iter().find_map(|rule| match *rule {
-            TypeRule::AllTypesMatch(fields) if fields.contains(&field) => {
-                fields.iter().find_map(|&field| self.type_of(field))
-            }
-            TypeRule::TypesMatchWith { from, to, derive } if to == field => Some(derive(self.ctx, self.type_of(from)?)),
-            _ => None,
-        });
-        by_rule.or_else(|| {
-            let mut values = info.fields.iter().copied().filter(|field| match field {
-                Field::Operand(_) if is_operand && info.has_trait::<SameTypeOperands>() => true,
-                Field::Operand(_) | Field::Result(_) => info.has_trait::<SameOperandsAndResultType>(),
-                _ => false,
-            });
-            values.find_map(|field| self.type_of(field))
-        })
     }
 }

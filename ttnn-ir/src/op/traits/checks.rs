@@ -84,8 +84,8 @@ pub(super) fn same_operand_and_result_type(ctx: &Context, op: Operation) -> Chec
     all_agree(ctx, Aspect::CompatibleType, op.operands(ctx), op.results(ctx))
 }
 
-pub(super) fn same_shape(ctx: &Context, op: Operation) -> Checked {
-    all_agree(ctx, Aspect::CompatibleShape, op.operands(ctx), op.results(ctx))
+pub(super) fn same_operand_element_type(ctx: &Context, op: Operation) -> Checked {
+    all_agree(ctx, Aspect::ElementType, op.operands(ctx), &[])
 }
 
 pub(super) fn same_element_type(ctx: &Context, op: Operation) -> Checked {

@@ -21,6 +21,12 @@ pub trait OpTrait: 'static {
     #[doc(hidden)]
     const IMPLIES: &'static [TypeId] = &[];
 
+    /// The ops that are its arguments, such as the `P` of `HasParent<P>`.
+    #[doc(hidden)]
+    fn ops() -> Vec<&'static OpInfo> {
+        Vec::new()
+    }
+
     /// Runs once the op fits its table, before its author's verifier.
     ///
     /// # Errors
@@ -59,6 +65,7 @@ bitflags::bitflags! {
         const FOREIGN_BODY = 1 << 13;
         const VIEW = 1 << 14;
         const UNREPEATABLE = 1 << 15;
+        const IMPLICIT_TERMINATOR = 1 << 16;
     }
 }
 
@@ -88,6 +95,7 @@ pub struct TraitInfo {
     id: TypeId,
     implies: &'static [TypeId],
     flags: Flags,
+    ops: fn() -> Vec<&'static OpInfo>,
     pub(crate) verify: fn(&Context, Operation) -> Result<(), Diagnostic>,
     pub(crate) verify_regions: fn(&Context, Operation) -> Result<(), Diagnostic>,
 }
@@ -100,6 +108,7 @@ impl TraitInfo {
             id: TypeId::of::<T>(),
             implies: T::IMPLIES,
             flags: T::FLAGS,
+            ops: T::ops,
             verify: T::verify,
             verify_regions: T::verify_regions,
         }
@@ -109,9 +118,23 @@ impl TraitInfo {
     pub fn name(&self) -> &'static str {
         self.name
     }
+
+    /// The ops that are its arguments: the parents of `HasParent`, or the terminator of `SingleBlockImplicitTerminator`.
+    pub fn ops(&self) -> Vec<&'static OpInfo> {
+        (self.ops)()
+    }
 }
 
 impl OpInfo {
+    /// The `T` of its trait `SingleBlockImplicitTerminator<T>`, if it has that.
+    #[inline]
+    pub fn implicit_terminator(&self) -> Option<&'static OpInfo> {
+        if !self.flags.has(Flags::IMPLICIT_TERMINATOR) {
+            return None;
+        }
+        self.traits.iter().find(|listed| listed.flags.has(Flags::IMPLICIT_TERMINATOR))?.ops().pop()
+    }
+
     /// Whether the definition lists the trait `T`, or one that includes it as `Pure` does `NoMemoryEffect`.
     pub fn has_trait<T: OpTrait>(&self) -> bool {
         self.traits.iter().any(|listed| listed.id == TypeId::of::<T>() || listed.implies.contains(&TypeId::of::<T>()))

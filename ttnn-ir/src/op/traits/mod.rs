@@ -1,21 +1,23 @@
 //! The traits that come built in. An op's `traits(..)` finds these without an import.
 //!
-//! Four more name fields, so they are not types: `AllTypesMatch(a, b, ..)`, `AllShapesMatch(a, b, ..)`,
-//! `AllElementTypesMatch(a, b, ..)`, and `TypesMatchWith(from, to, function)`, whose function is a
-//! `fn(&Context, Type) -> Type`.
+//! Some name fields, so they are not types: `AllTypesMatch(a, b, ..)`, and likewise `AllShapesMatch`,
+//! `AllElementTypesMatch`, `AllRanksMatch` and `AllElementCountsMatch`; and `TypesMatchWith(from, to, function)`, whose
+//! function is a `fn(&Context, Type) -> Type` that is given only types which fit the field `from`.
 
 mod checks;
 pub(super) mod definition;
+mod nesting;
+mod shapes;
 
 use std::any::TypeId;
-use std::marker::PhantomData;
 
 use definition::{Flags, OpTrait};
+pub use nesting::{HasParent, OpSet, SingleBlockImplicitTerminator};
 
-use crate::{Context, Diagnostic, Op, Operation, ensure};
+use crate::{Context, Diagnostic, Operation};
 
 macro_rules! traits {
-    ($($(#[$doc:meta])* $name:ident $([$($implied:ty),+])? $(= $flags:expr)? $(, $hook:ident: $check:ident)*;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $([$($implied:ty),+])? $(= $flags:expr)? $(, $hook:ident: $check:path)*;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         pub struct $name;
@@ -25,7 +27,7 @@ macro_rules! traits {
             $(const FLAGS: Flags = $flags;)?
             $(const IMPLIES: &'static [TypeId] = &[$(TypeId::of::<$implied>()),+];)?
             $(fn $hook(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
-                checks::$check(ctx, op)
+                $check(ctx, op)
             })*
         }
     )*};
@@ -53,50 +55,59 @@ traits! {
     /// `f(f(x))` folds to `x`.
     Involution = Flags::INVOLUTION;
     /// It has no operands and one result, and its `fold` gives that result's value.
-    ConstantLike = Flags::CONSTANT, verify: constant_like;
+    ConstantLike = Flags::CONSTANT, verify: checks::constant_like;
     /// It ends a block.
-    Terminator = Flags::TERMINATOR, verify: terminator;
+    Terminator = Flags::TERMINATOR, verify: checks::terminator;
     /// Its single-block regions need no terminator.
     NoTerminator = Flags::NO_TERMINATOR;
     /// Each of its regions has at most one block.
-    SingleBlock, verify: single_block;
+    SingleBlock, verify: checks::single_block;
     /// The entry blocks of its regions have no arguments.
-    NoRegionArguments, verify: no_region_arguments;
+    NoRegionArguments, verify: checks::no_region_arguments;
     /// Nothing inside it uses a value from outside.
     IsolatedFromAbove = Flags::ISOLATED;
     /// Inside its regions, a value may be used before its definition.
-    GraphRegions = Flags::GRAPH_REGIONS, verify: single_block;
+    GraphRegions = Flags::GRAPH_REGIONS, verify: checks::single_block;
     /// Its region may hold custom syntax of dialects that are not registered. Such a body is kept as text.
     ForeignBody = Flags::FOREIGN_BODY;
     /// Its `sym_name` attribute names it, and `sym_visibility` may hide it.
-    Symbol, verify: symbol;
+    Symbol, verify: checks::symbol;
     /// The symbols directly inside it have distinct names, and references within it find them.
-    SymbolTable = Flags::SYMBOL_TABLE, verify_regions: symbol_table;
+    SymbolTable = Flags::SYMBOL_TABLE, verify_regions: checks::symbol_table;
     /// All its operands and results have one type.
-    SameOperandsAndResultType, verify: same_operand_and_result_type;
+    SameOperandsAndResultType, verify: checks::same_operand_and_result_type;
     /// All its operands and results have one shape, where their sizes are known.
-    SameOperandsAndResultShape, verify: same_shape;
+    SameOperandsAndResultShape, verify: shapes::same_operand_and_result_shape;
     /// All its operands and results have one element type.
-    SameOperandsAndResultElementType, verify: same_element_type;
+    SameOperandsAndResultElementType, verify: checks::same_element_type;
     /// All its operands have one type.
-    SameTypeOperands, verify: same_operand_type;
-    /// Its result types are exactly those that its `infer` hook gives.
-    InferredTypesMatch, verify: inferred_types_match;
+    SameTypeOperands, verify: checks::same_operand_type;
+    /// All its operands have one shape, where their sizes are known.
+    SameOperandsShape, verify: shapes::same_operand_shape;
+    /// All its operands have one element type.
+    SameOperandsElementType, verify: checks::same_operand_element_type;
+    /// Each result has the shape that its operands broadcast to, as in NumPy.
+    ResultsBroadcastableShape, verify: shapes::broadcastable;
+    /// It works on each element alone. Its vectors or tensors have one shape, and if an operand is one, so is each result.
+    Elementwise, verify: shapes::elementwise;
+    /// An elementwise op that means the same on the scalars inside its vectors or tensors.
+    Scalarizable;
+    /// An elementwise op whose scalars may be replaced with vectors.
+    Vectorizable;
+    /// An elementwise op whose scalars may be replaced with tensors.
+    Tensorizable;
+    /// [`Elementwise`], [`Scalarizable`], [`Vectorizable`] and [`Tensorizable`] together.
+    ElementwiseMappable [Elementwise, Scalarizable, Vectorizable, Tensorizable], verify: shapes::elementwise;
+    /// What is allocated on the stack inside its regions is freed when control leaves them.
+    AutomaticAllocationScope;
+    /// The values that are defined directly in its regions are symbols to affine ops.
+    AffineScope;
+    /// It still works when the layouts of its memrefs are changed to the identity.
+    MemRefsNormalizable;
+    /// Its result types are exactly those that inference gives.
+    InferredTypesMatch, verify: checks::inferred_types_match;
     /// Its variable groups of operands have equal sizes, so it needs no `operandSegmentSizes`.
     SameVariadicOperandSize;
     /// Its variable groups of results have equal sizes, so it needs no `resultSegmentSizes`.
     SameVariadicResultSize;
-}
-
-/// The op sits directly inside a `P`.
-#[derive(Clone, Copy, Debug)]
-pub struct HasParent<P>(PhantomData<P>);
-
-impl<P: Op> OpTrait for HasParent<P> {
-    const NAME: &'static str = "HasParent";
-
-    fn verify(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
-        ensure!(op.parent_op(ctx).is_some_and(|parent| parent.is::<P>(ctx)), "must be directly inside '{}'", P::NAME);
-        Ok(())
-    }
 }

@@ -345,8 +345,9 @@ impl<'a> OpParser<'a> {
         let mut kept = Vec::new();
         for entry in properties.value(ctx) {
             let name = entry.name.value(ctx);
-            if let Some(slot) = info.slot_of(current_spelling(name)) {
-                state.slots[slot] = Some(entry.value);
+            if let Some(slot) = info.property_slot(current_spelling(name)) {
+                let stored = info.attributes[slot].stored_form(ctx, entry.value);
+                state.slots[slot] = stored.map_err(|error| self.parser.place(start, error.for_op_named(info.name)))?;
             } else if self.keep_unknown {
                 kept.push(*entry);
             } else if let Some(warning) =

@@ -90,6 +90,12 @@ impl<'a> Parser<'a> {
         self.open.contains(&item.into())
     }
 
+    /// The text from the next token to the end of its line, if that token is the first of the line.
+    pub(crate) fn rest_of_new_line(&self) -> Option<&'a str> {
+        let (before, rest) = self.cursor.source.split_at(self.cursor.offset);
+        if before.trim_end_matches([' ', '\t']).ends_with('\n') { rest.lines().next() } else { None }
+    }
+
     /// An error at the next token.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.error_at(self.position(), message)

@@ -235,7 +235,7 @@ impl<'a> OpPrinter<'a> {
         let ctx = self.ctx;
         match (op.info(ctx), op.slots(ctx)) {
             (None, &[Some(attr)]) => self.angled(" ", |p| p.attribute(attr)),
-            (Some(_), slots) if slots.iter().any(Option::is_some) => {
+            (Some(_), slots) if properties(ctx, op).next().is_some() => {
                 let (key, start) = ((op.operation_name(ctx), slots), self.out.len());
                 if let Some(text) = self.printed.get(&key) {
                     return self.printer.write(text);
@@ -281,7 +281,10 @@ type Entries<'a> = SmallVec<[(&'a [u8], Attribute); 12]>;
 /// The properties of a registered op that are set.
 fn properties(ctx: &Context, op: Operation) -> impl Iterator<Item = (&[u8], Attribute)> {
     let names = op.info(ctx).map_or(&[][..], |info| info.attributes);
-    names.iter().zip(op.slots(ctx)).filter_map(|(attribute, &slot)| Some((attribute.name.as_bytes(), slot?)))
+    names
+        .iter()
+        .zip(op.slots(ctx))
+        .filter_map(move |(attribute, &slot)| Some((attribute.name.as_bytes(), attribute.generic_form(ctx, slot)?)))
 }
 
 fn all_attributes(ctx: &Context, op: Operation) -> Entries<'_> {

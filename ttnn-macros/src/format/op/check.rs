@@ -19,13 +19,31 @@ impl OpFormat {
 }
 
 fn check_op(source: &LitStr, op: &Op<'_>) -> Result<OpFormat> {
-    let mut binder = Binder { op, span: source.span(), bound: Vec::new(), attr_dict: false, prop_dict: false };
+    let mut binder = Binder {
+        op,
+        span: source.span(),
+        bound: Vec::new(),
+        hidden_properties: Vec::new(),
+        attr_dict: false,
+        prop_dict: false,
+    };
     let elements = check(&source.value(), &mut binder)?;
     for (position, member) in op.fields.iter().enumerate() {
         let part = Part { kind: member.kind, types: false, member: Some(position) };
         if !matches!(member.kind, Kind::Attribute | Kind::Result) && !binder.is_bound(part) {
             refuse!("the format leaves out `${}`", member.name);
         }
+        if member.is_property && !binder.prop_dict && !binder.is_bound(part) {
+            refuse!("`attr-dict` does not show a native property: add `${}` or `prop-dict`", member.name);
+        }
+    }
+    if let Some(&part) = binder.hidden_properties.first()
+        && !binder.prop_dict
+    {
+        refuse!(
+            "{} would be lost when its group is left out: make it the anchor, or add `prop-dict`",
+            binder.spell(part)
+        );
     }
     if !binder.attr_dict {
         refuse!("the format needs `attr-dict` or `attr-dict-with-keyword`, where any other attributes go");
@@ -39,6 +57,8 @@ struct Binder<'a> {
     op: &'a Op<'a>,
     span: Span,
     bound: Vec<Part>,
+    /// The native properties in an optional group that something else is the anchor of.
+    hidden_properties: Vec<Part>,
     attr_dict: bool,
     prop_dict: bool,
 }
@@ -66,6 +86,10 @@ impl Binder<'_> {
         if part.types { format!("`type({name})`") } else { format!("`{name}`") }
     }
 
+    fn is_property(&self, part: Part) -> bool {
+        part.member.is_some_and(|member| self.op.fields[member].is_property)
+    }
+
     fn may_be_absent(&self, part: Part) -> bool {
         let has_default = part.member.is_some_and(|member| self.op.fields[member].default.is_some());
         self.op.arity(part) != Arity::Single || has_default || part.kind == Kind::Region
@@ -81,6 +105,9 @@ impl Binder<'_> {
         if place.optional && !self.may_be_absent(part) {
             let remedy = if part.kind == Kind::Attribute { "have a `default`" } else { "a `Vec`" };
             refuse!("{} is in an optional group, so its field must be an `Option` or {remedy}", self.spell(part));
+        }
+        if place.optional && !place.anchor && !place.in_clause && self.is_property(part) {
+            self.hidden_properties.push(part);
         }
         self.bound.push(part);
         Ok(part)
@@ -148,8 +175,13 @@ impl Binder<'_> {
 
     fn argument(&mut self, node: &Node<'_>, place: Place) -> Result<Argument> {
         if let Some(inner) = node.inside("ref")? {
+            if inner.is_word("attr-dict") {
+                if !self.attr_dict {
+                    refuse!("`ref` comes before `attr-dict` has been read");
+                }
+                return Ok(Argument::BorrowedAttrDict);
+            }
             return match self.part(inner)? {
-                Part { kind: Kind::Region, .. } => refuse!("`ref` cannot lend a region"),
                 part if self.bound.contains(&part) => Ok(Argument::Borrowed(part)),
                 part => refuse!("`ref` comes before {} has been read", self.spell(part)),
             };
@@ -158,6 +190,9 @@ impl Binder<'_> {
             NodeKind::Quoted(text) => Ok(Argument::Expression(quoted_expression(text, self.span)?.into())),
             NodeKind::Directive("attr-dict", None) => {
                 Self::dictionary(&mut self.attr_dict, "attr-dict", place).map(|()| Argument::AttrDict)
+            }
+            NodeKind::Directive("prop-dict", None) => {
+                Self::dictionary(&mut self.prop_dict, "prop-dict", place).map(|()| Argument::PropDict)
             }
             _ => self.bind(self.part(node)?, place).map(Argument::Bound),
         }

@@ -106,29 +106,49 @@ impl Emitter<'_> {
     }
 
     fn handle(&self, part: Part) -> Option<&syn::Type> {
-        Some(&self.op.fields[part.member?].ty).filter(|_| part.kind == Kind::Attribute)
+        let field = &self.op.fields[part.member?];
+        (field.kind == Kind::Attribute).then_some(&field.ty)
     }
 
-    /// The value of `part`, from the `parts` that are being parsed or printed.
-    fn load(&self, part: Part) -> TokenStream {
-        let (span, selector, module) = (self.local_span(), self.part(part), self.module);
-        let list = match (self.handle(part), part.types, part.kind) {
+    /// All the items of `part` as one list, from the `parts` that are being parsed or printed.
+    fn items(&self, part: Part) -> TokenStream {
+        let span = self.local_span();
+        let selector = self.part(part);
+        match (self.handle(part), part.types, part.kind) {
             (Some(handle), ..) => quote_spanned!(span=> parts.attrs::<#handle>(#selector)),
             (None, true, _) => quote_spanned!(span=> parts.types(#selector)),
             (None, _, Kind::Region) => quote_spanned!(span=> parts.regions(#selector)),
             (None, _, Kind::Successor) => quote_spanned!(span=> parts.successors(#selector)),
             (None, ..) => quote_spanned!(span=> parts.operands(#selector)),
-        };
+        }
+    }
+
+    /// The value of `part` as the author's functions take it.
+    fn load(&self, part: Part, side: Side) -> TokenStream {
+        let span = self.local_span();
+        let module = self.module;
+        let selector = self.part(part);
+        let list = self.items(part);
         match self.op.arity(part) {
             Arity::Single => quote_spanned!(span=> #module::single(&#list[..])),
             Arity::Optional => quote_spanned!(span=> #list.first().copied()),
-            Arity::Variadic => quote_spanned!(span=> &#list[..]),
+            Arity::Variadic if !self.op.is_nested(part) => quote_spanned!(span=> &#list[..]),
+            Arity::Variadic => match side {
+                Side::Parser => quote_spanned!(span=> &parts.lists(parser.ctx(), #selector, &#list)[..]),
+                Side::Printer if part.types => quote_spanned!(span=> &parts.type_lists(#selector)[..]),
+                Side::Printer => quote_spanned!(span=> &parts.operand_lists(#selector)[..]),
+            },
         }
     }
 
     fn store(&self, part: Part, local: &syn::Ident) -> TokenStream {
-        let (span, selector) = (self.local_span(), self.part(part));
-        let items = if self.op.arity(part) == Arity::Single { quote!([#local]) } else { quote!(#local) };
+        let span = self.local_span();
+        let selector = self.part(part);
+        let items = match self.op.arity(part) {
+            Arity::Single => quote!([#local]),
+            _ if self.op.is_nested(part) => quote_spanned!(span=> parts.joined(parser.ctx(), #selector, #local)),
+            _ => quote!(#local),
+        };
         let method = match (self.handle(part), part.types, part.kind) {
             (Some(handle), ..) => quote_spanned!(span=> add_attrs::<#handle>),
             (None, true, _) => quote_spanned!(span=> add_types),
@@ -136,38 +156,53 @@ impl Emitter<'_> {
             (None, _, Kind::Successor) => quote_spanned!(span=> add_successors),
             (None, ..) => quote_spanned!(span=> add_operands),
         };
-        quote_spanned!(span=> parts.#method(#selector, #items);)
+        quote_spanned!(span=> let items = #items; parts.#method(#selector, items);)
     }
 
-    fn custom(&self, custom: &Custom) -> TokenStream {
-        let (span, module) = (self.local_span(), self.module);
-        let (parse, print) = custom_functions(&custom.name, self.span);
-        let prefix = (custom.name == "DimensionList").then(|| quote!(#module::));
-
-        let (mut locals, mut stores, mut lent, mut shown) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    fn calls(&self, custom: &Custom) -> Calls {
+        let span = self.local_span();
+        let mut calls = Calls::default();
         for (position, argument) in custom.arguments.iter().enumerate() {
             let local = format_ident!("value{position}", span = span);
             match argument {
                 Argument::Bound(part) => {
-                    stores.push(self.store(*part, &local));
-                    locals.push(local);
-                    shown.push(self.load(*part));
+                    calls.stores.push(self.store(*part, &local));
+                    calls.locals.push(local);
+                    calls.shown.push(self.load(*part, Side::Printer));
                 }
                 Argument::AttrDict => {
-                    stores.push(quote_spanned!(span=> parts.add_dictionary(#local);));
-                    locals.push(local);
-                    shown.push(quote_spanned!(span=> &parts.dictionary()));
+                    calls.stores.push(quote_spanned!(span=> parts.add_dictionary(#local);));
+                    calls.locals.push(local);
+                    calls.shown.push(quote_spanned!(span=> &parts.dictionary()));
+                }
+                Argument::PropDict => {
+                    calls.stores.push(quote_spanned!(span=> parts.add_properties(parser.ctx(), &#local)?;));
+                    calls.locals.push(local);
+                    calls.shown.push(quote_spanned!(span=> &parts.unshown()));
                 }
                 Argument::Borrowed(part) => {
-                    lent.push(self.load(*part));
-                    shown.push(self.load(*part));
+                    calls.lent.push(self.load(*part, Side::Parser));
+                    calls.shown.push(self.load(*part, Side::Printer));
+                }
+                Argument::BorrowedAttrDict => {
+                    calls.lent.push(quote_spanned!(span=> &parts.dictionary()));
+                    calls.shown.push(quote_spanned!(span=> &parts.dictionary()));
                 }
                 Argument::Expression(expression) => {
-                    lent.push(quote!(#expression));
-                    shown.push(quote!(#expression));
+                    calls.lent.push(quote!(#expression));
+                    calls.shown.push(quote!(#expression));
                 }
             }
         }
+        calls
+    }
+
+    fn custom(&self, custom: &Custom) -> TokenStream {
+        let span = self.local_span();
+        let module = self.module;
+        let (parse, print) = custom_functions(&custom.name, self.span);
+        let prefix = (custom.name == "DimensionList").then(|| quote!(#module::));
+        let Calls { locals, stores, lent, shown } = self.calls(custom);
         let pattern = if let [only] = locals.as_slice() { quote!(#only) } else { quote!((#(#locals),*)) };
         let call = quote_spanned!(span=> #prefix #parse(parser #(, #lent)*)?);
         let read = if custom.guard {
@@ -188,4 +223,23 @@ impl Emitter<'_> {
             }
         }
     }
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Parser,
+    Printer,
+}
+
+/// What passes between a format and the two functions of a custom directive.
+#[derive(Default)]
+struct Calls {
+    /// What the parser returns.
+    locals: Vec<syn::Ident>,
+    /// The statements that keep those.
+    stores: Vec<TokenStream>,
+    /// The parser's arguments.
+    lent: Vec<TokenStream>,
+    /// The printer's arguments.
+    shown: Vec<TokenStream>,
 }

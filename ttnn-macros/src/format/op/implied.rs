@@ -2,7 +2,7 @@
 
 use super::Part;
 use crate::format::{Result, refuse};
-use crate::op::model::{Arity, Kind, Op, TypeRule};
+use crate::op::model::{Arity, Kind, Op};
 
 /// An operand or a result whose type is not in the text.
 pub(super) struct Implied {
@@ -26,32 +26,9 @@ pub(super) fn implied_types(op: &Op<'_>, is_bound: &dyn Fn(Part) -> bool) -> Res
         if is_result && field.arity != Arity::Single && !infers {
             refuse!("nothing says how many `{0}` there are: add `type(${0})`, or the `infer` hook", field.name);
         }
-        let sources = sources(op, member);
+        let sources = op.type_sources(member);
         let is_settled = (is_result && infers) || sources.iter().any(is_known);
         implied.push(Implied { member, buildable_from: if is_settled { Vec::new() } else { sources } });
     }
     Ok(implied)
-}
-
-/// Whether the op's traits make the type of the field `to` follow from that of `from`.
-fn implies(op: &Op<'_>, from: usize, to: usize) -> bool {
-    let both_are = |kinds: &[Kind]| [from, to].iter().all(|&member| kinds.contains(&op.fields[member].kind));
-    let by_rule = op.type_rules.iter().any(|rule| match rule {
-        TypeRule::All(name, members) => name == "AllTypesMatch" && members.contains(&from) && members.contains(&to),
-        TypeRule::TypesMatchWith { from: source, to: target, .. } => (*source, *target) == (from, to),
-    });
-    by_rule
-        || (op.has_trait("SameTypeOperands") && both_are(&[Kind::Operand]))
-        || (op.has_trait("SameOperandsAndResultType") && both_are(&[Kind::Operand, Kind::Result]))
-}
-
-/// `member`, and every field from whose type its own follows.
-fn sources(op: &Op<'_>, member: usize) -> Vec<usize> {
-    let mut found = vec![member];
-    while let Some(from) =
-        (0..op.fields.len()).find(|from| !found.contains(from) && found.iter().any(|&to| implies(op, *from, to)))
-    {
-        found.push(from);
-    }
-    found
 }

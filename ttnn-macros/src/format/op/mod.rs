@@ -4,9 +4,10 @@ mod check;
 mod emit;
 mod implied;
 
-use syn::{Expr, LitStr, Type};
+use syn::{Expr, LitStr};
 
 use super::check::Element;
+use crate::op::fields::last_name;
 use crate::op::model::{Arity, Kind, Op};
 
 /// A checked format.
@@ -55,6 +56,9 @@ enum Argument {
     /// `ref(..)`: read earlier, and lent to the parser.
     Borrowed(Part),
     AttrDict,
+    /// `ref(attr-dict)`.
+    BorrowedAttrDict,
+    PropDict,
     Expression(Box<Expr>),
 }
 
@@ -72,16 +76,14 @@ impl Op<'_> {
         part.member.map_or(Arity::Variadic, |member| self.fields[member].arity)
     }
 
+    /// Whether `part` is a list of lists.
+    fn is_nested(&self, part: Part) -> bool {
+        part.member.is_some_and(|member| self.fields[member].nested.is_some())
+    }
+
     /// Whether `part` is an attribute whose handle has this name.
     fn is_attribute(&self, part: Part, handle: &str) -> bool {
-        fn is_named(ty: &Type, name: &str) -> bool {
-            match ty {
-                Type::Group(group) => is_named(&group.elem, name),
-                Type::Path(path) => path.path.segments.last().is_some_and(|segment| segment.ident == name),
-                _ => false,
-            }
-        }
         let ty = part.member.map(|member| &self.fields[member].ty);
-        part.kind == Kind::Attribute && ty.is_some_and(|ty| is_named(ty, handle))
+        part.kind == Kind::Attribute && ty.is_some_and(|ty| last_name(ty).is_some_and(|name| name == handle))
     }
 }

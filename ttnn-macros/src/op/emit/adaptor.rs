@@ -82,6 +82,7 @@ fn operand_getter(field: &Field<'_>) -> TokenStream {
     let (output, method) = match field.arity {
         Arity::Single => (quote!(V), quote!(operand)),
         Arity::Optional => (quote!(::core::option::Option<V>), quote!(optional_operand)),
+        Arity::Variadic if field.nested.is_some() => (quote!(::std::vec::Vec<&'a [V]>), quote!(nested_operands)),
         Arity::Variadic => (quote!(&'a [V]), quote!(operands)),
     };
     getter(field, &output, &quote!((self.0).0.#method(self.1, #index)))

@@ -60,8 +60,9 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 pub(super) fn constructors(op: &Op<'_>) -> TokenStream {
     let (ir, builder, b) = (&op.ir, op.companion("Builder"), local("builder"));
     let start = quote!(#ir::__private::Assembly::new(<Self as #ir::Op>::INFO));
-    let is_given =
-        |field: &&Field<'_>| field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region);
+    let is_given = |field: &&Field<'_>| {
+        field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region && field.nested.is_none())
+    };
     let mut fields: Vec<_> = op.fields.iter().filter(is_given).collect();
     fields.sort_by_key(|field| field.kind != Kind::Result);
     let positional = (fields.len() < MAX_POSITIONAL).then(|| {
@@ -88,7 +89,7 @@ pub(super) fn constructors(op: &Op<'_>) -> TokenStream {
 }
 
 /// What the field's setter takes.
-fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+pub(super) fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
     let (ir, ty) = (&op.ir, &field.ty);
     let item = match field.kind {
         Kind::Operand => quote!(impl #ir::IntoValue),
@@ -96,7 +97,12 @@ fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
         Kind::Attribute => plain_type(op, field, &quote!('_)),
         Kind::Region | Kind::Successor => quote!(#ty),
     };
-    if field.arity == Arity::Variadic { quote!(impl ::core::iter::IntoIterator<Item = #item>) } else { item }
+    let list_of = |item: TokenStream| quote!(impl ::core::iter::IntoIterator<Item = #item>);
+    match field.arity {
+        Arity::Variadic if field.nested.is_some() => list_of(list_of(item)),
+        Arity::Variadic => list_of(item),
+        Arity::Single | Arity::Optional => item,
+    }
 }
 
 /// The call that passes a `value` of the field's input type on to an assembly.
@@ -105,6 +111,7 @@ fn store(field: &Field<'_>, value: &Ident) -> TokenStream {
     let method = match (field.kind, field.arity) {
         (Kind::Attribute, _) if field.is_flag => quote!(flag),
         (Kind::Attribute, _) => quote!(plain::<#ty>),
+        _ if field.nested.is_some() => quote!(nested_operands),
         (_, Arity::Variadic) => format_ident!("{noun}s").into_token_stream(),
         _ => format_ident!("{noun}").into_token_stream(),
     };
@@ -178,7 +185,7 @@ impl Emitter<'_> {
             needed.map(|(_, state)| quote!(#state: #ir::__private::Given,)).collect::<TokenStream>()
         };
         let (all, inputs) = (bounds(true), bounds(false));
-        let infer = self.op.has_inference_hook().then(|| {
+        let infer = self.op.can_infer().then(|| {
             quote! {
                 /// Makes the op at the insertion point, with the result types that follow from its other fields.
                 ///

@@ -44,6 +44,7 @@ fn store(field: &Field<'_>) -> TokenStream {
     let method = match (field.kind, field.arity) {
         (Kind::Attribute, Arity::Single) => format_ident!("attr"),
         (Kind::Attribute, _) => format_ident!("optional_attr"),
+        _ if field.nested.is_some() => format_ident!("nested_operands"),
         (_, Arity::Single) => format_ident!("{noun}"),
         _ => format_ident!("{noun}s"),
     };
@@ -54,6 +55,7 @@ fn load(field: &Field<'_>) -> TokenStream {
     let (name, attr_getter, index, ctx) = (field.ident, field.method("", "_attr"), field.index, local("ctx"));
     match (field.kind, field.arity) {
         (Kind::Attribute, _) => quote!(Self::#attr_getter(self, #ctx)),
+        _ if field.nested.is_some() => quote!(self.0.typed_nested_operands(#ctx, #index)),
         (Kind::Operand, Arity::Variadic) => quote!(self.0.typed_operands(#ctx, #index)),
         (Kind::Result, Arity::Single) => quote!(self.0.result_type(#ctx, #index)),
         (Kind::Result, Arity::Optional) => quote!(self.0.result_types(#ctx, #index).pop()),

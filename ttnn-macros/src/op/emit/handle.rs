@@ -13,6 +13,9 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let own_docs = doc_attributes(op.attrs);
     let origin = format!("The handle of a `{name}` op, which [`{def}`] defines.");
     let accessors = op.fields.iter().map(|field| match field.kind {
+        Kind::Operand if field.nested.is_some() => {
+            [value_getter(op, field), nested_setters(op, field)].into_iter().collect()
+        }
         Kind::Operand => [value_getter(op, field), operand_setters(op, field)].into_iter().collect(),
         Kind::Result => value_getter(op, field),
         Kind::Attribute => attribute(op, field),
@@ -92,6 +95,9 @@ fn value_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
     let (output, method, generics) = match field.arity {
         Arity::Single => (typed, format_ident!("{noun}"), quote!(::<#ty>)),
         Arity::Optional => (option_of(&typed), format_ident!("optional_{noun}"), quote!(::<#ty>)),
+        Arity::Variadic if field.nested.is_some() => {
+            (quote!(::std::vec::Vec<&[#ir::Value]>), format_ident!("nested_operands"), quote!())
+        }
         Arity::Variadic => (quote!(&[#ir::Value]), format_ident!("{noun}s"), quote!()),
     };
     getter(op, field, &output, &quote!(#method #generics(#ctx, #index)))
@@ -127,6 +133,26 @@ fn operand_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
     quote! {
         #[doc = #doc] #alias #[inline]
         pub fn #editor(self, #ctx: &mut #ir::Context) -> #ir::#output<'_> { self.0.#method(#ctx, #index) }
+    }
+}
+
+fn nested_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
+    let ir = &op.ir;
+    let Field { name, index: group, .. } = field;
+    let [ctx, lists, index] = ["ctx", "lists", "index"].map(local);
+    let input = builder::input_type(op, field);
+    let setter = field.method("set_", "");
+    let editor = field.method("", "_mut");
+    let set_doc = format!("Replaces all the lists of `{name}`.");
+    let edit_doc = format!("One list of `{name}`, to edit. It must exist.");
+    let alias = cpp_alias(field, "get", "Mutable");
+    quote! {
+        #[doc = #set_doc] #[inline] #[track_caller]
+        pub fn #setter(self, #ctx: &mut #ir::Context, #lists: #input) { self.0.set_nested_operands(#ctx, #group, #lists) }
+        #[doc = #edit_doc] #alias #[inline]
+        pub fn #editor(self, #ctx: &mut #ir::Context, #index: ::core::primitive::usize) -> #ir::OperandsMut<'_> {
+            self.0.inner_operands_mut(#ctx, #group, #index)
+        }
     }
 }
 

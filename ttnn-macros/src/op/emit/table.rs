@@ -8,13 +8,15 @@ use syn::{Expr, Ident, Path};
 use super::adaptor::base_around;
 use super::{allow_lints, local};
 use crate::common::doc_text;
-use crate::op::model::{Arity, Field, Kind, Layout, Op, TypeRule};
+use crate::op::model::{Arity, BlockCount, Field, Kind, Layout, Op, Sizes, TypeRule};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, .. } = op;
-    let (properties, adaptor) = (op.companion("Properties"), op.companion("Adaptor"));
-    let (table, allow) = (table(op), allow_lints());
-    let (operation, raw, operands) = (local("operation"), local("raw"), local("operands"));
+    let properties = op.companion("Properties");
+    let adaptor = op.companion("Adaptor");
+    let table = table(op);
+    let allow = allow_lints();
+    let [operation, raw, operands] = ["operation", "raw", "operands"].map(local);
     let base = base_around(op, &raw);
     quote! {
         #allow
@@ -41,20 +43,23 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
 fn table(op: &Op<'_>) -> TokenStream {
     let Op { ir, name, class, .. } = op;
-    let (class_name, doc) = (class.to_string(), doc_text(op.attrs));
+    let class_name = class.to_string();
+    let doc = doc_text(op.attrs);
     let fields = op.fields.iter().map(|field| field.reference(ir));
     let rows = |kind| op.fields_of(kind).into_iter().map(|field| annotated(row(ir, field), &field.annotations));
-    let segments = op.segments().map(|(name, _)| quote!(#ir::AttrInfo::segment_sizes(#name)));
-    let declared = op.fields_of(Kind::Attribute).into_iter().map(|field| field.name.as_str());
-    let names = declared.chain(op.segments().map(|(name, _)| name));
+    let slots = op.slots().into_iter().map(|(name, field)| match field {
+        Some(field) => annotated(row(ir, field), &field.annotations),
+        None => quote!(#ir::AttrInfo::segment_sizes(#name)),
+    });
+    let names = op.slots().into_iter().map(|(name, _)| name);
     let steps = [
         list("operands", rows(Kind::Operand)),
         list("results", rows(Kind::Result)),
-        list("attributes", rows(Kind::Attribute).chain(segments)),
+        list("attributes", slots),
         list("attribute_names", names.map(ToTokens::into_token_stream)),
         list("regions", rows(Kind::Region)),
         list("successors", rows(Kind::Successor)),
-        list("traits", op.traits.iter().map(|path| quote!(#ir::TraitInfo::of::<#path>()))),
+        traits(op),
         list("type_rules", op.type_rules.iter().map(|rule| type_rule(op, rule))),
         list("interfaces", op.interfaces.iter().map(|path| interface(op, path))),
         list("rules", op.rules.iter().map(|path| rule(op, path))),
@@ -67,6 +72,20 @@ fn table(op: &Op<'_>) -> TokenStream {
     let hooks = hooks(op);
     let start = annotated(quote!(#ir::OpInfo::new(#name, #class_name, #doc, &[#(#fields),*])), &op.annotations);
     quote!(#start #(#steps)* #hooks .with_found(#ir::__found_hooks!(#class)))
+}
+
+/// The built-in traits are imported, so that they need no `use` and the compiler suggests them for a misspelling.
+fn traits(op: &Op<'_>) -> Option<TokenStream> {
+    let Op { ir, traits, .. } = op;
+    (!traits.is_empty()).then(|| {
+        quote! {
+            .with_traits({
+                #[allow(unused_imports)]
+                use #ir::traits::*;
+                &[#(#ir::TraitInfo::of::<#traits>()),*]
+            })
+        }
+    })
 }
 
 fn annotated(row: TokenStream, annotations: &[Expr]) -> TokenStream {
@@ -95,18 +114,36 @@ fn row(ir: &Path, field: &Field<'_>) -> TokenStream {
             let arity = (field.arity != Arity::Single).then(arity).map(|arity| quote!(.with_arity(#arity)));
             let effects = list("effects", field.effects.iter().map(|effect| quote!(#ir::Effect::#effect)));
             let destination = field.is_destination.then(|| quote!(.with_destination(true)));
-            quote!(#ir::ValueInfo::new::<#ty>(#name, #doc) #arity #effects #destination)
+            let sizes = field
+                .nested
+                .as_ref()
+                .map(|Sizes { slot, .. }| quote!(.with_sizes_slot(::core::option::Option::Some(#slot))));
+            quote!(#ir::ValueInfo::new::<#ty>(#name, #doc) #arity #effects #destination #sizes)
         }
         Kind::Attribute => {
-            let (is_optional, ctx) = (field.arity == Arity::Optional, local("ctx"));
+            let is_optional = field.arity == Arity::Optional;
+            let ctx = local("ctx");
             let default = field.default.iter().map(|value| {
                 quote!(.with_default(|#ctx| ::core::convert::Into::into(<#ty as #ir::AttrHandle>::get(#ctx, #value))))
             });
-            quote!(#ir::AttrInfo::new::<#ty>(#name, #doc, #is_optional) #(#default)*)
+            let presence = match field.arity {
+                _ if field.is_flag => quote!(Flag),
+                Arity::Optional => quote!(Optional),
+                _ => quote!(Always),
+            };
+            let codec = field
+                .is_property
+                .then(|| quote!(.with_codec(&#ir::__private::Codec::of::<#ty>(#ir::__private::Presence::#presence))));
+            quote!(#ir::AttrInfo::new::<#ty>(#name, #doc, #is_optional) #(#default)* #codec)
         }
         Kind::Region | Kind::Successor => {
             let arity = arity();
-            quote!(#ir::PartInfo::new(#name, #doc, #arity))
+            let min = field.blocks.map(|BlockCount { min, .. }| quote!(.with_min_blocks(#min)));
+            let max = field
+                .blocks
+                .and_then(|count| count.max)
+                .map(|max| quote!(.with_max_blocks(::core::option::Option::Some(#max))));
+            quote!(#ir::PartInfo::new(#name, #doc, #arity) #min #max)
         }
     }
 }
@@ -143,7 +180,8 @@ fn class_at(op: &Op<'_>, span: Span) -> Ident {
 }
 
 fn interface(op: &Op<'_>, path: &Path) -> TokenStream {
-    let (ir, class, operation) = (&op.ir, &op.class, local("operation"));
+    let Op { ir, class, .. } = op;
+    let operation = local("operation");
     let name = path.segments.last().map(|last| last.ident.to_token_stream().to_string());
     let handle = quote!(<#class as #ir::Op>::wrap(#operation));
     let boxed = quote_spanned!(path.span()=> ::std::boxed::Box::new(#handle));
@@ -169,7 +207,8 @@ fn hooks(op: &Op<'_>) -> TokenStream {
         ("custom_format", hooks.custom_format),
     ];
     let step = |(name, span): (&str, Option<Span>)| {
-        let (class, step) = (class_at(op, span?), format_ident!("with_{name}"));
+        let class = class_at(op, span?);
+        let step = format_ident!("with_{name}");
         Some(quote!(.#step::<#class>()))
     };
     wanted.into_iter().filter_map(step).collect()
