@@ -46,8 +46,11 @@ macro_rules! marker_traits {
 }
 
 mod check;
+mod mesh;
 mod syntax;
 pub mod ttcore;
 pub mod ttnn;
 pub mod upgrade;
 pub mod v2025;
+
+pub use mesh::{declared_device, mesh_shape};

@@ -49,7 +49,7 @@ mod target;
 pub use driver::{Plan, Planner, Port};
 pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
 pub use mesh::{LinkTraffic, MeshTensor};
-pub use model::{KernelFn, KernelOutput, Kernels, Run, ShardRun};
+pub use model::{KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Run, ShardRun};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use target::memory::{Footprint, MemoryKind};

@@ -2,6 +2,7 @@
 
 mod calls;
 mod collectives;
+mod draws;
 mod faults;
 mod formats;
 mod kernels;
@@ -9,5 +10,6 @@ mod limits;
 mod memory;
 mod mutation;
 mod own_kernels;
+mod planning;
 mod tensor_files;
 mod tensors;

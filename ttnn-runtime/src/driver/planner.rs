@@ -10,7 +10,7 @@ use super::{Plan, port};
 use crate::error::Locate;
 use crate::error::Result;
 use crate::execute::{Machine, Mode};
-use crate::lower::{entry, lower, target};
+use crate::lower::{entry, lower, mesh_for};
 use crate::mesh::{Fabric, Share, Transport};
 use crate::model::Kernels;
 use crate::target::System;
@@ -96,8 +96,8 @@ impl<'a, 'o> Planner<'a, 'o> {
         let Self { ctx, seed, record, .. } = self;
         self.module.verify(ctx)?;
         let entry = entry::find(ctx, self.module, self.entry)?;
-        let mesh = target::mesh_for(ctx, entry, self.system).map_err(|error| error.at(ctx, entry))?;
-        let program = lower(ctx, entry, mesh.chip(), self.kernels, self.dry_run)?;
+        let mesh = mesh_for(ctx, entry, self.system, None).map_err(|error| error.at(ctx, entry))?;
+        let program = lower(ctx, entry, &mesh, self.kernels, self.dry_run)?;
         let machine = |share, mode| Machine::new(&program, Fabric::new(mesh.clone(), share), mode, seed, record);
 
         let mut rehearsal = machine(Share::none(mesh.chips()), Mode::Rehearsal)?;

@@ -103,7 +103,9 @@ impl Buffers {
         self.peaks = self.memory.usage().map(|usage| Peak { usage, step: None, tick: self.tick });
         self.records = record.then(Vec::new);
         if record {
-            (0..self.all.len()).for_each(|id| self.record(id));
+            for id in 0..self.all.len() {
+                self.record(id);
+            }
         }
     }
 
@@ -203,6 +205,18 @@ impl Buffers {
         id
     }
 
+    pub(super) fn hold_all(&mut self, ids: &[BufferId]) {
+        for &id in ids {
+            self.hold(id);
+        }
+    }
+
+    pub(super) fn release_all(&mut self, ids: &[BufferId]) {
+        for &id in ids {
+            self.release(id);
+        }
+    }
+
     pub(super) fn release(&mut self, id: BufferId) {
         self[id].holders -= 1;
         if self[id].holders > 0 {
@@ -227,10 +241,16 @@ impl Buffers {
         self.release(id);
     }
 
+    /// Whether `deallocate` can do more to it than forget a name: it has device memory, and is not kept.
+    pub(super) fn can_be_freed(&self, id: BufferId) -> bool {
+        let root = &self[self[id].root];
+        root.keepers == 0 && root.block.is_some()
+    }
+
     /// Frees the device memory of `id` whoever holds it, unless it is kept.
     pub(super) fn force_free(&mut self, id: BufferId, op: Operation) {
         let root = self[id].root;
-        if self[root].keepers == 0 && self[root].block.is_some() {
+        if self.can_be_freed(id) {
             self.free_block(root);
             self[root].freed_by = Some(op);
             for id in [id, root] {
@@ -283,8 +303,15 @@ impl Buffers {
         }
         match std::mem::take(&mut self[id].contents) {
             Contents::Nothing => {}
-            Contents::Trace(trace) => trace.inputs.iter().chain(&trace.outputs).for_each(|&held| self.release(held)),
-            Contents::Entries(entries) => entries.into_values().flatten().for_each(|held| self.release(held)),
+            Contents::Trace(trace) => {
+                self.release_all(&trace.inputs);
+                self.release_all(&trace.outputs);
+            }
+            Contents::Entries(entries) => {
+                for held in entries.values() {
+                    self.release_all(held);
+                }
+            }
         }
     }
 
@@ -292,7 +319,8 @@ impl Buffers {
     fn out_of_memory(&mut self, ctx: &Context, memory: MemoryKind, spec: &TensorSpec, shortage: &Shortage) -> Error {
         const LISTED: usize = 5;
         self.refused = Some(spec.clone());
-        let (banks, size) = (memory.banks(&self.chip), spec.footprint());
+        let banks = memory.banks(&self.chip);
+        let size = spec.footprint();
         let mut error = Error::new(format!(
             "is out of memory in {memory}: a tensor ({spec}) takes {} B, which is {} B in each of {banks} banks, but the \
              largest free block is {} B (of {} B in a bank, {} B are allocated and {} B are free)",
@@ -315,7 +343,8 @@ impl Buffers {
                     buffer.value.block(ctx).and_then(|it| it.parent_op(ctx)),
                 ),
             };
-            let (total, per_bank) = (Bytes(size.padded_bytes), size.bytes_per_bank);
+            let total = Bytes(size.padded_bytes);
+            let per_bank = size.bytes_per_bank;
             if let Some(op) = op {
                 error = error.with_note(
                     ctx,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use ttnn_ir::Attribute;
 
 use super::buffers::{BufferId, Contents, Trace};
-use super::{BufferIds, Execution, Frame, Mode, Name};
+use super::frames::{Frame, Name};
+use super::{BufferIds, Execution, Mode};
 use crate::error::{Result, bail, ensure};
 use crate::lower::{FunctionId, Slot, Step, Traced, Window};
 use crate::mesh::MeshTensor;
@@ -33,18 +34,28 @@ pub(super) enum TraceSlot {
 }
 
 impl<'a> Execution<'a, '_> {
-    pub(super) fn cached(&mut self, callee: FunctionId, keeper: usize, operands: &[BufferId]) -> Result<BufferIds> {
-        let (buffers, kept) = (&mut self.machine.buffers, &mut self.machine.kept[keeper]);
+    pub(super) fn cached(
+        &mut self,
+        frame: &mut Frame<'a>,
+        step: &Step,
+        callee: FunctionId,
+        keeper: usize,
+        operands: &[BufferId],
+    ) -> Result<BufferIds> {
+        let buffers = &mut self.machine.buffers;
+        let kept = &mut self.machine.kept[keeper];
         if let Some(Kept::Results { inputs, results }) = kept {
             if inputs.iter().zip(operands).all(|(input, &id)| input.is_same(&buffers[id].data)) {
-                return Ok(results.iter().map(|&id| buffers.hold(id)).collect());
+                buffers.hold_all(results);
+                return Ok(results.clone());
             }
-            results.iter().for_each(|&id| buffers.stop_keeping(id));
+            for &id in &*results {
+                buffers.stop_keeping(id);
+            }
         }
         *kept = None;
         let inputs = operands.iter().map(|&id| buffers[id].data.clone()).collect();
-        self.hold_all(operands);
-        let results = self.call(callee, operands)?;
+        let results = self.call_lending(frame, &step.operands, callee, operands)?;
         let kept = results.iter().map(|&id| self.machine.buffers.keep(id)).collect();
         self.machine.kept[keeper] = Some(Kept::Results { inputs, results: kept });
         Ok(results)
@@ -66,7 +77,7 @@ impl<'a> Execution<'a, '_> {
 
     /// The operands are the dictionary and then the values.
     pub(super) fn set_entry(&mut self, key: Attribute, operands: &[BufferId]) -> BufferIds {
-        self.hold_all(&operands[1..]);
+        self.machine.buffers.hold_all(&operands[1..]);
         let buffers = &mut self.machine.buffers;
         let mut entries = match std::mem::take(&mut buffers[operands[0]].contents) {
             Contents::Entries(entries) => entries,
@@ -74,7 +85,7 @@ impl<'a> Execution<'a, '_> {
         };
         let replaced = entries.insert(key, operands[1..].to_vec());
         buffers[operands[0]].contents = Contents::Entries(entries);
-        replaced.into_iter().flatten().for_each(|id| buffers.release(id));
+        buffers.release_all(&replaced.unwrap_or_default());
         BufferIds::new()
     }
 
@@ -93,7 +104,7 @@ impl<'a> Execution<'a, '_> {
             bail!("reads the key {}, which has not been set", key.display(self.ctx))
         };
         self.check_stored(frame, step, &ids)?;
-        self.hold_all(&ids);
+        self.machine.buffers.hold_all(&ids);
         Ok(ids)
     }
 
@@ -122,7 +133,7 @@ impl<'a> Execution<'a, '_> {
     pub(super) fn capture(&mut self, frame: &mut Frame<'_>, step: &Step, window: &Arc<Window>) -> Result<BufferIds> {
         let id = self.zeros(frame, step.results.start)?;
         let inputs = self.resolve(frame, &window.inputs)?.to_vec();
-        self.hold_all(&inputs);
+        self.machine.buffers.hold_all(&inputs);
         let mut outputs = Vec::new();
         for &slot in &window.outputs {
             let output = self.zeros(frame, slot)?;
@@ -143,7 +154,7 @@ impl<'a> Execution<'a, '_> {
         };
         ensure!(self.depth < MAX_DEPTH, "is nested in more than the limit of {MAX_DEPTH} calls and traces");
         let trace = trace.clone();
-        self.hold_all(&trace.inputs);
+        self.machine.buffers.hold_all(&trace.inputs);
         let mut frame =
             self.frame(trace.function, trace.window.inputs.iter().copied().zip(trace.inputs.iter().copied()));
         self.steps(&mut frame, &trace.window.steps)?;
@@ -183,12 +194,14 @@ impl<'a> Execution<'a, '_> {
         }
         let arguments: Vec<_> =
             inputs_on(false).chain(slots.iter().copied()).chain(semaphores.iter().copied()).collect();
-        self.hold_all(&arguments);
+        self.machine.buffers.hold_all(&arguments);
         let trace_ids = self.call(capture, &arguments)?;
         let results = BufferIds::from_slice(&slots[inputs.len()..]);
-        self.hold_all(&results);
-        trace_ids.into_iter().for_each(|id| self.machine.buffers.release(id));
-        slots.into_iter().for_each(|id| self.machine.buffers.stop_keeping(id));
+        self.machine.buffers.hold_all(&results);
+        self.machine.buffers.release_all(&trace_ids);
+        for id in slots {
+            self.machine.buffers.stop_keeping(id);
+        }
         Ok(results)
     }
 
@@ -198,17 +211,20 @@ impl<'a> Execution<'a, '_> {
         arguments: &[BufferId],
         inputs: &[BufferId],
     ) -> Result<Arc<[TraceSlot]>> {
-        self.hold_all(arguments);
+        self.machine.buffers.hold_all(arguments);
         let returned = self.call(allocate, arguments)?;
         let buffers = &mut self.machine.buffers;
-        let slot = |(index, id): (usize, BufferId)| {
+        let mut slots = Vec::with_capacity(returned.len());
+        for (index, id) in returned.into_iter().enumerate() {
             let input =
-                if inputs.get(index) == Some(&id) { Some(index) } else { inputs.iter().position(|&it| it == id) };
-            let slot = input.map_or_else(|| TraceSlot::Own(buffers.keep(id)), TraceSlot::Input);
+                if inputs.get(index) == Some(&id) { Some(index) } else { inputs.iter().position(|&input| input == id) };
+            slots.push(match input {
+                Some(input) => TraceSlot::Input(input),
+                None => TraceSlot::Own(buffers.keep(id)),
+            });
             buffers.release(id);
-            slot
-        };
-        Ok(returned.into_iter().enumerate().map(slot).collect())
+        }
+        Ok(slots.into())
     }
 
     fn copy(&mut self, from: BufferId, to: BufferId) -> Result<()> {

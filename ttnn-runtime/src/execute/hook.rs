@@ -5,7 +5,7 @@ use std::fmt;
 use ttnn_ir::{Context, Operation};
 
 use super::buffers::Buffers;
-use super::{Frame, Name};
+use super::frames::{Frame, Name};
 use crate::error::Result;
 use crate::lower::{Action, Slot, Step};
 use crate::mesh::MeshTensor;
@@ -70,8 +70,10 @@ impl<'a> Event<'a> {
         slots.filter_map(|(index, slot)| {
             let spec = &self.frame.function.specs[slot];
             let Name::Live(id) = self.frame.names[slot] else { return None };
-            let is_readable = spec.is_tensor() && self.buffers.freed_by(id).is_none();
-            Some((index, self.buffers.read(id, spec).ok().filter(|_| is_readable)?.into_owned()))
+            if !spec.is_tensor() || self.buffers.freed_by(id).is_some() {
+                return None;
+            }
+            Some((index, self.buffers.read(id, spec).ok()?.into_owned()))
         })
     }
 }

@@ -4,24 +4,28 @@
 
 mod buffers;
 mod calls;
+mod frames;
 mod hook;
+mod invoke;
 mod kernel;
 mod profile;
 
 use std::time::Instant;
 
 use smallvec::SmallVec;
-use ttnn_ir::{Context, Operation};
+use ttnn_ir::Context;
 
 use self::buffers::{BufferId, Buffers};
 use self::calls::Kept;
+use self::frames::{Frame, Name};
 pub use self::hook::{Event, Hook};
 pub use self::profile::{BufferRecord, Failure, Peak, Profile, StepRecord};
 use crate::error::Locate;
-use crate::error::{Error, Result};
-use crate::lower::{Action, Function, FunctionId, Program, Slot, Step};
+use crate::error::Result;
+use crate::lower::{Action, Program, Slot, Step};
 use crate::mesh::Fabric;
 use crate::mesh::MeshTensor;
+use crate::model::Draws;
 use ttnn_tensor::tensor::{DType, Tensor};
 
 /// Which kernels are called.
@@ -38,7 +42,7 @@ pub(crate) enum Mode {
 pub(crate) struct Machine {
     fabric: Fabric,
     mode: Mode,
-    seed: u64,
+    draws: Draws,
     record: bool,
     buffers: Buffers,
     kept: Vec<Option<Kept>>,
@@ -62,20 +66,6 @@ pub(crate) struct Finished {
 
 type BufferIds = SmallVec<[BufferId; 8]>;
 
-/// What a slot of a running function stands for.
-#[derive(Clone, Copy)]
-enum Name {
-    Undefined,
-    Live(BufferId),
-    Deallocated(Operation),
-}
-
-struct Frame<'a> {
-    id: FunctionId,
-    function: &'a Function,
-    names: Vec<Name>,
-}
-
 /// One run.
 struct Execution<'a, 'h> {
     ctx: &'a Context,
@@ -96,7 +86,7 @@ impl Machine {
             has_run: false,
             fabric,
             mode,
-            seed,
+            draws: Draws::new(seed),
             record,
         })
     }
@@ -130,7 +120,8 @@ impl Machine {
         self.profile = Profile::default();
         self.fabric.traffic().clear();
         self.buffers.begin_run(self.record);
-        let (started, mut borrowed) = (Instant::now(), Vec::new());
+        let started = Instant::now();
+        let mut borrowed = Vec::new();
         let mut execution = Execution { ctx, program, machine: self, hook, started, depth: 0 };
         let mut outcome = execution.entry(arguments, &mut borrowed);
         for (index, id) in borrowed.into_iter().enumerate() {
@@ -145,7 +136,8 @@ impl Machine {
         self.profile.links = self.fabric.traffic().links(self.fabric.mesh());
         self.profile.buffers = self.buffers.records.take().unwrap_or_default();
         if let Err(error) = &mut outcome {
-            let (step, request) = (self.buffers.step, self.buffers.refused.take());
+            let step = self.buffers.step;
+            let request = self.buffers.refused.take();
             self.profile.failure = Some(Failure { error: error.clone(), step, request });
             // The frames that were left still hold buffers, so the next run starts from nothing.
             self.buffers = Buffers::new(self.fabric.mesh().chip());
@@ -157,7 +149,8 @@ impl Machine {
 
 impl<'a> Execution<'a, '_> {
     fn entry(&mut self, arguments: &mut [MeshTensor], borrowed: &mut Vec<BufferId>) -> Result<Finished> {
-        let (ctx, function) = (self.ctx, &self.program.functions[self.program.entry()]);
+        let ctx = self.ctx;
+        let function = &self.program.functions[self.program.entry()];
         let buffers = &mut self.machine.buffers;
         let mut parameters = Vec::with_capacity(function.parameters);
         for (spec, &value) in function.parameter_specs().zip(&function.values) {
@@ -180,39 +173,8 @@ impl<'a> Execution<'a, '_> {
             updated: borrowed.iter().map(|&id| buffers[id].written).collect(),
             host_peak: buffers.host_peak,
         };
-        returned.into_iter().for_each(|id| buffers.release(id));
+        buffers.release_all(&returned);
         Ok(finished)
-    }
-
-    /// Runs a function, which takes over one hold on each argument. The caller gets one on each result.
-    fn call(&mut self, id: FunctionId, arguments: &[BufferId]) -> Result<BufferIds> {
-        let mut frame = self.frame(id, arguments.iter().copied().enumerate());
-        let function = frame.function;
-        self.steps(&mut frame, &function.steps)?;
-        let returned =
-            self.resolve(&frame, &function.returns).map_err(|error| error.at(self.ctx, function.return_op))?;
-        self.hold_all(&returned);
-        self.leave(frame);
-        Ok(returned)
-    }
-
-    fn frame(&self, id: FunctionId, held: impl Iterator<Item = (Slot, BufferId)>) -> Frame<'a> {
-        let function = &self.program.functions[id];
-        let mut names = vec![Name::Undefined; function.specs.len()];
-        held.for_each(|(slot, id)| names[slot] = Name::Live(id));
-        Frame { id, function, names }
-    }
-
-    fn leave(&mut self, frame: Frame<'_>) {
-        for name in frame.names {
-            if let Name::Live(id) = name {
-                self.machine.buffers.release(id);
-            }
-        }
-    }
-
-    fn hold_all(&mut self, ids: &[BufferId]) {
-        ids.iter().for_each(|&id| _ = self.machine.buffers.hold(id));
     }
 
     fn steps(&mut self, frame: &mut Frame<'a>, steps: &[Step]) -> Result<()> {
@@ -236,7 +198,11 @@ impl<'a> Execution<'a, '_> {
         if let Some(hook) = &mut self.hook {
             hook.before(&Event { ctx, number, step, frame, buffers: &self.machine.buffers })?;
         }
-        if self.machine.record { self.recorded_step(frame, step, number) } else { self.step(frame, step) }?;
+        if self.machine.record {
+            self.recorded_step(frame, step, number)?;
+        } else {
+            self.step(frame, step)?;
+        }
         match &mut self.hook {
             Some(hook) => hook.after(&Event { ctx, number, step, frame, buffers: &self.machine.buffers }),
             None => Ok(()),
@@ -271,15 +237,9 @@ impl<'a> Execution<'a, '_> {
         let operands = self.resolve(frame, &step.operands)?;
         let results = match &step.action {
             Action::Kernel(call) => self.kernel(frame, step, call, &operands)?,
-            Action::Alias => {
-                self.hold_all(&operands);
-                operands
-            }
-            &Action::Call(callee) => {
-                self.hold_all(&operands);
-                self.call(callee, &operands)?
-            }
-            &Action::Cached { callee, keeper } => self.cached(callee, keeper, &operands)?,
+            Action::Alias(sources) => sources.iter().map(|&index| self.machine.buffers.hold(operands[index])).collect(),
+            &Action::Call(callee) => self.call_lending(frame, &step.operands, callee, &operands)?,
+            &Action::Cached { callee, keeper } => self.cached(frame, step, callee, keeper, &operands)?,
             &Action::Global { keeper } => self.global(frame, step, keeper)?,
             &Action::SetEntry { key } => self.set_entry(key, &operands),
             &Action::GetEntry { key } => self.get_entry(frame, step, key, operands[0])?,
@@ -288,49 +248,9 @@ impl<'a> Execution<'a, '_> {
             Action::Traced(traced) => self.traced(traced, &operands)?,
             Action::Deallocate { .. } => BufferIds::new(),
         };
-        step.results.clone().zip(results).for_each(|(slot, id)| frame.names[slot] = Name::Live(id));
+        for (slot, id) in step.results.clone().zip(results) {
+            frame.names[slot] = Name::Live(id);
+        }
         Ok(())
-    }
-
-    /// The name is always forgotten. The buffer goes with its last holder, or at once with `force`.
-    fn deallocate(&mut self, frame: &mut Frame<'_>, slot: Slot, op: Operation, force: bool) -> Result<()> {
-        let Name::Live(id) = frame.names[slot] else { return Err(self.dead(frame, slot, 0)) };
-        if force {
-            self.machine.buffers.force_free(id, op);
-        }
-        frame.names[slot] = Name::Deallocated(op);
-        self.machine.buffers.release(id);
-        Ok(())
-    }
-
-    /// The buffers that `slots` name, which must all be alive.
-    fn resolve(&self, frame: &Frame<'_>, slots: &[Slot]) -> Result<BufferIds> {
-        let mut ids = BufferIds::with_capacity(slots.len());
-        for (index, &slot) in slots.iter().enumerate() {
-            match frame.names[slot] {
-                Name::Live(id) if self.machine.buffers.freed_by(id).is_none() => ids.push(id),
-                _ => return Err(self.dead(frame, slot, index)),
-            }
-        }
-        Ok(ids)
-    }
-
-    #[cold]
-    fn dead(&self, frame: &Frame<'_>, slot: Slot, index: usize) -> Error {
-        let ctx = self.ctx;
-        let used = format!("uses operand #{index} ({})", frame.function.specs[slot]);
-        match frame.names[slot] {
-            Name::Deallocated(op) => {
-                Error::new(format!("{used} after it was deallocated")).with_note(ctx, op, "deallocated here")
-            }
-            Name::Live(id) => {
-                let error = Error::new(format!("{used} after its buffer was deallocated by force"));
-                let freer = self.machine.buffers.freed_by(id);
-                freer.into_iter().fold(error, |error, op| {
-                    error.with_note(ctx, op, format!("'{}' freed the buffer here", op.name(ctx)))
-                })
-            }
-            Name::Undefined => Error::new(format!("{used}, which a trace capture deallocated")),
-        }
     }
 }

@@ -19,14 +19,14 @@ pub(crate) struct Missing {
 }
 
 impl Missing {
-    pub(crate) fn add(&mut self, ctx: &Context, op: Operation) {
+    pub(super) fn add(&mut self, ctx: &Context, op: Operation) {
         self.first.get_or_insert(op);
-        if self.callees.last().is_none_or(|&(call, _)| call != op) {
-            self.kernels.entry(op.name(ctx).to_owned()).or_insert((op, 0)).1 += 1;
-        }
+        let (_, count) = self.kernels.entry(op.name(ctx).to_owned()).or_insert((op, 0));
+        *count += 1;
     }
 
-    pub(crate) fn add_callee(&mut self, call: Operation, callee: Operation) {
+    pub(super) fn add_callee(&mut self, call: Operation, callee: Operation) {
+        self.first.get_or_insert(call);
         self.callees.push((call, callee));
     }
 

@@ -1,13 +1,19 @@
 //! Lowers a function to the steps that the executor runs.
 
 mod aliasing;
+mod control;
+mod draft;
 pub(crate) mod entry;
 mod functions;
+mod kernel;
 mod missing;
 mod program;
 mod residence;
-pub(crate) mod target;
+mod target;
 mod window;
 
-pub(crate) use self::functions::{lower, needs_no_kernel};
-pub(crate) use self::program::{Action, Function, FunctionId, Home, KernelCall, Program, Slot, Step, Traced, Window};
+pub(crate) use self::functions::lower;
+pub(crate) use self::program::{
+    Action, DecodedKernel, Function, FunctionId, Home, KernelCall, Program, Slot, Step, Traced, Window,
+};
+pub(crate) use self::target::mesh_for;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use ttnn_ir::{Attribute, Operation, Value};
 
-use crate::model::Kernel;
+use crate::mesh::Route;
+use crate::model::{Decoded, Kernel};
 use crate::target::TensorSpec;
 
 /// The place of one value in its function's frame. A tuple has one for each of its leaves.
@@ -25,6 +26,11 @@ pub(crate) struct Program {
 impl Program {
     pub(crate) fn entry(&self) -> FunctionId {
         self.functions.len() - 1
+    }
+
+    pub(super) fn new_keeper(&mut self) -> usize {
+        self.keepers += 1;
+        self.keepers - 1
     }
 }
 
@@ -64,8 +70,8 @@ pub(crate) struct Step {
 
 pub(crate) enum Action {
     Kernel(KernelCall),
-    /// Each result is another name for the buffer of the operand with the same index, perhaps in another shape.
-    Alias,
+    /// Each result is another name for the buffer of the operand with this index, perhaps in another shape.
+    Alias(Slots),
     Deallocate {
         force: bool,
     },
@@ -102,20 +108,43 @@ pub(crate) struct Traced {
 
 pub(crate) struct KernelCall {
     /// `None` only in a dry run.
-    pub kernel: Option<Kernel>,
+    pub kernel: Option<DecodedKernel>,
     pub operand_specs: Box<[TensorSpec]>,
-    /// The indices of the operands with a write effect.
+    /// The indices of the operands that it updates in place.
     pub writes: Slots,
     /// Where each result lives, if some result does not get a buffer of its own.
     pub homes: Box<[Home]>,
     /// An operand whose buffer the op frees when it is done.
-    pub consumes: Option<usize>,
+    pub frees: Option<usize>,
     /// Whether block floats are encoded as the device does it.
     pub on_device: bool,
-    /// Whether a host result is one tensor for the whole mesh. `None` if it is as the first operand is.
-    pub aggregates: Option<bool>,
+    /// Whether the shape of a result may differ from that of its type in dimensions of 1.
+    pub ignores_ones: bool,
     /// Host memory that one shard of the results certainly takes.
     pub host_bytes: u64,
+}
+
+impl KernelCall {
+    /// A call without a kernel, which gives each result a buffer and leaves the operands alone.
+    pub(super) fn allocating(operand_specs: Box<[TensorSpec]>, results: &[TensorSpec]) -> Self {
+        Self {
+            kernel: None,
+            writes: Slots::new(),
+            homes: Box::default(),
+            frees: None,
+            on_device: operand_specs.iter().find(|spec| spec.is_tensor()).is_some_and(TensorSpec::on_device),
+            ignores_ones: false,
+            host_bytes: results.iter().map(|spec| spec.footprint().data_bytes).fold(0, u64::saturating_add),
+            operand_specs,
+        }
+    }
+}
+
+/// A kernel, and what was read from one op for it.
+pub(crate) struct DecodedKernel {
+    pub kernel: Arc<Kernel>,
+    pub decoded: Box<Decoded>,
+    pub route: Route,
 }
 
 /// Where a result lives on the device.
@@ -129,6 +158,7 @@ pub(crate) enum Home {
 }
 
 /// The steps between `begin_trace_capture` and `end_trace_capture`.
+#[derive(Default)]
 pub(crate) struct Window {
     pub steps: Vec<Step>,
     /// Slots from before the window that it reads.

@@ -1,54 +1,55 @@
 //! The mesh and the chip that a program was compiled for.
 
 use ttnn_ir::{AttrHandle, Context, Operation};
-use ttnn_ops::ttcore::{Arch, ChipDesc, DeviceDesc, DeviceOp, MeshesAttr, SystemDescAttr};
-use ttnn_ops::ttnn::GetDeviceOp;
+use ttnn_ops::ttcore::{Arch, ChipDesc, DeviceDesc, SystemDescAttr};
 
 use crate::error::{Result, bail, ensure};
-use crate::model::wiring;
-use crate::target::{Chip, System};
-use crate::target::{Mesh, Wiring};
+use crate::target::{Chip, Mesh, System, Wiring};
 
-/// The mesh for the function `entry`, as the modules around it describe it.
-pub(crate) fn mesh_for(ctx: &Context, entry: Operation, system: Option<System>) -> Result<Mesh> {
-    let device = entry.ancestors(ctx).find_map(|module| {
-        module.regions(ctx).iter().flat_map(|region| region.ops(ctx)).find_map(|op| op.cast::<DeviceOp>(ctx))
-    });
-    let device = device.map(|device| device.device_attr(ctx));
-    let chip = match module_attr::<SystemDescAttr>(ctx, entry, "ttcore.system_desc") {
-        Some(described) if system.is_none() => match described.value(ctx).chip_descs.first() {
-            Some(chip) => described_chip(ctx, chip.value(ctx))?,
-            None => bail!("is in a module whose system descriptor has no chip"),
-        },
-        _ => Chip::WORMHOLE,
-    };
-    let mesh = Mesh::new(mesh_shape(ctx, entry, device)?, chip, device.map_or([Wiring::Unknown; 2], declared_wiring))?;
+/// The mesh for the function `entry`, as the modules around it describe it. The user may have `asked` for a shape.
+pub(crate) fn mesh_for(
+    ctx: &Context,
+    entry: Operation,
+    system: Option<System>,
+    asked: Option<[usize; 2]>,
+) -> Result<Mesh> {
+    let shape = shape(ctx, entry, asked)?;
+    let wiring = ttnn_ops::declared_device(ctx, entry).map_or([Wiring::Unknown; 2], declared_wiring);
     match system {
-        Some(system) => mesh.opened_on(system),
-        None => Ok(mesh),
+        Some(system) => Mesh::new(shape, *system.chip(), wiring)?.opened_on(system),
+        None => Mesh::new(shape, chip(ctx, entry)?, wiring),
     }
 }
 
-fn module_attr<A: AttrHandle>(ctx: &Context, entry: Operation, name: &str) -> Option<A> {
-    entry.ancestors(ctx).find_map(|module| module.attr(ctx, name)?.cast(ctx))
+fn shape(ctx: &Context, entry: Operation, asked: Option<[usize; 2]>) -> Result<Option<[i64; 2]>> {
+    let declared = ttnn_ops::mesh_shape(ctx, entry)?;
+    let asked = asked.map(|shape| shape.map(|extent| i64::try_from(extent).unwrap_or(i64::MAX)));
+    if let (Some(declared), Some(asked)) = (declared, asked) {
+        // The types of a program are those of one chip of the mesh that it was compiled for.
+        ensure!(
+            declared == asked,
+            "is for a {}x{} mesh, so it cannot run with --mesh {}x{}",
+            declared[0],
+            declared[1],
+            asked[0],
+            asked[1]
+        );
+    }
+    Ok(declared.or(asked))
 }
 
-fn mesh_shape(ctx: &Context, entry: Operation, device: Option<&DeviceDesc>) -> Result<[i64; 2]> {
-    let named = || module_attr::<MeshesAttr>(ctx, entry, "ttcore.meshes")?.value(ctx).meshes.first();
-    let opened = |scope: Operation| scope.walk_ops::<GetDeviceOp>(ctx).find_map(|op| op.mesh_shape(ctx));
-    let declared = device.map(|device| &device.mesh_shape).or_else(|| named().map(|mesh| &mesh.value(ctx).shape));
-    Ok(match declared.map(Vec::as_slice) {
-        Some([]) => [1, 1],
-        Some(&[columns]) => [1, columns],
-        Some(&[rows, columns]) => [rows, columns],
-        Some(shape) => bail!("is for a mesh of shape {shape:?}, but a mesh has at most two axes"),
-        None => opened(entry).or_else(|| opened(entry.parent_op(ctx)?)).map_or([1, 1], |shape| [shape.y, shape.x]),
-    })
+fn chip(ctx: &Context, entry: Operation) -> Result<Chip> {
+    let of_module = |module: Operation| module.attr(ctx, "ttcore.system_desc")?.cast::<SystemDescAttr>(ctx);
+    let Some(system) = entry.ancestors(ctx).find_map(of_module) else { return Ok(Chip::WORMHOLE) };
+    match system.value(ctx).chip_descs.first() {
+        Some(chip) => described_chip(ctx, chip.value(ctx)),
+        None => bail!("is in a module whose system descriptor has no chip"),
+    }
 }
 
 /// `meshTopology` lists the axes in reverse.
 fn declared_wiring(device: &DeviceDesc) -> [Wiring; 2] {
-    [1, 0].map(|index| device.mesh_topology.get(index).copied().map_or(Wiring::Unknown, wiring))
+    [1, 0].map(|index| device.mesh_topology.get(index).copied().map_or(Wiring::Unknown, Wiring::from))
 }
 
 fn described_chip(ctx: &Context, described: &ChipDesc) -> Result<Chip> {

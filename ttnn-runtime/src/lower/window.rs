@@ -5,12 +5,8 @@ use std::sync::Arc;
 
 use super::program::{Action, Step, Window};
 
-pub(crate) fn empty() -> Arc<Window> {
-    Arc::new(Window { steps: Vec::new(), inputs: Vec::new(), outputs: Vec::new(), deallocated: Vec::new() })
-}
-
 /// Moves the steps after the one that `opened` the capture into that step.
-pub(crate) fn close(steps: &mut Vec<Step>, opened: usize) {
+pub(super) fn close(steps: &mut Vec<Step>, opened: usize) {
     let body = steps.split_off(opened + 1);
     let first_inside = steps[opened].results.end;
     let inputs: BTreeSet<_> =
@@ -24,14 +20,15 @@ pub(crate) fn close(steps: &mut Vec<Step>, opened: usize) {
         }
         outputs.remove(&slot);
     }
-    let (inputs, outputs) = (inputs.into_iter().copied().collect(), outputs.into_iter().collect());
+    let inputs = inputs.into_iter().copied().collect();
+    let outputs = outputs.into_iter().collect();
     steps[opened].action = Action::Capture(Arc::new(Window { steps: body, inputs, outputs, deallocated }));
 }
 
 /// Removes the call that a capture function makes just before it captures the same call.
 ///
 /// A card needs that call to compile its kernels. Here it would only apply each update in place twice.
-pub(crate) fn drop_warm_up(steps: &mut Vec<Step>) {
+pub(super) fn drop_warm_up(steps: &mut Vec<Step>) {
     let warm_up = steps.windows(2).position(|pair| match (&pair[0].action, &pair[1].action) {
         (&Action::Call(callee), Action::Capture(window)) => {
             let is_same = |step: &Step| {

@@ -1,10 +1,10 @@
 //! The collectives that run over the links between chips.
 
+use super::fabric::{ShardType, piece_extent};
 use super::reduce::{Reduction, reduce};
 use super::traffic::Phase;
-use super::{Fabric, piece_extent};
+use super::{Fabric, MeshTensor};
 use crate::error::{Result, ensure};
-use crate::mesh::MeshTensor;
 use crate::target::memory::Paging;
 use crate::target::{MeshAxis, Wiring};
 use ttnn_tensor::compute::movement::{concat, narrow};
@@ -31,14 +31,9 @@ impl Fabric {
         let dim = resolve_axis(dim, input.shape().len())?;
         let mut shape = Shape::from_slice(input.shape());
         shape[dim] = shape[dim].saturating_mul(members);
-        self.count(
-            axis,
-            route,
-            Phase::Gather,
-            route.bytes(input.shape(), input.dtype()).saturating_mul(members as u64),
-        );
-        let group = |chip| self.mesh.group(chip, axis).collect();
-        self.combine(input, (&shape, input.dtype()), &group, |shards| concat(shards, dim))
+        let piece = route.bytes(input.shape(), input.dtype());
+        self.count(axis, route, Phase::Gather, piece.saturating_mul(members as u64));
+        self.combine_groups(input, (&shape, input.dtype()), axis, |shards| concat(shards, dim))
     }
 
     pub(crate) fn all_reduce(
@@ -95,7 +90,8 @@ impl Fabric {
         rest: Option<&MeshTensor>,
         route: Route,
     ) -> Result<MeshTensor> {
-        let (shape, dtype) = (input.shape(), input.dtype());
+        let shape = input.shape();
+        let dtype = input.dtype();
         let rings = [0, 1].map(|axis| self.mesh.is_ring(MeshAxis(axis), route.asked));
         let mut senders = vec![None; self.mesh.chips()];
         for &(from, to) in pairs {
@@ -115,8 +111,17 @@ impl Fabric {
     }
 
     fn reduce_groups(&self, input: &MeshTensor, reduction: Reduction, axis: MeshAxis) -> Result<MeshTensor> {
-        let group = |chip| self.mesh.group(chip, axis).collect();
-        self.combine(input, (input.shape(), input.dtype()), &group, |shards| reduce(shards, reduction))
+        self.combine_groups(input, (input.shape(), input.dtype()), axis, |shards| reduce(shards, reduction))
+    }
+
+    fn combine_groups(
+        &self,
+        input: &MeshTensor,
+        result: ShardType<'_>,
+        axis: MeshAxis,
+        combine: impl Fn(&[&Tensor]) -> Result<Tensor> + Sync,
+    ) -> Result<MeshTensor> {
+        self.combine(input, result, &self.mesh.groups(axis), |chip| self.mesh.group_of(chip, axis), combine)
     }
 
     fn count(&self, axis: MeshAxis, route: Route, phase: Phase, whole: u64) {

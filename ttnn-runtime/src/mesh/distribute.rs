@@ -1,8 +1,8 @@
 //! Cutting a host tensor into shards, and joining shards into one. Neither uses the links.
 
-use super::{Fabric, piece_extent};
+use super::fabric::piece_extent;
+use super::{Fabric, MeshTensor};
 use crate::error::{Result, ensure};
-use crate::mesh::MeshTensor;
 use crate::target::Mesh;
 use ttnn_tensor::compute::movement::{concat, narrow};
 use ttnn_tensor::tensor::{Dims, Shape, Tensor, resolve_axis};
@@ -37,11 +37,14 @@ impl Grid {
     fn divided(&self, shape: &[usize], dims: impl Iterator<Item = Option<i64>>) -> Result<Vec<Option<usize>>> {
         let mut divided = Vec::new();
         for (dim, &extent) in dims.zip(&self.extents) {
-            let dim = dim.filter(|_| extent > 1).map(|dim| resolve_axis(dim, shape.len())).transpose()?;
-            if let Some(dim) = dim {
-                ensure!(!divided.contains(&Some(dim)), "dimension {dim} is named for two mesh axes");
+            match dim {
+                Some(dim) if extent > 1 => {
+                    let dim = resolve_axis(dim, shape.len())?;
+                    ensure!(!divided.contains(&Some(dim)), "dimension {dim} is named for two mesh axes");
+                    divided.push(Some(dim));
+                }
+                _ => divided.push(None),
             }
-            divided.push(dim);
         }
         Ok(divided)
     }
@@ -89,14 +92,17 @@ impl Fabric {
         let divided = grid.divided(input.shape(), dims.iter().copied().map(Some))?;
         let joins = || divided.iter().zip(&grid.extents).filter_map(|(dim, &extent)| Some(((*dim)?, extent)));
         let mut shape = Shape::from_slice(input.shape());
-        joins().for_each(|(dim, extent)| shape[dim] = shape[dim].saturating_mul(extent));
-        self.combine(input, (&shape, input.dtype()), &|_| grid.chips.clone(), |shards| {
+        for (dim, extent) in joins() {
+            shape[dim] = shape[dim].saturating_mul(extent);
+        }
+        let join_all = |shards: &[&Tensor]| {
             let mut pieces: Vec<_> = shards.iter().copied().cloned().collect();
             for (dim, extent) in joins().rev() {
                 let join = |line: &[Tensor]| concat(&line.iter().collect::<Vec<_>>(), dim);
                 pieces = pieces.chunks(extent).map(join).collect::<Result<_>>()?;
             }
             Ok(pieces.swap_remove(0))
-        })
+        };
+        self.combine(input, (&shape, input.dtype()), std::slice::from_ref(&grid.chips), |_| 0, join_all)
     }
 }

@@ -4,13 +4,14 @@
 //! holds. That is all of them, one rank's block, or in a dry run none. Shards are always combined in the order of
 //! their chips, so values do not depend on how the mesh is shared out.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use super::{Share, Traffic};
+use super::{Classes, MeshTensor, Share, Traffic};
 use crate::error::{Result, ensure};
-use crate::mesh::{Classes, MeshTensor};
 use crate::target::Mesh;
 use ttnn_tensor::parallel::worth_sharing;
 use ttnn_tensor::tensor::{DType, Dims, Tensor};
@@ -70,20 +71,29 @@ impl Fabric {
         }
     }
 
-    /// Gives each chip `combine` of the shards of `sources(chip)`. Chips that read the same data share the result.
+    /// Gives each chip `combine` of the shards of the chips in `groups[group_of(chip)]`.
+    ///
+    /// Groups that hold the same data share the result.
     pub(super) fn combine(
         &self,
         input: &MeshTensor,
         result: ShardType<'_>,
-        sources: &(dyn Fn(usize) -> Vec<usize> + Sync),
+        groups: &[Vec<usize>],
+        group_of: impl Fn(usize) -> usize + Sync,
         combine: impl Fn(&[&Tensor]) -> Result<Tensor> + Sync,
     ) -> Result<MeshTensor> {
-        let fetched = self.share.fetch(input, sources)?;
-        let shards = |chip| sources(chip).into_iter().map(|source| fetched.shard(source));
+        let fetched = self.share.fetch_for_blocks(input, &|block| {
+            let needed: BTreeSet<usize> = block.map(&group_of).collect();
+            needed.into_iter().flat_map(|group| &groups[group]).copied().collect()
+        })?;
+        let shards = |group: usize| groups[group].iter().map(|&chip| fetched.shard(chip));
+        let addresses = |group| shards(group).map(|shard| shard.ok().map(std::ptr::from_ref)).collect::<Vec<_>>();
+        // A dry run holds no shard, and `tabulate` then asks for no key.
+        let alike = LazyCell::new(|| Classes::by_key(0..groups.len(), addresses));
         self.tabulate(
             result,
-            |chip| shards(chip).map(|shard| shard.ok().map(std::ptr::from_ref)).collect::<Vec<_>>(),
-            |chip| combine(&shards(chip).collect::<Result<Vec<_>>>()?),
+            |chip| alike.class(group_of(chip)),
+            |chip| combine(&shards(group_of(chip)).collect::<Result<Vec<_>>>()?),
         )
     }
 }

@@ -11,9 +11,10 @@ mod traffic;
 mod transport;
 
 pub(crate) use self::collectives::Route;
-pub(crate) use self::fabric::*;
+pub(crate) use self::fabric::{Fabric, map_in_order};
 pub(crate) use self::reduce::Reduction;
-pub use self::tensor::*;
+pub(crate) use self::tensor::Classes;
+pub use self::tensor::MeshTensor;
 pub use self::traffic::LinkTraffic;
 pub(crate) use self::traffic::Traffic;
 pub(crate) use self::transport::{Share, Transport};

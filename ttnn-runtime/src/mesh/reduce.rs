@@ -1,6 +1,8 @@
 //! Combining the shards of a group, element by element.
 
-use crate::error::Result;
+use ttnn_ops::ttcore::ReduceType;
+
+use crate::error::{Error, Result, bail};
 use ttnn_tensor::parallel::{RUN, with_scratch};
 use ttnn_tensor::simd::zip_in_place;
 use ttnn_tensor::tensor::Tensor;
@@ -12,9 +14,22 @@ pub(crate) enum Reduction {
     Min,
 }
 
+impl TryFrom<ReduceType> for Reduction {
+    type Error = Error;
+
+    fn try_from(reduce: ReduceType) -> Result<Self> {
+        Ok(match reduce {
+            ReduceType::Sum => Self::Sum,
+            ReduceType::Max => Self::Max,
+            ReduceType::Min => Self::Min,
+            other => bail!("cannot reduce across chips with '{other}', only with sum, max or min"),
+        })
+    }
+}
+
 /// Folds the shards in order. Floats accumulate in f32 and are rounded once.
 pub(super) fn reduce(shards: &[&Tensor], reduction: Reduction) -> Result<Tensor> {
-    let (first, rest) = (shards[0], &shards[1..]);
+    let (&first, rest) = shards.split_first().expect("a group has a member");
     if rest.is_empty() {
         return Ok(first.clone());
     }
@@ -22,7 +37,9 @@ pub(super) fn reduce(shards: &[&Tensor], reduction: Reduction) -> Result<Tensor>
         return Tensor::compute(first.dtype(), first.shape(), RUN, shards.len(), |start, totals| {
             first.read_f32(start, totals);
             with_scratch(totals.len(), |scratch| {
-                rest.iter().for_each(|shard| fold_floats(totals, shard.view_f32(start, scratch), reduction));
+                for shard in rest {
+                    fold_floats(totals, shard.view_f32(start, scratch), reduction);
+                }
             });
         });
     }
@@ -38,7 +55,9 @@ pub(super) fn reduce(shards: &[&Tensor], reduction: Reduction) -> Result<Tensor>
             first.read_i64(start, totals);
             for shard in rest {
                 shard.read_i64(start, values);
-                totals.iter_mut().zip(&*values).for_each(|(total, &value)| *total = fold(*total, value));
+                for (total, &value) in totals.iter_mut().zip(&*values) {
+                    *total = fold(*total, value);
+                }
             }
             out.store_i64(0, totals);
         });

@@ -15,7 +15,8 @@ use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 /// ```
 /// use ttnn_runtime::{MeshTensor, Tensor};
 ///
-/// let (a, b) = (Tensor::from_slice(&[2], &[1, 2])?, Tensor::from_slice(&[2], &[3, 4])?);
+/// let a = Tensor::from_slice(&[2], &[1, 2])?;
+/// let b = Tensor::from_slice(&[2], &[3, 4])?;
 /// assert_eq!(MeshTensor::replicated(a.clone()).shard(7), Some(&a));
 /// assert_eq!(MeshTensor::from_shards([a, b.clone()])?.shard(1), Some(&b));
 /// # Ok::<(), ttnn_runtime::Error>(())
@@ -60,11 +61,14 @@ impl Classes {
 
     /// The coarsest classes within which each of `tensors` is the same. `None` if they are all replicated.
     pub(crate) fn common<'a>(tensors: impl IntoIterator<Item = &'a MeshTensor>) -> Option<Arc<Self>> {
-        tensors.into_iter().filter_map(MeshTensor::classes).fold(None, |common, next| match common {
-            Some(common) if Arc::ptr_eq(&common, next) || common == *next => Some(common),
-            Some(common) => Some(Self::by_key(common.chips(), |chip| (common.class(chip), next.class(chip)))),
-            None => Some(next.clone()),
-        })
+        let mut all = tensors.into_iter().filter_map(MeshTensor::classes);
+        let mut common = all.next()?.clone();
+        for next in all {
+            if !Arc::ptr_eq(&common, next) && common != *next {
+                common = Self::by_key(common.chips(), |chip| (common.class(chip), next.class(chip)));
+            }
+        }
+        Some(common)
     }
 
     pub(crate) fn representatives(&self) -> &[usize] {
@@ -75,7 +79,7 @@ impl Classes {
         self.first_chip..self.first_chip + self.class_of.len()
     }
 
-    fn class(&self, chip: usize) -> Option<usize> {
+    pub(super) fn class(&self, chip: usize) -> Option<usize> {
         self.class_of.get(chip.checked_sub(self.first_chip)?).copied()
     }
 }
@@ -179,7 +183,8 @@ impl MeshTensor {
             (Shards::Replicated(tensor), None) => Ok(vec![tensor]),
             (Shards::PerClass(own, distinct), Some(classes)) if own == *classes => Ok(distinct),
             (shards, _) => {
-                let (tensor, chips) = (Self(shards), classes.map_or(&[0][..], |classes| classes.representatives()));
+                let tensor = Self(shards);
+                let chips = classes.map_or(&[0][..], |classes| classes.representatives());
                 chips.iter().map(|&chip| tensor.held(chip).cloned()).collect()
             }
         }
@@ -243,7 +248,8 @@ mod tests {
 
     #[test]
     fn common_classes_split_only_where_an_operand_differs() {
-        let (rows, pairs) = (pattern(&[0, 0, 0, 1, 1, 1]), pattern(&[0, 0, 1, 1, 1, 1]));
+        let rows = pattern(&[0, 0, 0, 1, 1, 1]);
+        let pairs = pattern(&[0, 0, 1, 1, 1, 1]);
         let replicated = MeshTensor::replicated(Tensor::from_slice(&[1], &[0]).unwrap());
         assert_eq!(Classes::common([&replicated]), None);
         assert_eq!(Classes::common([&rows, &replicated, &rows]).unwrap().representatives(), [0, 3]);

@@ -92,7 +92,8 @@ impl Traffic {
     pub(super) fn message(&mut self, mesh: &Mesh, from: usize, to: usize, rings: [bool; 2], bytes: u64) {
         let mut chip = from;
         for axis in [MeshAxis(1), MeshAxis(0)] {
-            let (here, there) = (mesh.position(chip, axis), mesh.position(to, axis));
+            let here = mesh.position(chip, axis);
+            let there = mesh.position(to, axis);
             let round_the_back = rings[axis.0 as usize] && 2 * here.abs_diff(there) > extent(mesh, axis);
             let direction = if (here < there) != round_the_back { Direction::Up } else { Direction::Down };
             while mesh.position(chip, axis) != there {

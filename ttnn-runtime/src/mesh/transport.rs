@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::MeshTensor;
 use crate::error::{Result, ensure};
-use crate::mesh::MeshTensor;
 use ttnn_tensor::tensor::Tensor;
 
 /// The processes of a job, each of which runs the same program on its own block of chips.
@@ -30,9 +30,12 @@ pub(crate) struct Share {
 
 impl Share {
     pub(crate) fn new(chips: usize, transport: Option<Arc<dyn Transport>>) -> Result<Self> {
-        let (rank, ranks) = transport.as_ref().map_or((0, 1), |transport| (transport.rank(), transport.ranks()));
+        let Some(transport) = transport.filter(|transport| transport.ranks() > 1) else {
+            return Ok(Self { chips, local: 0..chips, transport: None });
+        };
+        let ranks = transport.ranks();
         ensure!(ranks <= chips, "there are {ranks} ranks, but the mesh has only {chips} chips to share among them");
-        Ok(Self { chips, local: block(chips, rank, ranks), transport: transport.filter(|_| ranks > 1) })
+        Ok(Self { chips, local: block(chips, transport.rank(), ranks), transport: Some(transport) })
     }
 
     /// A dry run holds no chip.
@@ -61,12 +64,22 @@ impl Share {
         tensor: &'a MeshTensor,
         sources: &dyn Fn(usize) -> Vec<usize>,
     ) -> Result<Fetched<'a>> {
+        self.fetch_for_blocks(tensor, &|block| block.flat_map(sources).collect())
+    }
+
+    /// As [`Share::fetch`], where a block of chips together reads the shards of `sources(block)`.
+    pub(super) fn fetch_for_blocks<'a>(
+        &self,
+        tensor: &'a MeshTensor,
+        sources: &dyn Fn(Range<usize>) -> Vec<usize>,
+    ) -> Result<Fetched<'a>> {
         let mut remote = BTreeMap::new();
         let Some(transport) = &self.transport else { return Ok(Fetched { tensor, remote }) };
         let blocks: Vec<_> = (0..transport.ranks()).map(|rank| block(self.chips, rank, transport.ranks())).collect();
         let mut sends = Vec::new();
         for (rank, block) in blocks.iter().enumerate() {
-            let mut wanted: Vec<_> = block.clone().flat_map(sources).filter(|chip| !block.contains(chip)).collect();
+            let mut wanted = sources(block.clone());
+            wanted.retain(|chip| !block.contains(chip));
             wanted.sort_unstable();
             wanted.dedup();
             for chip in wanted {

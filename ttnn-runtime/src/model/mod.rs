@@ -1,9 +1,18 @@
 //! What the author of a kernel sees.
 
+mod builder;
+mod control;
+mod kernel;
 mod registry;
 mod run;
+mod types;
 
-pub(crate) use self::registry::{Body, Erased, Kernel, Results};
-pub use self::registry::{KernelFn, KernelOutput, Kernels};
+pub use self::builder::KernelBuilder;
+pub(crate) use self::control::{CallKind, Control};
+pub(crate) use self::kernel::{Body, Compute, Decoded, HostResult, Kernel, Results};
+pub use self::kernel::{KernelFn, KernelOutput};
+pub(crate) use self::registry::Handler;
+pub use self::registry::Kernels;
+pub(crate) use self::run::{Draws, Site};
 pub use self::run::{Run, ShardRun};
-pub(crate) use self::run::{Site, wiring};
+pub use self::types::OpTypes;

@@ -3,16 +3,16 @@
 use std::fmt;
 use std::ops::DerefMut;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use ttnn_ir::{AttrHandle, Context, Location, Operation};
-use ttnn_ops::ttcore::{ReduceType, Topology, TopologyAttr};
+use ttnn_ir::{Context, Location, Operation};
+use ttnn_ops::ttcore::ReduceType;
+use ttnn_tensor::{DType, Tensor};
 
+use super::OpTypes;
 use crate::error::{Error, Result, bail};
-use crate::mesh::MeshTensor;
-use crate::mesh::{Fabric, Reduction, Route};
-use crate::target::TensorSpec;
-use crate::target::{Mesh, MeshAxis, Wiring};
-use ttnn_tensor::tensor::{DType, Tensor};
+use crate::mesh::{Fabric, MeshTensor, Route};
+use crate::target::{Mesh, MeshAxis, TensorSpec};
 
 /// One execution of one op, as its kernel sees it. `T` is the kind of tensor that the kernel works on.
 pub struct Run<'a, T = MeshTensor> {
@@ -27,12 +27,32 @@ pub type ShardRun<'a> = Run<'a, Tensor>;
 
 /// What all the chips' runs of an op have in common.
 pub(crate) struct Site<'a> {
-    pub ctx: &'a Context,
-    pub op: Operation,
-    pub operands: &'a [TensorSpec],
-    pub results: &'a [TensorSpec],
+    pub types: OpTypes<'a>,
     pub fabric: &'a Fabric,
-    pub seed: u64,
+    pub route: Route,
+    pub draws: &'a Draws,
+}
+
+/// Numbers the executions that draw random numbers, over all the runs of a plan.
+///
+/// Other ops take no number, so two forms of one program draw the same values.
+pub(crate) struct Draws {
+    seed: u64,
+    finished: u64,
+    /// Whether the step that is running has asked for its number, on any chip.
+    is_drawing: AtomicBool,
+}
+
+impl Draws {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self { seed, finished: 0, is_drawing: AtomicBool::new(false) }
+    }
+
+    pub(crate) fn end_step(&mut self) {
+        if std::mem::take(self.is_drawing.get_mut()) {
+            self.finished += 1;
+        }
+    }
 }
 
 impl<'a, T> Run<'a, T> {
@@ -44,19 +64,23 @@ impl<'a, T> Run<'a, T> {
         self.operands
     }
 
+    pub(crate) fn types(&self) -> &'a OpTypes<'a> {
+        &self.site.types
+    }
+
     /// The context that holds the program.
     pub fn ctx(&self) -> &'a Context {
-        self.site.ctx
+        self.site.types.ctx
     }
 
     /// The op that is running.
     pub fn operation(&self) -> Operation {
-        self.site.op
+        self.site.types.op
     }
 
     /// The op's location.
     pub fn location(&self) -> Location {
-        self.site.op.location(self.site.ctx)
+        self.operation().location(self.ctx())
     }
 
     /// The mesh that it runs on.
@@ -66,27 +90,40 @@ impl<'a, T> Run<'a, T> {
 
     /// The seed that the program was planned with, for ops that draw random numbers.
     pub fn seed(&self) -> u64 {
-        self.site.seed
+        self.site.draws.seed
+    }
+
+    /// A number for this execution of the op, to choose its random numbers by, together with the [seed](Self::seed).
+    ///
+    /// All chips get the same one. Each later execution that asks, of any op and in any run of the plan, gets the next.
+    pub fn draw_number(&self) -> u64 {
+        self.site.draws.is_drawing.store(true, Ordering::Relaxed);
+        self.site.draws.finished
     }
 
     /// The types of the op's results.
     pub fn results(&self) -> &'a [TensorSpec] {
-        self.site.results
+        self.site.types.results
+    }
+
+    /// The type of the first result. Panics if the op has none.
+    pub fn result(&self) -> &'a TensorSpec {
+        self.site.types.result()
     }
 
     /// The shape of the first result. Panics if the op has none.
     pub fn shape(&self) -> &'a [usize] {
-        self.site.results[0].shape()
+        self.result().shape()
     }
 
     /// The element type of the first result. Panics if the op has none.
     pub fn dtype(&self) -> DType {
-        self.site.results[0].dtype()
+        self.result().dtype()
     }
 
     /// The type of an operand. Panics unless `operand` came from the adaptor.
     pub fn spec(&self, operand: &T) -> &'a TensorSpec {
-        &self.site.operands[self.index_of(operand).expect("the tensor is not an operand of the op")]
+        &self.site.types.operands[self.index_of(operand).expect("the tensor is not an operand of the op")]
     }
 
     /// Write access to an operand that the op declares a write effect on.
@@ -147,7 +184,7 @@ impl<'a> Run<'a, MeshTensor> {
 
     /// Gives each chip the sum, the maximum or the minimum of the shards of its group.
     pub fn all_reduce(&self, input: &MeshTensor, reduce: ReduceType, axis: MeshAxis) -> Result<MeshTensor> {
-        self.fabric().all_reduce(input, reduction(reduce)?, axis, self.route())
+        self.fabric().all_reduce(input, reduce.try_into()?, axis, self.route())
     }
 
     /// Reduces as [`Run::all_reduce`] does, cuts the result along `dim`, and gives member k of the group piece k.
@@ -158,14 +195,12 @@ impl<'a> Run<'a, MeshTensor> {
         dim: i32,
         axis: MeshAxis,
     ) -> Result<MeshTensor> {
-        self.fabric().reduce_scatter(input, reduction(reduce)?, dim.into(), axis, self.route())
+        self.fabric().reduce_scatter(input, reduce.try_into()?, dim.into(), axis, self.route())
     }
 
     /// For each pair of chip ids, gives the second chip the shard of the first. A chip that is no target gets zeros.
     pub fn permute(&self, input: &MeshTensor, pairs: impl IntoIterator<Item = (i64, i64)>) -> Result<MeshTensor> {
-        let chip = |id| self.mesh().chip_with_id(id);
-        let pairs = pairs.into_iter().map(|(from, to)| Ok((chip(from)?, chip(to)?))).collect::<Result<Vec<_>>>()?;
-        self.fabric().send(input, &pairs, None, self.route())
+        self.fabric().send(input, &self.mesh().chip_pairs(pairs)?, None, self.route())
     }
 
     pub(crate) fn fabric(&self) -> &'a Fabric {
@@ -173,28 +208,10 @@ impl<'a> Run<'a, MeshTensor> {
     }
 
     pub(crate) fn route(&self) -> Route {
-        let ctx = self.ctx();
-        let topology = self.operation().attr(ctx, "topology").and_then(|attr| attr.cast::<TopologyAttr>(ctx));
-        Route {
-            tiled: self.site.operands.iter().find(|spec| spec.is_tensor()).is_some_and(TensorSpec::is_tiled),
-            asked: topology.map(|topology| wiring(topology.value(ctx))),
-        }
+        self.site.route
     }
-}
-
-pub(crate) fn wiring(topology: Topology) -> Wiring {
-    if matches!(topology, Topology::Ring | Topology::Torus) { Wiring::Ring } else { Wiring::Line }
 }
 
 fn shards_of<'t>(inputs: &[&'t MeshTensor], chip: usize) -> Result<Vec<&'t Tensor>> {
     inputs.iter().map(|input| input.held(chip)).collect()
-}
-
-fn reduction(reduce: ReduceType) -> Result<Reduction> {
-    Ok(match reduce {
-        ReduceType::Sum => Reduction::Sum,
-        ReduceType::Max => Reduction::Max,
-        ReduceType::Min => Reduction::Min,
-        other => bail!("cannot reduce across chips with '{other}', only with sum, max or min"),
-    })
 }

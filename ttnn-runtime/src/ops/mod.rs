@@ -1,5 +1,6 @@
-//! The kernel of each op.
+//! How each op runs: its decoding and its kernel, side by side.
 
+mod control;
 mod ttnn;
 
 use crate::model::Kernels;
@@ -7,6 +8,9 @@ use crate::model::Kernels;
 impl Kernels {
     /// The kernels for the `ttnn` dialect, in both its revisions.
     pub fn builtin() -> Self {
-        Self::own(ttnn::register)
+        Self::own(|kernels| {
+            control::register(kernels);
+            ttnn::register(kernels);
+        })
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use ttnn_ops::ttcore::Topology;
+
+use super::{Chip, System};
 use crate::error::{Result, bail, ensure};
-use crate::target::{Chip, System};
 
 /// The most chips a mesh may have.
 const MAX_CHIPS: usize = 4096;
@@ -23,6 +25,15 @@ pub(crate) enum Wiring {
     Unknown,
 }
 
+impl From<Topology> for Wiring {
+    fn from(topology: Topology) -> Self {
+        match topology {
+            Topology::Ring | Topology::Torus => Self::Ring,
+            _ => Self::Line,
+        }
+    }
+}
+
 /// Rows and columns of equal chips. Chip (r, c) has the id `r * columns + c`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Mesh {
@@ -30,17 +41,28 @@ pub struct Mesh {
     chip: Chip,
     wiring: [Wiring; 2],
     system: Option<System>,
+    /// Whether the program or the user gave the shape. If not, it is 1x1.
+    is_declared: bool,
 }
 
 impl Mesh {
-    pub(crate) fn new(shape: [i64; 2], chip: Chip, wiring: [Wiring; 2]) -> Result<Self> {
-        let [rows, columns] = shape;
+    pub(crate) fn new(shape: Option<[i64; 2]>, chip: Chip, wiring: [Wiring; 2]) -> Result<Self> {
+        let [rows, columns] = shape.unwrap_or([1, 1]);
         ensure!(rows > 0 && columns > 0, "a {rows}x{columns} mesh has no chips");
         ensure!(
             rows.saturating_mul(columns) <= MAX_CHIPS as i64,
             "a {rows}x{columns} mesh is over the limit of {MAX_CHIPS} chips"
         );
-        Ok(Self { shape: [rows as usize, columns as usize], chip, wiring, system: None })
+        Ok(Self { shape: [rows as usize, columns as usize], chip, wiring, system: None, is_declared: shape.is_some() })
+    }
+
+    /// Fails unless the shape was given. On one chip a collective would change nothing, and so hide the mistake.
+    pub(crate) fn ensure_declared(&self) -> Result<()> {
+        ensure!(
+            self.is_declared,
+            "works across the chips of a mesh, but the program declares none; give its shape with --mesh RxC"
+        );
+        Ok(())
     }
 
     /// The same mesh, with the chips and the cables of `system`.
@@ -90,8 +112,9 @@ impl Mesh {
         systems.iter().map(System::links).max().unwrap_or(0)
     }
 
-    /// The size of a group along `axis`. Fails unless the axis is 0 or 1.
+    /// The size of a group along `axis`. Fails unless the axis is 0 or 1, and the shape of the mesh was given.
     pub fn extent(&self, axis: MeshAxis) -> Result<usize> {
+        self.ensure_declared()?;
         match self.shape.get(axis.0 as usize) {
             Some(&extent) => Ok(extent),
             None => bail!("cluster_axis is {}, but the {self} mesh has only the axes 0 and 1", axis.0),
@@ -109,9 +132,18 @@ impl Mesh {
         chip - self.position(chip, axis) * stride + position * stride
     }
 
-    /// The members of the group along `axis` that `chip` belongs to, in order.
-    pub(crate) fn group(&self, chip: usize, axis: MeshAxis) -> impl Iterator<Item = usize> {
-        (0..self.shape[axis.0 as usize]).map(move |position| self.peer(chip, axis, position))
+    /// The members of each group along `axis`, in order.
+    pub(crate) fn groups(&self, axis: MeshAxis) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); self.shape[1 - axis.0 as usize]];
+        for chip in 0..self.chips() {
+            groups[self.group_of(chip, axis)].push(chip);
+        }
+        groups
+    }
+
+    /// The index among the [`groups`](Self::groups) of the one that `chip` belongs to.
+    pub(crate) fn group_of(&self, chip: usize, axis: MeshAxis) -> usize {
+        self.position(chip, MeshAxis(1 - axis.0))
     }
 
     /// Whether traffic along `axis` goes round a ring, given what the op asks for, if it asks.
@@ -124,8 +156,13 @@ impl Mesh {
             )
     }
 
-    /// The chip with this row-major id.
-    pub(crate) fn chip_with_id(&self, id: i64) -> Result<usize> {
+    /// Checks pairs of row-major ids, each a sender and a receiver.
+    pub(crate) fn chip_pairs(&self, ids: impl IntoIterator<Item = (i64, i64)>) -> Result<Vec<(usize, usize)>> {
+        self.ensure_declared()?;
+        ids.into_iter().map(|(from, to)| Ok((self.chip_with_id(from)?, self.chip_with_id(to)?))).collect()
+    }
+
+    fn chip_with_id(&self, id: i64) -> Result<usize> {
         match usize::try_from(id) {
             Ok(chip) if chip < self.chips() => Ok(chip),
             _ => bail!("there is no chip {id}: the {self} mesh has the chips 0 to {}", self.chips() - 1),

@@ -5,6 +5,8 @@ mod mesh;
 mod spec;
 mod system;
 
-pub use self::mesh::*;
-pub use self::spec::*;
-pub use self::system::*;
+pub(crate) use self::mesh::Wiring;
+pub use self::mesh::{Mesh, MeshAxis};
+pub use self::spec::TensorSpec;
+pub(crate) use self::spec::{Place, dtype};
+pub use self::system::{Chip, System};

@@ -72,6 +72,16 @@ impl TensorSpec {
         &self.0.shape
     }
 
+    /// The number of dimensions.
+    pub fn rank(&self) -> usize {
+        self.0.shape.len()
+    }
+
+    /// The number of elements in one chip's shard.
+    pub fn element_count(&self) -> usize {
+        self.0.shape.iter().product()
+    }
+
     /// The type of the elements. As on a card, 64-bit types become 32-bit ones, and quantized ones their integers.
     pub fn dtype(&self) -> DType {
         self.0.dtype.unwrap_or(DType::U8)
@@ -187,7 +197,7 @@ fn spread(layout: &TensorLayout<'_>, tile: Option<[u64; 2]>) -> Spread {
 
 /// The type to compute in, if there is one, and the room that an element takes on the device.
 ///
-/// Only the layout may know that the elements are block floats.
+/// Only the layout may know that the elements are block floats. A card follows it even against the element type.
 fn elements(ctx: &Context, element: Type, stored: Option<DataType>) -> Result<(Option<DType>, Width)> {
     let declared = DataType::of(ctx, element);
     let block = |bits| Width { bits, shared_exponent: true };
@@ -197,13 +207,16 @@ fn elements(ctx: &Context, element: Type, stored: Option<DataType>) -> Result<(O
         Some(DataType::BfpF8) => return Ok((None, block(8))),
         Some(DataType::BfpF4) => return Ok((None, block(4))),
         Some(DataType::BfpF2 | DataType::BfpBf2) => return Ok((None, block(2))),
-        _ => match scalar(ctx, element).or_else(|| declared.and_then(self::dtype)) {
+        _ => match stored.and_then(self::dtype).or(scalar(ctx, element)).or(declared.and_then(self::dtype)) {
             Some(dtype) => dtype,
             None => bail!("no chip holds elements of type {}", element.display(ctx)),
         },
     };
-    let width = Width::of(stored.and_then(self::dtype).unwrap_or(dtype));
-    Ok((Some(dtype).filter(|_| !is_narrow_signed(ctx, element)), width))
+    let width = Width::of(dtype);
+    if is_narrow_signed(ctx, element) {
+        return Ok((None, width));
+    }
+    Ok((Some(dtype), width))
 }
 
 /// Whether `element` may be negative, though a chip would hold it as an unsigned integer.

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::MeshAxis;
 use crate::error::{Error, Result};
-use crate::target::MeshAxis;
 
 /// The figures of one chip that accounting needs. Sizes are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -151,7 +151,8 @@ impl System {
     /// Whether every line along `axis` closes when a mesh of shape `mesh` is opened on this system.
     pub(crate) fn closes(&self, mesh: [usize; 2], axis: MeshAxis) -> bool {
         let axis = axis.0 as usize;
-        let (length, across) = (mesh[axis], mesh[1 - axis]);
+        let length = mesh[axis];
+        let across = mesh[1 - axis];
         if across == 1 && length == self.chips() && self.shape.iter().all(|&side| side > 1) {
             // A grid with an even side has a cycle through all its chips.
             return true;

@@ -70,6 +70,7 @@ pub enum Fit {
 }
 
 /// A window over `batch` images of depth, height, width and `channels`, in that order.
+#[derive(Clone)]
 pub struct Window {
     pub batch: usize,
     pub channels: usize,

@@ -1,15 +1,15 @@
-//! Conversions that kernels of several families need between the IR and `compute`.
+//! Conversions from attributes that the decoding of several families needs.
 
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn;
-
-use crate::error::{Error, Result, ensure};
-use crate::model::ShardRun;
-use crate::target;
 use ttnn_tensor::compute::lanes::Scalar;
-use ttnn_tensor::tensor::{Shape, Tensor};
+use ttnn_tensor::tensor::{Dims, Shape, resolve_axis};
 
-pub(super) fn scalar(value: ttnn::Scalar) -> Scalar {
+use crate::error::{Error, Result, bail, ensure};
+use crate::model::OpTypes;
+use crate::target::{self, TensorSpec};
+
+pub(in crate::ops) fn scalar(value: ttnn::Scalar) -> Scalar {
     match value {
         ttnn::Scalar::Float(value) => Scalar::Float(value),
         ttnn::Scalar::Integer(value) => Scalar::Integer(value.into()),
@@ -17,30 +17,39 @@ pub(super) fn scalar(value: ttnn::Scalar) -> Scalar {
 }
 
 /// The value of the attribute `name`, which may not be negative.
-pub(super) fn count(name: &str, value: impl Into<i64>) -> Result<usize> {
+pub(in crate::ops) fn count(name: &str, value: impl Into<i64>) -> Result<usize> {
     let value = value.into();
     usize::try_from(value).map_err(|_| Error::new(format!("has the negative value {value} for '{name}'")))
 }
 
 /// The entries of the list attribute `name`, none of which may be negative.
-pub(super) fn counts(name: &str, values: &[impl Copy + Into<i64>]) -> Result<Shape> {
+pub(in crate::ops) fn counts(name: &str, values: &[impl Copy + Into<i64>]) -> Result<Shape> {
     let count = |value: i64| {
         usize::try_from(value).map_err(|_| Error::new(format!("has the negative entry {value} in '{name}'")))
     };
     values.iter().map(|&value| count(value.into())).collect()
 }
 
-/// `result` in the shape of its type, if the two differ only in dimensions of 1. The executor reports any other difference.
-pub(super) fn with_declared_ones(result: Tensor, run: &ShardRun<'_>) -> Result<Tensor> {
-    let matters = |extent: &&usize| **extent != 1;
-    let agree = result.shape().iter().filter(matters).eq(run.shape().iter().filter(matters));
-    if agree { result.reshape(run.shape()) } else { Ok(result) }
+/// The dimension of `tensor` that `dim` names. A negative one counts from the end.
+pub(in crate::ops) fn axis(dim: impl Into<i64>, tensor: &TensorSpec) -> Result<usize> {
+    resolve_axis(dim.into(), tensor.rank())
+}
+
+/// The extents of the operand called `name`, which must have `N` of them.
+pub(in crate::ops) fn extents<const N: usize>(name: &str, tensor: &TensorSpec) -> Result<[usize; N]> {
+    match tensor.shape().try_into() {
+        Ok(extents) => Ok(extents),
+        Err(_) => bail!("'{name}' is {}, expected {N} dimensions", Dims(tensor.shape())),
+    }
 }
 
 /// Fails if an attribute asks for another type than the result has.
-pub(super) fn check_dtype(asked: Option<DataType>, run: &ShardRun<'_>) -> Result<()> {
-    if let Some(asked) = asked {
-        ensure!(target::dtype(asked) == Some(run.dtype()), "has the dtype {asked}, but its result is {}", run.dtype());
+pub(super) fn check_dtype(asked: Option<DataType>, types: &OpTypes<'_>) -> Result<()> {
+    if let Some(asked) = asked
+        && types.result().is_computable()
+    {
+        let found = types.dtype();
+        ensure!(target::dtype(asked) == Some(found), "has the dtype {asked}, but its result is {found}");
     }
     Ok(())
 }

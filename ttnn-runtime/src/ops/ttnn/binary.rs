@@ -1,53 +1,61 @@
 //! Elementwise ops with two or three tensor operands.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttnn;
-
-use crate::error::bail;
-use crate::model::Kernels;
 use ttnn_tensor::compute::binary::{Binary, Bitwise, binary, bitwise};
 use ttnn_tensor::compute::ternary::{clamp, select};
 
+use crate::error::{Result, bail};
+use crate::model::Kernels;
+
 pub(super) fn register(kernels: &mut Kernels) {
-    macro_rules! pairs {
-        ($compute:ident: $($class:ident => $function:expr),* $(,)?) => {$(
-            kernels.add_per_shard::<ttnn::$class>(|op, run| $compute($function, op.lhs(), op.rhs(), run.dtype()));
-        )*};
-    }
-    pairs! { binary:
-        AddOp => Binary::Add,
-        SubtractOp => Binary::Subtract,
-        MultiplyOp => Binary::Multiply,
-        DivideOp => Binary::Divide,
-        RemainderOp => Binary::Remainder,
-        PowTensorOp => Binary::Power,
-        Atan2Op => Binary::Atan2,
-        MaximumOp => Binary::Maximum,
-        MinimumOp => Binary::Minimum,
-        EqualOp => Binary::Equal,
-        NotEqualOp => Binary::NotEqual,
-        GreaterThanOp => Binary::Greater,
-        GreaterEqualOp => Binary::GreaterEqual,
-        LessThanOp => Binary::Less,
-        LessEqualOp => Binary::LessEqual,
-        LogicalAndOp => Binary::LogicalAnd,
-        LogicalOrOp => Binary::LogicalOr,
-        LogicalXorOp => Binary::LogicalXor,
-    }
-    pairs! { bitwise:
-        BitwiseAndOp => Bitwise::And,
-        BitwiseOrOp => Bitwise::Or,
-        BitwiseXorOp => Bitwise::Xor,
-        LogicalLeftShiftOp => Bitwise::ShiftLeft,
-        LogicalRightShiftOp => Bitwise::ShiftRight,
-    }
-    kernels.add_per_shard::<ttnn::GeluBackwardOp>(|op, run| {
-        let function = match op.approximate() {
-            "none" => Binary::GeluBackward,
-            "tanh" => Binary::GeluTanhBackward,
-            other => bail!("has the approximation {other:?}, which is neither \"none\" nor \"tanh\""),
-        };
-        binary(function, op.lhs(), op.rhs(), run.dtype())
-    });
+    arithmetic::<ttnn::AddOp>(kernels, Binary::Add);
+    arithmetic::<ttnn::SubtractOp>(kernels, Binary::Subtract);
+    arithmetic::<ttnn::MultiplyOp>(kernels, Binary::Multiply);
+    arithmetic::<ttnn::DivideOp>(kernels, Binary::Divide);
+    arithmetic::<ttnn::RemainderOp>(kernels, Binary::Remainder);
+    arithmetic::<ttnn::PowTensorOp>(kernels, Binary::Power);
+    arithmetic::<ttnn::Atan2Op>(kernels, Binary::Atan2);
+    arithmetic::<ttnn::MaximumOp>(kernels, Binary::Maximum);
+    arithmetic::<ttnn::MinimumOp>(kernels, Binary::Minimum);
+    arithmetic::<ttnn::EqualOp>(kernels, Binary::Equal);
+    arithmetic::<ttnn::NotEqualOp>(kernels, Binary::NotEqual);
+    arithmetic::<ttnn::GreaterThanOp>(kernels, Binary::Greater);
+    arithmetic::<ttnn::GreaterEqualOp>(kernels, Binary::GreaterEqual);
+    arithmetic::<ttnn::LessThanOp>(kernels, Binary::Less);
+    arithmetic::<ttnn::LessEqualOp>(kernels, Binary::LessEqual);
+    arithmetic::<ttnn::LogicalAndOp>(kernels, Binary::LogicalAnd);
+    arithmetic::<ttnn::LogicalOrOp>(kernels, Binary::LogicalOr);
+    arithmetic::<ttnn::LogicalXorOp>(kernels, Binary::LogicalXor);
+
+    on_bits::<ttnn::BitwiseAndOp>(kernels, Bitwise::And);
+    on_bits::<ttnn::BitwiseOrOp>(kernels, Bitwise::Or);
+    on_bits::<ttnn::BitwiseXorOp>(kernels, Bitwise::Xor);
+    on_bits::<ttnn::LogicalLeftShiftOp>(kernels, Bitwise::ShiftLeft);
+    on_bits::<ttnn::LogicalRightShiftOp>(kernels, Bitwise::ShiftRight);
+
+    kernels
+        .op::<ttnn::GeluBackwardOp>()
+        .decode(|op, _| gelu_backward(op.approximate()))
+        .per_shard(|&function, op, run| binary(function, op.lhs(), op.rhs(), run.dtype()));
     kernels.add_per_shard::<ttnn::WhereOp>(|op, run| select(op.first(), op.second(), op.third(), run.dtype()));
     kernels.add_per_shard::<ttnn::ClampTensorOp>(|op, run| clamp(op.input(), op.min(), op.max(), run.dtype()));
+}
+
+/// Registers an op that has two operands and no attributes.
+pub(in crate::ops) fn arithmetic<O: Op>(kernels: &mut Kernels, function: Binary) {
+    kernels.add_per_shard::<O>(move |_, run| binary(function, run.operands()[0], run.operands()[1], run.dtype()));
+}
+
+/// As [`arithmetic`], for an op on the bits of integers.
+pub(in crate::ops) fn on_bits<O: Op>(kernels: &mut Kernels, function: Bitwise) {
+    kernels.add_per_shard::<O>(move |_, run| bitwise(function, run.operands()[0], run.operands()[1], run.dtype()));
+}
+
+pub(in crate::ops) fn gelu_backward(approximation: &str) -> Result<Binary> {
+    match approximation {
+        "none" => Ok(Binary::GeluBackward),
+        "tanh" => Ok(Binary::GeluTanhBackward),
+        other => bail!("has the approximation {other:?}, which is neither \"none\" nor \"tanh\""),
+    }
 }

@@ -1,25 +1,25 @@
 //! Ops that write keys and values into a cache.
 
 use ttnn_ops::ttnn::{FillCacheOp, PagedFillCacheOp, PagedUpdateCacheOp, UpdateCacheOp};
-
-use super::attributes::count;
-use crate::model::Kernels;
 use ttnn_tensor::compute::kv_cache::{fill, update_each, update_from_row};
 use ttnn_tensor::compute::rows::integers;
 
+use super::attributes::count;
+use crate::model::Kernels;
+
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<FillCacheOp>(|op, run| {
-        fill(&mut *run.update(op.cache())?, op.input(), None, i64::from(op.batch_offset())..)
-    });
+    kernels
+        .op::<FillCacheOp>()
+        .decode(|op, _| count("batch_offset", op.batch_offset()))
+        .per_shard(|&first_user, op, run| fill(&mut *run.update(op.cache())?, op.input(), None, first_user as i64..));
     kernels.add_per_shard::<PagedFillCacheOp>(|op, run| {
         let users = op.batch_idx_tensor().map_or_else(|| vec![0], integers);
         fill(&mut *run.update(op.cache())?, op.input(), Some(op.page_table()), users)
     });
-    kernels.add_per_shard::<UpdateCacheOp>(|op, run| {
-        let first_row = count("batch_offset", op.batch_offset())?;
-        update_from_row(&mut *run.update(op.cache())?, op.input(), op.update_index(), first_row)
-    });
-    kernels.add_per_shard::<PagedUpdateCacheOp>(|op, run| {
-        update_each(&mut *run.update(op.cache())?, op.input(), op.update_index(), op.page_table(), op.share_cache())
+    kernels.op::<UpdateCacheOp>().decode(|op, _| count("batch_offset", op.batch_offset())).per_shard(
+        |&first_row, op, run| update_from_row(&mut *run.update(op.cache())?, op.input(), op.update_index(), first_row),
+    );
+    kernels.op::<PagedUpdateCacheOp>().decode(|op, _| Ok(op.share_cache())).per_shard(|&is_shared, op, run| {
+        update_each(&mut *run.update(op.cache())?, op.input(), op.update_index(), op.page_table(), is_shared)
     });
 }

@@ -2,71 +2,175 @@
 
 use ttnn_ir::builtin::IntegerAttr;
 use ttnn_ir::{AttrHandle, Context};
+use ttnn_ops::ttcore::ReduceType;
 use ttnn_ops::ttnn::{
-    AggregateTensorOp, AllGatherOp, AllReduceAsyncOp, AllReduceOp, DistributeTensorOp, DistributeTensorOpAdaptor,
-    MeshPartitionOp, Placement, PlacementType, PointToPointOp, PointToPointOpAdaptor, ReduceScatterOp,
+    AggregateTensorOp, AllGatherOp, AllReduceAsyncOp, AllReduceOp, DistributeTensorOp, MeshMapperConfig,
+    MeshPartitionOp, PlacementType, PointToPointOp, PointToPointOpAdaptor, ReduceScatterOp,
 };
-
-use crate::error::{Result, bail, ensure};
-use crate::mesh::MeshTensor;
-use crate::mesh::Route;
-use crate::model::{Kernels, Run};
-use crate::target::{MeshAxis, Wiring};
 use ttnn_tensor::tensor::Dims;
 
+use crate::error::{Result, bail, ensure};
+use crate::mesh::{MeshTensor, Reduction, Route};
+use crate::model::{HostResult, Kernels, OpTypes, Run};
+use crate::target::{MeshAxis, TensorSpec, Wiring};
+
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add::<AllGatherOp>(|op, run| run.all_gather(op.input(), op.all_gather_dim(), MeshAxis(op.cluster_axis())));
-    kernels.add::<AllReduceOp>(|op, run| run.all_reduce(op.input(), op.reduce_type(), MeshAxis(op.cluster_axis())));
     kernels
-        .add::<AllReduceAsyncOp>(|op, run| run.all_reduce(op.input(), op.reduce_type(), MeshAxis(op.cluster_axis())));
-    kernels.add::<ReduceScatterOp>(|op, run| {
-        run.reduce_scatter(op.input(), op.reduce_type(), op.scatter_dim(), MeshAxis(op.cluster_axis()))
-    });
-    kernels.add::<MeshPartitionOp>(|op, run| {
-        run.fabric().partition(op.input(), op.dim().into(), op.cluster_axis().map(MeshAxis))
-    });
-    kernels.add::<PointToPointOp>(point_to_point);
-    kernels.add::<DistributeTensorOp>(distribute);
-    kernels.add::<AggregateTensorOp>(|op, run| {
-        let (ctx, config) = (run.ctx(), op.composer_config());
-        run.fabric().aggregate(op.input(), &integers(ctx, &config.dims), &integers(ctx, &config.mesh_shape_override))
-    });
+        .op::<AllGatherOp>()
+        .decode(|op, _| Ok(Gather { dim: op.all_gather_dim(), axis: MeshAxis(op.cluster_axis()) }))
+        .collective(|gather, op, run| gather.run(op.input(), run));
+    kernels
+        .op::<AllReduceOp>()
+        .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), None))
+        .collective(|reduce, op, run| reduce.run(op.input(), run));
+    kernels
+        .op::<AllReduceAsyncOp>()
+        .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), None))
+        .collective(|reduce, op, run| reduce.run(op.input(), run));
+    kernels
+        .op::<ReduceScatterOp>()
+        .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), Some(op.scatter_dim())))
+        .collective(|reduce, op, run| reduce.run(op.input(), run));
+    kernels
+        .op::<MeshPartitionOp>()
+        .decode(|op, _| Ok(Partition { dim: op.dim(), axis: op.cluster_axis().map(MeshAxis) }))
+        .collective(|partition, op, run| partition.run(op.input(), run));
+    kernels
+        .op::<PointToPointOp>()
+        .decode(Message::new)
+        .collective(|message, op, run| message.send(op.input(), op.optional_output_tensor(), run));
+
+    kernels
+        .op::<DistributeTensorOp>()
+        .host_result(HostResult::PerChip)
+        .decode(|op, types| Distribution::of(types.ctx(), op.mapper_config()))
+        .collective(|cuts, op, run| run.fabric().distribute(op.input(), &cuts.dims, &cuts.grid));
+    kernels
+        .op::<AggregateTensorOp>()
+        .host_result(HostResult::WholeMesh)
+        .decode(|op, types| {
+            let config = op.composer_config();
+            let dims = integers(types.ctx(), &config.dims);
+            Ok(Aggregation { dims, grid: integers(types.ctx(), &config.mesh_shape_override) })
+        })
+        .collective(|joins, op, run| run.fabric().aggregate(op.input(), &joins.dims, &joins.grid));
 }
 
-fn point_to_point(op: PointToPointOpAdaptor<'_, &MeshTensor>, run: &Run<'_>) -> Result<MeshTensor> {
-    let (mesh, input) = (run.mesh(), op.input());
-    let (from, to) = (mesh.chip_at(op.sender_coord())?, mesh.chip_at(op.receiver_coord())?);
-    ensure!(
-        [0, 1].into_iter().any(|axis| mesh.position(from, MeshAxis(axis)) == mesh.position(to, MeshAxis(axis))),
-        "sends from {:?} to {:?}, which share neither a row nor a column",
-        op.sender_coord(),
-        op.receiver_coord()
-    );
-    // tt-mlir's runtime always asks for a line here.
-    let route = Route { asked: Some(Wiring::Line), ..run.route() };
-    let Some(output) = op.optional_output_tensor() else { return run.fabric().send(input, &[(from, to)], None, route) };
-    let mut output = run.update(output)?;
-    ensure!(
-        output.shape() == input.shape() && output.dtype() == input.dtype(),
-        "cannot send a {} {} tensor into a {} {} one",
-        Dims(input.shape()),
-        input.dtype(),
-        Dims(output.shape()),
-        output.dtype()
-    );
-    *output = run.fabric().send(input, &[(from, to)], Some(&output), route)?;
-    Ok(output.clone())
+pub(in crate::ops) struct Gather {
+    pub dim: i32,
+    pub axis: MeshAxis,
 }
 
-fn distribute(op: DistributeTensorOpAdaptor<'_, &MeshTensor>, run: &Run<'_>) -> Result<MeshTensor> {
-    let (ctx, config) = (run.ctx(), op.mapper_config());
-    let cut = |placement: &Placement| match (placement.r#type, placement.dim) {
-        (PlacementType::Replicate, _) => Ok(None),
-        (_, Some(dim)) => Ok(Some(dim.to_i64(ctx))),
-        (_, None) => bail!("has a 'shard' placement with no dimension"),
-    };
-    let placements = config.placements.iter().map(|placement| cut(placement.value(ctx))).collect::<Result<Vec<_>>>()?;
-    run.fabric().distribute(op.input(), &placements, &integers(ctx, &config.mesh_shape_override))
+impl Gather {
+    pub(in crate::ops) fn run(&self, input: &MeshTensor, run: &Run<'_>) -> Result<MeshTensor> {
+        run.all_gather(input, self.dim, self.axis)
+    }
+}
+
+pub(in crate::ops) struct Reduce {
+    reduction: Reduction,
+    axis: MeshAxis,
+    /// The dimension along which each chip keeps its own piece of the result, unless it keeps all.
+    scatter_dim: Option<i32>,
+}
+
+impl Reduce {
+    pub(in crate::ops) fn new(reduce: ReduceType, axis: u32, scatter_dim: Option<i32>) -> Result<Self> {
+        Ok(Self { reduction: reduce.try_into()?, axis: MeshAxis(axis), scatter_dim })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &MeshTensor, run: &Run<'_>) -> Result<MeshTensor> {
+        match self.scatter_dim {
+            Some(dim) => run.fabric().reduce_scatter(input, self.reduction, dim.into(), self.axis, run.route()),
+            None => run.fabric().all_reduce(input, self.reduction, self.axis, run.route()),
+        }
+    }
+}
+
+pub(in crate::ops) struct Partition {
+    pub dim: i32,
+    /// `None` for the whole mesh.
+    pub axis: Option<MeshAxis>,
+}
+
+impl Partition {
+    pub(in crate::ops) fn run(&self, input: &MeshTensor, run: &Run<'_>) -> Result<MeshTensor> {
+        run.fabric().partition(input, self.dim.into(), self.axis)
+    }
+}
+
+/// One chip's shard, sent to another.
+struct Message {
+    from: usize,
+    to: usize,
+}
+
+impl Message {
+    fn new(op: PointToPointOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<Self> {
+        let mesh = types.mesh();
+        let from = mesh.chip_at(op.sender_coord())?;
+        let to = mesh.chip_at(op.receiver_coord())?;
+        ensure!(
+            [MeshAxis(0), MeshAxis(1)].into_iter().any(|axis| mesh.position(from, axis) == mesh.position(to, axis)),
+            "sends from {:?} to {:?}, which share neither a row nor a column",
+            op.sender_coord(),
+            op.receiver_coord()
+        );
+        if let Some(output) = op.optional_output_tensor() {
+            let input = op.input();
+            ensure!(
+                input.holds_same_data(output),
+                "cannot send a {} {} tensor into a {} {} one",
+                Dims(input.shape()),
+                input.dtype(),
+                Dims(output.shape()),
+                output.dtype()
+            );
+        }
+        Ok(Self { from, to })
+    }
+
+    /// The other chips keep what they have in `output`, or get zeros.
+    fn send(&self, input: &MeshTensor, output: Option<&MeshTensor>, run: &Run<'_>) -> Result<MeshTensor> {
+        // tt-mlir's runtime always asks for a line here.
+        let route = Route { asked: Some(Wiring::Line), ..run.route() };
+        let pairs = [(self.from, self.to)];
+        let Some(output) = output else { return run.fabric().send(input, &pairs, None, route) };
+        let mut output = run.update(output)?;
+        *output = run.fabric().send(input, &pairs, Some(&output), route)?;
+        Ok(output.clone())
+    }
+}
+
+/// How a host tensor is cut into shards.
+pub(in crate::ops) struct Distribution {
+    /// For each axis of the grid, the dimension that it cuts. Where there is none, the tensor is copied.
+    pub dims: Vec<Option<i64>>,
+    /// Empty for the shape of the mesh.
+    pub grid: Vec<i64>,
+}
+
+impl Distribution {
+    fn of(ctx: &Context, config: &MeshMapperConfig) -> Result<Self> {
+        let mut dims = Vec::new();
+        for placement in &config.placements {
+            let placement = placement.value(ctx);
+            dims.push(match (placement.r#type, placement.dim) {
+                (PlacementType::Replicate, _) => None,
+                (_, Some(dim)) => Some(dim.to_i64(ctx)),
+                (_, None) => bail!("has a 'shard' placement with no dimension"),
+            });
+        }
+        Ok(Self { dims, grid: integers(ctx, &config.mesh_shape_override) })
+    }
+}
+
+/// How shards are joined into one host tensor.
+struct Aggregation {
+    /// For each axis of the grid, the dimension that it joins.
+    dims: Vec<i64>,
+    /// Empty for the shape of the mesh.
+    grid: Vec<i64>,
 }
 
 fn integers(ctx: &Context, attrs: &[IntegerAttr]) -> Vec<i64> {

@@ -5,64 +5,122 @@ use ttnn_ir::builtin::{
 };
 use ttnn_ir::{Attribute, Context, Type};
 use ttnn_ops::ttnn::{ArangeOp, ConstantOp, FullOp, OnesOp, ZerosOp};
-
-use super::attributes::{counts, scalar};
-use crate::error::{Error, Result, bail, ensure};
-use crate::model::{Kernels, ShardRun};
 use ttnn_tensor::compute::creation::{arange, full};
 use ttnn_tensor::compute::lanes::Scalar;
 use ttnn_tensor::compute::movement::repeat;
 use ttnn_tensor::formats::Stored;
 use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 
+use super::attributes::{counts, scalar};
+use crate::error::{Result, bail, ensure};
+use crate::model::{Kernels, OpTypes};
+
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<ZerosOp>(|op, run| Tensor::zeros(run.dtype(), &result_shape(&op.shape().shape, run)?));
-    kernels.add_per_shard::<OnesOp>(|op, run| {
-        full(run.dtype(), &result_shape(&op.shape().shape, run)?, Scalar::Integer(1))
-    });
-    kernels.add_per_shard::<FullOp>(|op, run| {
-        full(run.dtype(), &result_shape(&op.shape().shape, run)?, scalar(op.fill_value()))
-    });
+    kernels
+        .op::<ZerosOp>()
+        .decode(|op, types| check_shape("shape", &op.shape().shape, types))
+        .per_shard(|(), _, run| Tensor::zeros(run.dtype(), run.shape()));
+    kernels
+        .op::<OnesOp>()
+        .decode(|op, types| check_shape("shape", &op.shape().shape, types))
+        .per_shard(|(), _, run| full(run.dtype(), run.shape(), Scalar::Integer(1)));
+    kernels
+        .op::<FullOp>()
+        .decode(|op, types| {
+            check_shape("shape", &op.shape().shape, types)?;
+            Ok(scalar(op.fill_value()))
+        })
+        .per_shard(|&value, _, run| full(run.dtype(), run.shape(), value));
     // The count is the verifier's, which rounds down where the library would round up and contradict the type.
-    kernels.add_per_shard::<ArangeOp>(|op, run| arange(run.dtype(), run.shape(), op.start(), op.step()));
-    kernels.add_per_shard::<ConstantOp>(|op, run| constant(run.ctx(), op.value_attr(), run.dtype())?.cast(run.dtype()));
+    kernels
+        .op::<ArangeOp>()
+        .decode(|op, _| Ok(Progression { start: op.start(), step: op.step() }))
+        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()));
+    kernels
+        .op::<ConstantOp>()
+        .decode(|op, types| Constant::new(op.value_attr(), types))
+        .per_shard(|constant, _, run| constant.values(run.ctx(), run.dtype()));
 }
 
-/// The shape that an attribute asks for. Only the result's type has been held against the memory there is.
-fn result_shape(extents: &[i64], run: &ShardRun<'_>) -> Result<Shape> {
-    let shape = counts("shape", extents)?;
+/// Checks that the attribute `name` asks for the shape of the result, which alone is held against the memory there is.
+pub(in crate::ops) fn check_shape(name: &str, extents: &[i64], types: &OpTypes<'_>) -> Result<()> {
+    let shape = counts(name, extents)?;
     ensure!(
-        shape[..] == *run.shape(),
-        "has a 'shape' of {}, but its result's type says {}",
+        shape[..] == *types.shape(),
+        "has a '{name}' of {}, but its result's type says {}",
         Dims(&shape),
-        Dims(run.shape())
+        Dims(types.shape())
     );
-    Ok(shape)
+    Ok(())
 }
 
-fn constant(ctx: &Context, value: ElementsAttr, dtype: DType) -> Result<Tensor> {
-    let shape = counts("value", value.shape(ctx))?;
-    let element = value.ty(ctx).element_type(ctx);
-    let unsupported = || Error::new(format!("has elements of type {}, which are not supported", element.display(ctx)));
-    let stored = stored(ctx, element).ok_or_else(unsupported)?;
-    let value = Attribute::from(value);
-    if let Some(elements) = value.cast::<DenseResourceElementsAttr>(ctx) {
-        let resource = elements.resource(ctx);
-        let Some(bytes) = resource.bytes(ctx) else {
-            bail!("needs the resource '{}', whose data the file leaves out", resource.name(ctx));
-        };
-        return stored.decode(&shape, bytes, dtype);
+pub(in crate::ops) struct Progression {
+    pub start: i64,
+    pub step: i64,
+}
+
+impl Progression {
+    pub(in crate::ops) fn values(&self, dtype: DType, shape: &[usize]) -> Result<Tensor> {
+        arange(dtype, shape, self.start, self.step)
     }
-    let Some(elements) = value.cast::<DenseElementsAttr>(ctx) else { bail!("has a value that is not dense") };
-    let decode = |shape: &[usize]| match elements.integers(ctx).filter(|_| stored == Stored::Native(DType::Bool)) {
-        // The IR packs these eight to a byte.
-        Some(flags) => {
+}
+
+/// Where the elements of a constant are. A dry run never reads them, so the file may leave them out.
+pub(in crate::ops) struct Constant {
+    elements: Elements,
+    stored: Stored,
+    shape: Shape,
+}
+
+enum Elements {
+    Inline(DenseElementsAttr),
+    Resource(DenseResourceElementsAttr),
+}
+
+impl Constant {
+    pub(in crate::ops) fn new(value: ElementsAttr, types: &OpTypes<'_>) -> Result<Self> {
+        let ctx = types.ctx();
+        check_shape("value", value.shape(ctx), types)?;
+        let element = value.ty(ctx).element_type(ctx);
+        let Some(stored) = stored(ctx, element) else {
+            bail!("has elements of type {}, which are not supported", element.display(ctx));
+        };
+        let value = Attribute::from(value);
+        let inline = value.cast(ctx).map(Elements::Inline);
+        let Some(elements) = inline.or_else(|| value.cast(ctx).map(Elements::Resource)) else {
+            bail!("has a value that is not dense");
+        };
+        Ok(Self { elements, stored, shape: types.shape().into() })
+    }
+
+    pub(in crate::ops) fn values(&self, ctx: &Context, dtype: DType) -> Result<Tensor> {
+        let values = match self.elements {
+            Elements::Inline(elements) if elements.is_splat(ctx) => {
+                let one = self.read(ctx, elements, &Shape::from_elem(1, self.shape.len()), dtype)?;
+                repeat(&one, &self.shape)?
+            }
+            Elements::Inline(elements) => self.read(ctx, elements, &self.shape, dtype)?,
+            Elements::Resource(elements) => {
+                let resource = elements.resource(ctx);
+                let Some(bytes) = resource.bytes(ctx) else {
+                    bail!("needs the resource '{}', whose data the file leaves out", resource.name(ctx));
+                };
+                self.stored.decode(&self.shape, bytes, dtype)?
+            }
+        };
+        values.cast(dtype)
+    }
+
+    fn read(&self, ctx: &Context, elements: DenseElementsAttr, shape: &[usize], dtype: DType) -> Result<Tensor> {
+        // The IR packs booleans eight to a byte.
+        if self.stored == Stored::Native(DType::Bool)
+            && let Some(flags) = elements.integers(ctx)
+        {
             let flags: Vec<u8> = flags.take(shape.iter().product()).map(|flag| u8::from(flag != 0)).collect();
-            stored.decode(shape, &flags, dtype)
+            return self.stored.decode(shape, &flags, dtype);
         }
-        None => stored.decode(shape, elements.raw(ctx), dtype),
-    };
-    if elements.is_splat(ctx) { repeat(&decode(&Shape::from_elem(1, shape.len()))?, &shape) } else { decode(&shape) }
+        self.stored.decode(shape, elements.raw(ctx), dtype)
+    }
 }
 
 fn stored(ctx: &Context, element: Type) -> Option<Stored> {

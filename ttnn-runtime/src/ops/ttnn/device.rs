@@ -11,12 +11,13 @@ use ttnn_ops::ttnn::{
 
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{Kernels, Run};
+use crate::model::{Kernels, OpTypes, Run};
+use crate::target::TensorSpec;
 use ttnn_tensor::compute::typecast::typecast;
 use ttnn_tensor::tensor::{Dims, Tensor};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add::<GetDeviceOp>(get_device);
+    kernels.op::<GetDeviceOp>().decode(check_fits_mesh).on_mesh(|(), _, _| Ok(()));
     kernels.add_per_shard::<EmptyOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
     kernels.add_per_shard::<AllocOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
 
@@ -26,8 +27,8 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.add::<ToLayoutOp>(|op, _| Ok(op.input().clone()));
     kernels.add::<ToMemoryConfigOp>(|op, _| Ok(op.input().clone()));
     kernels.add::<ToTensorSpecOp>(|op, _| Ok(op.input().clone()));
-    kernels.add_per_shard::<TypecastOp>(|op, run| {
-        if run.spec(op.input()).on_device() { typecast(op.input(), run.dtype()) } else { op.input().cast(run.dtype()) }
+    kernels.op::<TypecastOp>().decode(|op, _| Ok(op.input().on_device())).per_shard(|&on_device, op, run| {
+        if on_device { typecast(op.input(), run.dtype()) } else { op.input().cast(run.dtype()) }
     });
 
     kernels.add::<CopyOp>(|op, run| overwrite(op.dst(), op.src(), run));
@@ -39,8 +40,8 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.add::<ResetGlobalSemaphoreOp>(|_, _| Ok(()));
 }
 
-fn get_device(op: GetDeviceOpAdaptor<'_, &MeshTensor>, run: &Run<'_>) -> Result<()> {
-    let mesh = run.mesh();
+fn check_fits_mesh(op: GetDeviceOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<()> {
+    let mesh = types.mesh();
     let [rows, columns] = op.mesh_shape().map_or([1, 1], |shape| [shape.y, shape.x]);
     let [top, left] = op.mesh_offset().map_or([0, 0], |offset| [offset.y, offset.x]);
     ensure!(

@@ -2,23 +2,38 @@
 
 use ttnn_ops::ttcore::ReduceType;
 use ttnn_ops::ttnn::{EmbeddingBackwardOp, EmbeddingOp, GatherOp, ScatterOp};
-
-use super::attributes::with_declared_ones;
-use crate::error::bail;
-use crate::model::Kernels;
+use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::indexing::{embedding, embedding_backward, gather, scatter};
 use ttnn_tensor::compute::lanes::Combine;
-use ttnn_tensor::tensor::resolve_axis;
+
+use super::attributes::axis;
+use crate::error::{Result, bail};
+use crate::model::Kernels;
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<EmbeddingOp>(|op, run| with_declared_ones(embedding(op.input(), op.weight())?, run));
+    kernels.add_per_shard::<EmbeddingOp>(|op, _| embedding(op.input(), op.weight()));
     kernels.add_per_shard::<EmbeddingBackwardOp>(|op, run| {
-        with_declared_ones(embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype())?, run)
+        embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype())
     });
     kernels
-        .add_per_shard::<GatherOp>(|op, _| gather(op.input(), resolve_axis(op.dim(), op.input().rank())?, op.index()));
-    kernels.add_per_shard::<ScatterOp>(|op, _| {
-        let combine = match op.scatter_reduce_type() {
+        .op::<GatherOp>()
+        .decode(|op, _| axis(op.dim(), op.input()))
+        .per_shard(|&axis, op, _| gather(op.input(), axis, op.index()));
+    kernels
+        .op::<ScatterOp>()
+        .decode(|op, _| Scatter::new(axis(op.dim(), op.input())?, op.scatter_reduce_type()))
+        .per_shard(|scatter, op, _| scatter.run(op.input(), op.index(), op.source()));
+}
+
+pub(in crate::ops) struct Scatter {
+    axis: usize,
+    /// `None` replaces.
+    combine: Option<Combine>,
+}
+
+impl Scatter {
+    pub(in crate::ops) fn new(axis: usize, reduce: ReduceType) -> Result<Self> {
+        let combine = match reduce {
             ReduceType::Invalid => None,
             ReduceType::Sum => Some(Combine::Sum),
             ReduceType::Prod => Some(Combine::Product),
@@ -26,6 +41,10 @@ pub(super) fn register(kernels: &mut Kernels) {
             ReduceType::Min => Some(Combine::Min),
             other => bail!("cannot scatter with '{other}', only with sum, prod, max, min, or invalid to replace"),
         };
-        scatter(op.input(), resolve_axis(op.dim(), op.input().rank())?, op.index(), op.source(), combine)
-    });
+        Ok(Self { axis, combine })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &Tensor, indices: &Tensor, source: &Tensor) -> Result<Tensor> {
+        scatter(input, self.axis, indices, source, self.combine)
+    }
 }

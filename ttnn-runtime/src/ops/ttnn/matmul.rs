@@ -1,34 +1,60 @@
-//! Matrix products.
+//! Matmuls: dense, sparse, and the one that routes tokens to experts.
 
 use ttnn_ir::Context;
-use ttnn_ops::ttnn::{LinearOp, MatmulOp, MatmulProgramConfig, SparseMatmulOp, SparseMatmulOpAdaptor, TopKRouterGptOp};
-
-use super::attributes::{count, with_declared_ones};
-use super::unary::{fused, named};
-use crate::error::{Result, ensure};
-use crate::model::{Kernels, ShardRun};
+use ttnn_ops::ttnn::{LinearOp, MatmulOp, MatmulProgramConfig, SparseMatmulOp, TopKRouterGptOp};
 use ttnn_tensor::compute::matmul::{Matmul, sparse_matmul};
 use ttnn_tensor::compute::router::route;
 use ttnn_tensor::compute::unary::Unary;
-use ttnn_tensor::tensor::Tensor;
+use ttnn_tensor::{DType, Tensor};
+
+use super::activation::{fused, named};
+use super::attributes::count;
+use crate::error::{Result, ensure};
+use crate::model::Kernels;
+use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
-    macro_rules! product {
-        ($op:ident, $run:ident, $bias:expr) => {{
-            let activation = activation($run.ctx(), $op.matmul_program_config(), $op.activation())?;
-            let (transpose_a, transpose_b) = ($op.transpose_a(), $op.transpose_b());
-            let matmul = Matmul { transpose_a, transpose_b, bias: $bias, activation };
-            with_declared_ones(matmul.run($op.a(), $op.b(), $run.dtype())?, $run)
-        }};
+    kernels
+        .op::<MatmulOp>()
+        .decode(|op, types| {
+            let activation = activation(types.ctx(), op.matmul_program_config(), op.activation())?;
+            Ok(Dense { transpose_a: op.transpose_a(), transpose_b: op.transpose_b(), activation })
+        })
+        .per_shard(|matmul, op, run| matmul.run(op.a(), op.b(), None, run.dtype()));
+    kernels
+        .op::<LinearOp>()
+        .decode(|op, types| {
+            let activation = activation(types.ctx(), op.matmul_program_config(), op.activation())?;
+            Ok(Dense { transpose_a: op.transpose_a(), transpose_b: op.transpose_b(), activation })
+        })
+        .per_shard(|matmul, op, run| matmul.run(op.a(), op.b(), op.bias(), run.dtype()));
+    kernels
+        .op::<SparseMatmulOp>()
+        .decode(|op, _| {
+            let activation = op.program_config().and_then(|config| config.fused_activation);
+            ensure!(activation.is_none(), "has a fused activation, which is not supported in a sparse matmul");
+            Ok(Sparse { a_is_sparse: op.is_input_a_sparse(), nonzero: op.nnz() })
+        })
+        .per_shard(|matmul, op, run| matmul.run(op.a(), op.b(), op.sparsity(), run.dtype()));
+    kernels
+        .op::<TopKRouterGptOp>()
+        .decode(|op, _| chosen_experts(op.k().into(), op.num_experts().into(), op.weight()))
+        .per_shard(|&chosen, op, _| route(op.input(), op.weight(), op.bias(), chosen));
+}
+
+/// All of a matmul but its tensors.
+#[derive(Clone, Copy, Default)]
+pub(in crate::ops) struct Dense {
+    pub transpose_a: bool,
+    pub transpose_b: bool,
+    pub activation: Option<Unary>,
+}
+
+impl Dense {
+    pub(in crate::ops) fn run(self, a: &Tensor, b: &Tensor, bias: Option<&Tensor>, dtype: DType) -> Result<Tensor> {
+        let Self { transpose_a, transpose_b, activation } = self;
+        Matmul { transpose_a, transpose_b, bias, activation }.run(a, b, dtype)
     }
-    kernels.add_per_shard::<MatmulOp>(|op, run| product!(op, run, None));
-    kernels.add_per_shard::<LinearOp>(|op, run| product!(op, run, op.bias()));
-    kernels.add_per_shard::<SparseMatmulOp>(sparse);
-    kernels.add_per_shard::<TopKRouterGptOp>(|op, _| {
-        let experts = count("num_experts", op.num_experts())?;
-        ensure!(op.weight().shape().last() == Some(&experts), "has a weight that is not for {experts} experts");
-        route(op.input(), op.weight(), op.bias(), count("k", op.k())?)
-    });
 }
 
 /// As in tt-mlir's runtime, an activation in the program config replaces the one that the op names.
@@ -39,18 +65,34 @@ fn activation(ctx: &Context, config: Option<MatmulProgramConfig<'_>>, name: Opti
         Some(MatmulProgramConfig::DramSharded(config)) => config.fused_activation,
         _ => None,
     };
-    configured.map(|activation| fused(ctx, activation)).or_else(|| name.map(named)).transpose()
+    match configured {
+        Some(activation) => fused(ctx, activation).map(Some),
+        None => name.map(named).transpose(),
+    }
 }
 
-fn sparse(op: SparseMatmulOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Tensor> {
-    let activation = op.program_config().and_then(|config| config.fused_activation);
-    ensure!(activation.is_none(), "has a fused activation, which is not supported in a sparse product");
-    if let Some(promised) = op.nnz() {
-        let found = op.sparsity().to_f32_vec()?.iter().filter(|&&entry| entry != 0.0).count();
-        ensure!(
-            promised == found as i64,
-            "has an 'nnz' of {promised}, but the count of nonzero entries in 'sparsity' is {found}; a card would hang"
-        );
+pub(in crate::ops) struct Sparse {
+    pub a_is_sparse: bool,
+    /// The count of nonzero entries in the sparsity tensor that the op promises.
+    pub nonzero: Option<i64>,
+}
+
+impl Sparse {
+    pub(in crate::ops) fn run(&self, a: &Tensor, b: &Tensor, sparsity: &Tensor, dtype: DType) -> Result<Tensor> {
+        if let Some(promised) = self.nonzero {
+            let found = sparsity.to_f32_vec()?.iter().filter(|&&entry| entry != 0.0).count();
+            ensure!(
+                promised == found as i64,
+                "has an 'nnz' of {promised}, but the count of nonzero entries in 'sparsity' is {found}; a card would hang"
+            );
+        }
+        sparse_matmul(a, b, sparsity, self.a_is_sparse, dtype)
     }
-    sparse_matmul(op.a(), op.b(), op.sparsity(), op.is_input_a_sparse(), run.dtype())
+}
+
+/// How many experts a router chooses for each token.
+pub(in crate::ops) fn chosen_experts(k: i64, experts: i64, weight: &TensorSpec) -> Result<usize> {
+    let experts = count("num_experts", experts)?;
+    ensure!(weight.shape().last() == Some(&experts), "has a weight that is not for {experts} experts");
+    count("k", k)
 }

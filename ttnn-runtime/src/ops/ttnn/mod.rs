@@ -1,7 +1,9 @@
 //! The kernels of the `ttnn` dialect, by family.
 //!
-//! A kernel reads the op's attributes and calls into `compute` or the fabric, which know nothing of the IR.
+//! Each op is decoded once, while planning, into a struct that knows nothing of the IR. Its kernel hands that struct
+//! and the tensors to `ttnn_tensor::compute` or to the fabric.
 
+mod activation;
 mod attention;
 mod attributes;
 mod binary;

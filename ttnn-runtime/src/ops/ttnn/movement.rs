@@ -1,58 +1,122 @@
 //! Ops that rearrange elements.
 
-use smallvec::SmallVec;
 use ttnn_ops::ttnn::{
     BitcastConvertOp, ConcatOp, PadOp, PermuteOp, RepeatInterleaveOp, RepeatOp, ReshapeOp, SliceDynamicOp,
-    SliceDynamicOpAdaptor, SliceStaticOp, TransposeOp,
+    SliceStaticOp, TransposeOp,
 };
+use ttnn_tensor::compute::movement::{Span, bitcast, concat, pad, permute, repeat, repeat_interleave, slice};
+use ttnn_tensor::compute::rows::integers;
+use ttnn_tensor::tensor::{Shape, Tensor};
 
-use super::attributes::counts;
+use super::attributes::{axis, counts};
 use crate::error::{Result, ensure};
-use crate::model::{Kernels, ShardRun};
-use ttnn_tensor::compute::movement::{
-    Span, bitcast, concat, pad, permute, repeat, repeat_interleave, slice, transpose,
-};
-use ttnn_tensor::tensor::{Tensor, resolve_axis};
+use crate::model::Kernels;
+use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
     // The verifier holds the `shape` attribute against the result's type.
-    kernels.add_per_shard::<ReshapeOp>(|op, run| op.input().reshape(run.shape()));
+    kernels.add::<ReshapeOp>(|op, run| op.input().reshape(run.shape()));
     kernels.add_per_shard::<BitcastConvertOp>(|op, run| bitcast(op.input(), run.dtype()));
     // `pad_value` only fills the padding of tiles, which no op reads.
-    kernels.add_per_shard::<PermuteOp>(|op, _| permute(op.input(), &counts("permutation", op.permutation())?));
-    kernels.add_per_shard::<TransposeOp>(|op, _| {
-        let rank = op.input().rank();
-        transpose(op.input(), resolve_axis(op.dim0(), rank)?, resolve_axis(op.dim1(), rank)?)
-    });
-    kernels.add_per_shard::<ConcatOp>(|op, run| concat(op.inputs(), resolve_axis(op.dim(), run.shape().len())?));
-    kernels.add_per_shard::<RepeatOp>(|op, _| repeat(op.input(), &counts("repeat_dims", &op.repeat_dims().shape)?));
-    kernels.add_per_shard::<RepeatInterleaveOp>(|op, _| {
-        repeat_interleave(op.input(), resolve_axis(op.dim(), op.input().rank())?, op.repeats() as usize)
-    });
-    kernels.add_per_shard::<PadOp>(|op, _| {
-        let padding = counts("padding", op.padding())?;
-        let pairs: SmallVec<[_; 6]> = padding.as_chunks().0.iter().map(|&[low, high]| (low, high)).collect();
-        pad(op.input(), &pairs, op.value())
-    });
-    kernels.add_per_shard::<SliceStaticOp>(|op, _| take(op.input(), op.begins(), op.ends(), op.step()));
-    kernels.add_per_shard::<SliceDynamicOp>(slice_dynamic);
+    kernels
+        .op::<PermuteOp>()
+        .decode(|op, _| counts("permutation", op.permutation()))
+        .per_shard(|order, op, _| permute(op.input(), order));
+    kernels
+        .op::<TransposeOp>()
+        .decode(|op, _| swapped(op.dim0(), op.dim1(), op.input()))
+        .per_shard(|order, op, _| permute(op.input(), order));
+    kernels
+        .op::<ConcatOp>()
+        .decode(|op, types| axis(op.dim(), types.result()))
+        .per_shard(|&axis, op, _| concat(op.inputs(), axis));
+    kernels
+        .op::<RepeatOp>()
+        .decode(|op, _| counts("repeat_dims", &op.repeat_dims().shape))
+        .per_shard(|counts, op, _| repeat(op.input(), counts));
+    kernels
+        .op::<RepeatInterleaveOp>()
+        .decode(|op, _| Ok(Interleave { axis: axis(op.dim(), op.input())?, count: op.repeats() as usize }))
+        .per_shard(|interleave, op, _| interleave.run(op.input()));
+    kernels
+        .op::<PadOp>()
+        .decode(|op, _| Padding::new(op.padding(), op.value()))
+        .per_shard(|padding, op, _| padding.run(op.input()));
+    kernels
+        .op::<SliceStaticOp>()
+        .decode(|op, _| Ok(spans(op.begins(), op.ends(), op.step())))
+        .per_shard(|spans, op, _| slice(op.input(), spans));
+    kernels
+        .op::<SliceDynamicOp>()
+        .decode(|op, _| DynamicSlice::new(op.input(), op.begins(), op.ends(), op.step()))
+        .per_shard(|slice, op, _| slice.run(op.input(), op.begins(), op.ends()));
 }
 
-fn slice_dynamic(op: SliceDynamicOpAdaptor<'_, &Tensor>, _: &ShardRun<'_>) -> Result<Tensor> {
-    let rank = op.input().rank();
-    let bounds = |name: &str, tensor: &Tensor| {
-        ensure!(tensor.len() == rank, "has {} elements in '{name}' for {rank} dimensions", tensor.len());
-        let mut bounds = vec![0; rank];
-        tensor.read_i64(0, &mut bounds);
-        Ok(bounds)
-    };
-    let ones = vec![1; rank];
-    let steps = op.step().filter(|steps| !steps.is_empty()).unwrap_or(&ones);
-    take(op.input(), &bounds("begins", op.begins())?, &bounds("ends", op.ends())?, steps)
+/// The order of the dimensions of `input` with two of them swapped.
+pub(in crate::ops) fn swapped(first: i32, second: i32, input: &TensorSpec) -> Result<Shape> {
+    let mut order: Shape = (0..input.rank()).collect();
+    order.swap(axis(first, input)?, axis(second, input)?);
+    Ok(order)
 }
 
-fn take<T: Copy + Into<i64>>(x: &Tensor, begins: &[T], ends: &[T], steps: &[i32]) -> Result<Tensor> {
-    let span =
-        |((&begin, &end), &step): ((&T, &T), &i32)| Span { begin: begin.into(), end: end.into(), step: step.into() };
-    slice(x, &begins.iter().zip(ends).zip(steps).map(span).collect::<SmallVec<[_; 6]>>())
+pub(in crate::ops) struct Interleave {
+    pub axis: usize,
+    pub count: usize,
+}
+
+impl Interleave {
+    pub(in crate::ops) fn run(&self, input: &Tensor) -> Result<Tensor> {
+        repeat_interleave(input, self.axis, self.count)
+    }
+}
+
+pub(in crate::ops) struct Padding {
+    /// For each dimension, the elements before and after.
+    edges: Vec<(usize, usize)>,
+    value: f32,
+}
+
+impl Padding {
+    pub(in crate::ops) fn new(padding: &[i32], value: f32) -> Result<Self> {
+        let edges = counts("padding", padding)?.as_chunks().0.iter().map(|&[low, high]| (low, high)).collect();
+        Ok(Self { edges, value })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &Tensor) -> Result<Tensor> {
+        pad(input, &self.edges, self.value)
+    }
+}
+
+pub(in crate::ops) fn spans<T: Copy + Into<i64>>(begins: &[T], ends: &[T], steps: &[i32]) -> Vec<Span> {
+    let bounds = begins.iter().zip(ends).zip(steps);
+    bounds.map(|((&begin, &end), &step)| Span { begin: begin.into(), end: end.into(), step: step.into() }).collect()
+}
+
+/// A slice whose bounds come from tensors.
+pub(in crate::ops) struct DynamicSlice {
+    steps: Vec<i32>,
+}
+
+impl DynamicSlice {
+    pub(in crate::ops) fn new(
+        input: &TensorSpec,
+        begins: &TensorSpec,
+        ends: &TensorSpec,
+        steps: Option<&[i32]>,
+    ) -> Result<Self> {
+        let rank = input.rank();
+        for (name, bounds) in [("begins", begins), ("ends", ends)] {
+            let found = bounds.element_count();
+            ensure!(found == rank, "has {found} elements in '{name}' for {rank} dimensions");
+        }
+        let steps = match steps {
+            None | Some([]) => vec![1; rank],
+            Some(steps) => steps.to_vec(),
+        };
+        Ok(Self { steps })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &Tensor, begins: &Tensor, ends: &Tensor) -> Result<Tensor> {
+        slice(input, &spans(&integers(begins), &integers(ends), &self.steps))
+    }
 }

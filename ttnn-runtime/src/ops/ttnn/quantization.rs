@@ -3,49 +3,92 @@
 use ttnn_ir::builtin::RankedTensorType;
 use ttnn_ir::quant::UniformQuantizedType;
 use ttnn_ops::ttnn::{DequantizeOp, QuantizeOp, RequantizeOp};
-
-use super::attributes::check_dtype;
-use crate::error::Result;
-use crate::model::{Kernels, ShardRun};
 use ttnn_tensor::compute::lanes::Scalar;
 use ttnn_tensor::compute::quantize::Quantization;
 use ttnn_tensor::compute::unary::{Unary, unary};
-use ttnn_tensor::tensor::{DType, Tensor};
+use ttnn_tensor::{DType, Tensor};
+
+use super::attributes::check_dtype;
+use crate::error::Result;
+use crate::model::{Kernels, OpTypes};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<QuantizeOp>(|op, run| {
-        check_dtype(op.output_dtype(), run)?;
-        quantize(op.input(), &Quantization { scale: op.scale(), zero_point: op.zero_point(), axis: op.axis() }, run)
-    });
-    kernels.add_per_shard::<DequantizeOp>(|op, run| {
-        check_dtype(op.output_dtype(), run)?;
-        Quantization { scale: op.scale(), zero_point: op.zero_point(), axis: op.axis() }
-            .dequantize(op.input(), run.dtype())
-    });
-    kernels.add_per_shard::<RequantizeOp>(|op, run| {
-        check_dtype(op.output_dtype(), run)?;
-        let real = Quantization { scale: op.in_scale(), zero_point: op.in_zero_point(), axis: op.axis() }
-            .dequantize(op.input(), DType::F32)?;
-        quantize(&real, &Quantization { scale: op.out_scale(), zero_point: op.out_zero_point(), axis: op.axis() }, run)
-    });
+    kernels
+        .op::<QuantizeOp>()
+        .decode(|op, types| {
+            check_dtype(op.output_dtype(), types)?;
+            Ok(Quantizer::new(op.axis(), types))
+        })
+        .per_shard(|quantizer, op, run| quantizer.run(op.input(), op.scale(), op.zero_point(), run.dtype()));
+    kernels
+        .op::<DequantizeOp>()
+        .decode(|op, types| {
+            check_dtype(op.output_dtype(), types)?;
+            Ok(op.axis())
+        })
+        .per_shard(|&axis, op, run| {
+            Quantization { scale: op.scale(), zero_point: op.zero_point(), axis }.dequantize(op.input(), run.dtype())
+        });
+    kernels
+        .op::<RequantizeOp>()
+        .decode(|op, types| {
+            check_dtype(op.output_dtype(), types)?;
+            Ok(Quantizer::new(op.axis(), types))
+        })
+        .per_shard(|quantizer, op, run| {
+            let before = Quantization { scale: op.in_scale(), zero_point: op.in_zero_point(), axis: quantizer.axis };
+            let real = before.dequantize(op.input(), DType::F32)?;
+            quantizer.run(&real, op.out_scale(), op.out_zero_point(), run.dtype())
+        });
 }
 
-/// With one scale the library's kernel decides the range of the integers. With one for each channel the type does.
-fn quantize(x: &Tensor, parameters: &Quantization<'_>, run: &ShardRun<'_>) -> Result<Tensor> {
-    let ctx = run.ctx();
-    let tensor = run.results()[0].ty().cast::<RankedTensorType>(ctx);
-    let quantized = tensor.and_then(|tensor| tensor.element_type(ctx).cast::<UniformQuantizedType>(ctx));
-    let storage = quantized.map(|quantized| &quantized.value(ctx).storage);
-    let has_kernel = match run.dtype() {
-        DType::I32 => true,
-        DType::U8 => storage.is_none_or(|storage| !storage.signed),
-        _ => false,
-    };
-    if has_kernel && parameters.axis.is_none() {
-        return parameters.quantize_to_8_bits(x, run.dtype());
+struct Quantizer {
+    /// The dimension whose channels each have a scale, unless there is one for all.
+    axis: Option<i32>,
+    range: Range,
+}
+
+/// What limits the integers.
+enum Range {
+    /// With one scale, the library's kernel does.
+    EightBits,
+    /// The storage of the result's quantized type.
+    Storage {
+        min: i64,
+        max: i64,
+        is_signed: bool,
+    },
+    ElementType,
+}
+
+impl Quantizer {
+    fn new(axis: Option<i32>, types: &OpTypes<'_>) -> Self {
+        let ctx = types.ctx();
+        let tensor = types.result().ty().cast::<RankedTensorType>(ctx);
+        let quantized = tensor.and_then(|tensor| tensor.element_type(ctx).cast::<UniformQuantizedType>(ctx));
+        let storage = quantized.map(|quantized| &quantized.value(ctx).storage);
+        let has_kernel = match types.dtype() {
+            DType::I32 => true,
+            DType::U8 => storage.is_none_or(|storage| !storage.signed),
+            _ => false,
+        };
+        let range = match storage {
+            _ if has_kernel && axis.is_none() => Range::EightBits,
+            Some(storage) => Range::Storage { min: storage.min, max: storage.max, is_signed: storage.signed },
+            None => Range::ElementType,
+        };
+        Self { axis, range }
     }
-    let Some(storage) = storage else { return parameters.quantize(x, run.dtype()) };
-    let range = Unary::Clamp(Scalar::Integer(storage.min), Scalar::Integer(storage.max));
-    let wide = if storage.signed { DType::I32 } else { DType::U32 };
-    unary(range, &parameters.quantize(x, wide)?, run.dtype())
+
+    fn run(&self, input: &Tensor, scale: &Tensor, zero_point: &Tensor, dtype: DType) -> Result<Tensor> {
+        let parameters = Quantization { scale, zero_point, axis: self.axis };
+        match self.range {
+            Range::EightBits => parameters.quantize_to_8_bits(input, dtype),
+            Range::ElementType => parameters.quantize(input, dtype),
+            Range::Storage { min, max, is_signed } => {
+                let wide = parameters.quantize(input, if is_signed { DType::I32 } else { DType::U32 })?;
+                unary(Unary::Clamp(Scalar::Integer(min), Scalar::Integer(max)), &wide, dtype)
+            }
+        }
+    }
 }

@@ -1,41 +1,98 @@
-//! Ops that draw random numbers. The numbers are not those of a card, but every run gives the same ones.
+//! Ops that draw random numbers. The numbers are not those of a card, but the same seeds give the same ones.
 
 use ttnn_ops::ttnn::{DropoutOp, RandOp, SamplingOp};
-
-use super::attributes::{counts, with_declared_ones};
-use crate::model::{Kernels, Run};
+use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::random::{Noise, dropout, uniform};
 use ttnn_tensor::compute::sampling::{Sampling, sample};
-use ttnn_tensor::tensor::Tensor;
+
+use super::creation::check_shape;
+use crate::error::{Result, ensure};
+use crate::mesh::MeshTensor;
+use crate::model::{Kernels, Run, ShardRun};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<RandOp>(|op, run| {
-        uniform(run.dtype(), &counts("size", &op.size().shape)?, op.low(), op.high(), noise(op.seed(), run))
-    });
-    kernels.add::<DropoutOp>(|op, run| {
-        let (noise, probability, scale) = (noise(op.seed(), run), op.prob(), op.scale());
-        let on_chip = |chip: usize, shards: &[&Tensor]| {
-            dropout(shards[0], probability, scale, Noise { stream: noise.stream + chip as u64, ..noise })
-        };
-        let (inputs, shape, dtype) = ([op.input()], op.input().shape(), op.input().dtype());
-        if op.use_per_device_seed() {
-            run.map_chips(&inputs, shape, dtype, on_chip)
-        } else {
-            run.map(&inputs, shape, dtype, |shards| on_chip(0, shards))
-        }
-    });
-    kernels.add_per_shard::<SamplingOp>(|op, run| {
+    kernels
+        .op::<RandOp>()
+        .decode(|op, types| {
+            check_shape("size", &op.size().shape, types)?;
+            Uniform::new(op.low(), op.high(), op.seed())
+        })
+        .per_shard(|uniform, _, run| uniform.draw(run));
+    kernels
+        .op::<DropoutOp>()
+        .decode(|op, _| Dropout::new(op.prob(), op.scale(), op.seed(), op.use_per_device_seed()))
+        .on_mesh(|dropout, op, run| dropout.run(op.input(), run));
+    kernels.op::<SamplingOp>().decode(|op, _| Ok(Seed::from(op.seed().unwrap_or(0)))).per_shard(|seed, op, run| {
         let how = Sampling { top_k: op.k(), top_p: op.p(), scale: op.temp() };
-        let tokens = sample(op.input_values(), op.input_indices(), &how, noise(op.seed().unwrap_or(0), run))?;
-        with_declared_ones(tokens, run)
+        sample(op.input_values(), op.input_indices(), &how, seed.noise(run))
     });
 }
 
-/// The numbers for an op's `seed`. With 0, which is no seed, each op gets its own from the seed of the run.
-pub(super) fn noise<T>(seed: u32, run: &Run<'_, T>) -> Noise {
-    match seed {
-        // The lower half of the stream is left for chips to tell themselves apart.
-        0 => Noise { seed: run.seed(), stream: (run.operation().id() as u64 + 1) << 32 },
-        seed => Noise { seed: seed.into(), stream: 0 },
+/// Where the random numbers of an op come from.
+#[derive(Clone, Copy)]
+pub(in crate::ops) enum Seed {
+    /// Every execution draws the same numbers.
+    Own(u32),
+    /// Every execution draws new numbers, which follow from the seed of the plan.
+    OfRun,
+}
+
+/// A `seed` attribute of 0 is no seed.
+impl From<u32> for Seed {
+    fn from(seed: u32) -> Self {
+        if seed == 0 { Self::OfRun } else { Self::Own(seed) }
+    }
+}
+
+impl Seed {
+    pub(in crate::ops) fn noise<T>(self, run: &Run<'_, T>) -> Noise {
+        match self {
+            Self::Own(seed) => Noise { seed: seed.into(), stream: 0 },
+            // The lower bits tell chips apart, and the streams below the first here are those of seeded arguments.
+            Self::OfRun => Noise { seed: run.seed(), stream: (run.draw_number() + 1) << 24 },
+        }
+    }
+}
+
+pub(in crate::ops) struct Uniform {
+    low: f32,
+    high: f32,
+    seed: Seed,
+}
+
+impl Uniform {
+    pub(in crate::ops) fn new(low: f32, high: f32, seed: u32) -> Result<Self> {
+        ensure!(low < high && (high - low).is_finite(), "cannot draw from the range [{low}, {high})");
+        Ok(Self { low, high, seed: seed.into() })
+    }
+
+    pub(in crate::ops) fn draw(&self, run: &ShardRun<'_>) -> Result<Tensor> {
+        uniform(run.dtype(), run.shape(), self.low, self.high, self.seed.noise(run))
+    }
+}
+
+pub(in crate::ops) struct Dropout {
+    probability: f32,
+    scale: f32,
+    seed: Seed,
+    differs_by_chip: bool,
+}
+
+impl Dropout {
+    pub(in crate::ops) fn new(probability: f32, scale: f32, seed: u32, differs_by_chip: bool) -> Result<Self> {
+        ensure!((0.0..=1.0).contains(&probability), "the probability must lie between 0 and 1, but is {probability}");
+        Ok(Self { probability, scale, seed: seed.into(), differs_by_chip })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &MeshTensor, run: &Run<'_>) -> Result<MeshTensor> {
+        let noise = self.seed.noise(run);
+        let on_chip = |chip: usize, shards: &[&Tensor]| {
+            dropout(shards[0], self.probability, self.scale, Noise { stream: noise.stream + chip as u64, ..noise })
+        };
+        if self.differs_by_chip {
+            run.map_chips(&[input], input.shape(), input.dtype(), on_chip)
+        } else {
+            run.map(&[input], input.shape(), input.dtype(), |shards| on_chip(0, shards))
+        }
     }
 }

@@ -1,63 +1,100 @@
 //! Reductions, running totals and ordering.
 
 use ttnn_ops::ttnn::{ArgMaxOp, CumProdOp, CumSumOp, MaxOp, MeanOp, MinOp, ProdOp, SortOp, SumOp, TopKOp};
-
-use super::attributes::with_declared_ones;
-use crate::error::{Result, bail, ensure};
-use crate::model::{Kernels, ShardRun};
 use ttnn_tensor::compute::lanes::Combine;
 use ttnn_tensor::compute::reduce::{Over, argmax, mean, reduce, scan};
 use ttnn_tensor::compute::sort::{Order, first_sorted};
-use ttnn_tensor::tensor::{DType, Tensor, resolve_axis};
+use ttnn_tensor::{DType, Tensor};
+
+use super::attributes::{axis, count};
+use crate::error::{Result, ensure};
+use crate::model::{Kernels, OpTypes};
+use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
-    macro_rules! over_dims {
-        ($class:ident, $reduce:expr) => {
-            kernels.add_per_shard::<$class>(|op, run| {
-                let dims = op.dim_arg().unwrap_or_default().iter().map(|&dim| dim.into());
-                let over = Over::new(dims, op.input().rank(), op.keep_dim())?;
-                with_declared_ones($reduce(op.input(), &over, run.dtype())?, run)
-            })
-        };
-    }
-    over_dims!(SumOp, |x, over, dtype| reduce(x, Combine::Sum, over, dtype));
-    over_dims!(MaxOp, |x, over, dtype| reduce(x, Combine::Max, over, dtype));
-    over_dims!(MinOp, |x, over, dtype| reduce(x, Combine::Min, over, dtype));
-    over_dims!(MeanOp, mean);
-    kernels.add_per_shard::<ProdOp>(|op, run| {
-        let over = Over::new(op.dim_arg(), op.input().rank(), op.keep_dim())?;
-        with_declared_ones(reduce(op.input(), Combine::Product, &over, run.dtype())?, run)
-    });
-    kernels.add_per_shard::<ArgMaxOp>(|op, run| {
-        let over = Over::new(op.dim().map(i64::from), op.input().rank(), op.keep_dim())?;
-        check_holds_positions(run.dtype(), over.count(op.input().shape()))?;
-        with_declared_ones(argmax(op.input(), &over)?, run)
-    });
+    kernels
+        .op::<SumOp>()
+        .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Sum, over, run.dtype()));
+    kernels
+        .op::<MaxOp>()
+        .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Max, over, run.dtype()));
+    kernels
+        .op::<MinOp>()
+        .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Min, over, run.dtype()));
+    kernels
+        .op::<MeanOp>()
+        .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
+        .per_shard(|over, op, run| mean(op.input(), over, run.dtype()));
+    kernels
+        .op::<ProdOp>()
+        .decode(|op, _| Over::new(op.dim_arg(), op.input().rank(), op.keep_dim()))
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Product, over, run.dtype()));
+    kernels
+        .op::<ArgMaxOp>()
+        .decode(|op, types| {
+            let over = Over::new(op.dim().map(i64::from), op.input().rank(), op.keep_dim())?;
+            check_holds_positions(types.dtype(), over.count(op.input().shape()))?;
+            Ok(over)
+        })
+        .per_shard(|over, op, _| argmax(op.input(), over));
 
-    kernels.add_per_shard::<CumSumOp>(|op, run| running(op.input(), Combine::Sum, op.dim(), run));
-    kernels.add_per_shard::<CumProdOp>(|op, run| running(op.input(), Combine::Product, op.dim(), run));
+    kernels
+        .op::<CumSumOp>()
+        .decode(|op, _| axis(op.dim(), op.input()))
+        .per_shard(|&axis, op, run| scan(op.input(), Combine::Sum, axis, run.dtype()));
+    kernels
+        .op::<CumProdOp>()
+        .decode(|op, _| axis(op.dim(), op.input()))
+        .per_shard(|&axis, op, run| scan(op.input(), Combine::Product, axis, run.dtype()));
 
     // The order is always sorted and stable, which is also a right answer where the op does not ask for it.
-    kernels.add_per_shard::<SortOp>(|op, run| ordered(op.input(), op.dim().into(), op.descending(), None, run));
-    kernels.add_per_shard::<TopKOp>(|op, run| {
-        let Ok(k) = usize::try_from(op.k()) else { bail!("has the negative k {}", op.k()) };
-        ordered(op.input_tensor(), op.dim(), op.largest(), Some(k), run)
-    });
+    kernels
+        .op::<SortOp>()
+        .decode(|op, types| Sorting::new(op.input(), op.dim().into(), op.descending(), None, types))
+        .per_shard(|sorting, op, _| sorting.run(op.input()));
+    kernels
+        .op::<TopKOp>()
+        .decode(|op, types| Sorting::new(op.input_tensor(), op.dim(), op.largest(), Some(count("k", op.k())?), types))
+        .per_shard(|sorting, op, _| sorting.run(op.input_tensor()));
 }
 
-fn running(x: &Tensor, combine: Combine, dim: i32, run: &ShardRun<'_>) -> Result<Tensor> {
-    scan(x, combine, resolve_axis(dim, x.rank())?, run.dtype())
+/// The dimensions of `input` that a reduction removes. Without a list, all.
+pub(in crate::ops) fn over(dims: Option<&[i32]>, keep: bool, input: &TensorSpec) -> Result<Over> {
+    Over::new(dims.unwrap_or_default().iter().map(|&dim| dim.into()), input.rank(), keep)
 }
 
-fn ordered(x: &Tensor, dim: i32, descending: bool, count: Option<usize>, run: &ShardRun<'_>) -> Result<[Tensor; 2]> {
-    let axis = resolve_axis(dim, x.rank())?;
-    check_holds_positions(run.results()[1].dtype(), x.shape()[axis])?;
-    let order = if descending { Order::Descending } else { Order::Ascending };
-    first_sorted(x, axis, order, count.unwrap_or(x.shape()[axis]))
+/// The first elements along an axis, once it is sorted, and their positions.
+pub(in crate::ops) struct Sorting {
+    axis: usize,
+    order: Order,
+    count: usize,
+}
+
+impl Sorting {
+    pub(in crate::ops) fn new(
+        input: &TensorSpec,
+        dim: i32,
+        descending: bool,
+        count: Option<usize>,
+        types: &OpTypes<'_>,
+    ) -> Result<Self> {
+        let axis = axis(dim, input)?;
+        let extent = input.shape()[axis];
+        check_holds_positions(types.results()[1].dtype(), extent)?;
+        let order = if descending { Order::Descending } else { Order::Ascending };
+        Ok(Self { axis, order, count: count.unwrap_or(extent) })
+    }
+
+    pub(in crate::ops) fn run(&self, input: &Tensor) -> Result<[Tensor; 2]> {
+        first_sorted(input, self.axis, self.order, self.count)
+    }
 }
 
 /// Fails unless `dtype` can tell `count` positions apart.
-fn check_holds_positions(dtype: DType, count: usize) -> Result<()> {
+pub(in crate::ops) fn check_holds_positions(dtype: DType, count: usize) -> Result<()> {
     let bits = match dtype {
         DType::Bool => 1,
         DType::Bfp4 => 3,

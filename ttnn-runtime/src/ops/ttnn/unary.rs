@@ -1,145 +1,62 @@
-//! Elementwise ops with one tensor operand, and the activations that other ops fuse.
+//! Elementwise ops with one tensor operand.
 
-use ttnn_ir::{AttrHandle, Context};
-use ttnn_ops::ttnn::{self, UnaryOpType, UnaryWithParamAttr};
-
-use super::attributes::scalar;
-use crate::error::{Error, Result, bail};
-use crate::model::Kernels;
-use ttnn_tensor::compute::lanes::Scalar;
+use ttnn_ir::Op;
+use ttnn_ops::ttnn;
 use ttnn_tensor::compute::unary::{Unary, bitwise_not, unary};
 
+use super::attributes::scalar;
+use crate::model::Kernels;
+
 pub(super) fn register(kernels: &mut Kernels) {
-    macro_rules! plain {
-        ($($class:ident => $function:ident),* $(,)?) => {$(
-            kernels.add_per_shard::<ttnn::$class>(|op, run| unary(Unary::$function, op.input(), run.dtype()));
-        )*};
-    }
-    plain! {
-        AbsOp => Abs,
-        AcosOp => Acos,
-        AsinOp => Asin,
-        AsinhOp => Asinh,
-        AtanOp => Atan,
-        CbrtOp => Cbrt,
-        CeilOp => Ceil,
-        CosOp => Cos,
-        ErfOp => Erf,
-        ErfcOp => Erfc,
-        ExpOp => Exp,
-        Expm1Op => Expm1,
-        FloorOp => Floor,
-        GeluOp => Gelu,
-        HardsigmoidOp => Hardsigmoid,
-        IsFiniteOp => IsFinite,
-        LogOp => Log,
-        Log1pOp => Log1p,
-        LogicalNotOp => LogicalNot,
-        MishOp => Mish,
-        NegOp => Neg,
-        ReciprocalOp => Reciprocal,
-        ReluOp => Relu,
-        Relu6Op => Relu6,
-        RsqrtOp => Rsqrt,
-        SigmoidOp => Sigmoid,
-        SignOp => Sign,
-        SiluOp => Silu,
-        SinOp => Sin,
-        SqrtOp => Sqrt,
-        TanOp => Tan,
-        TanhOp => Tanh,
-    }
+    plain::<ttnn::AbsOp>(kernels, Unary::Abs);
+    plain::<ttnn::AcosOp>(kernels, Unary::Acos);
+    plain::<ttnn::AsinOp>(kernels, Unary::Asin);
+    plain::<ttnn::AsinhOp>(kernels, Unary::Asinh);
+    plain::<ttnn::AtanOp>(kernels, Unary::Atan);
+    plain::<ttnn::CbrtOp>(kernels, Unary::Cbrt);
+    plain::<ttnn::CeilOp>(kernels, Unary::Ceil);
+    plain::<ttnn::CosOp>(kernels, Unary::Cos);
+    plain::<ttnn::ErfOp>(kernels, Unary::Erf);
+    plain::<ttnn::ErfcOp>(kernels, Unary::Erfc);
+    plain::<ttnn::ExpOp>(kernels, Unary::Exp);
+    plain::<ttnn::Expm1Op>(kernels, Unary::Expm1);
+    plain::<ttnn::FloorOp>(kernels, Unary::Floor);
+    plain::<ttnn::GeluOp>(kernels, Unary::Gelu);
+    plain::<ttnn::HardsigmoidOp>(kernels, Unary::Hardsigmoid);
+    plain::<ttnn::IsFiniteOp>(kernels, Unary::IsFinite);
+    plain::<ttnn::LogOp>(kernels, Unary::Log);
+    plain::<ttnn::Log1pOp>(kernels, Unary::Log1p);
+    plain::<ttnn::LogicalNotOp>(kernels, Unary::LogicalNot);
+    plain::<ttnn::MishOp>(kernels, Unary::Mish);
+    plain::<ttnn::NegOp>(kernels, Unary::Neg);
+    plain::<ttnn::ReciprocalOp>(kernels, Unary::Reciprocal);
+    plain::<ttnn::ReluOp>(kernels, Unary::Relu);
+    plain::<ttnn::Relu6Op>(kernels, Unary::Relu6);
+    plain::<ttnn::RsqrtOp>(kernels, Unary::Rsqrt);
+    plain::<ttnn::SigmoidOp>(kernels, Unary::Sigmoid);
+    plain::<ttnn::SignOp>(kernels, Unary::Sign);
+    plain::<ttnn::SiluOp>(kernels, Unary::Silu);
+    plain::<ttnn::SinOp>(kernels, Unary::Sin);
+    plain::<ttnn::SqrtOp>(kernels, Unary::Sqrt);
+    plain::<ttnn::TanOp>(kernels, Unary::Tan);
+    plain::<ttnn::TanhOp>(kernels, Unary::Tanh);
+
     kernels.add_per_shard::<ttnn::BitwiseNotOp>(|op, _| bitwise_not(op.input()));
     kernels
-        .add_per_shard::<ttnn::LeakyReluOp>(|op, run| unary(Unary::LeakyRelu(op.parameter()), op.input(), run.dtype()));
-    kernels.add_per_shard::<ttnn::ClampScalarOp>(|op, run| {
-        let (low, high) = (scalar(op.min()), scalar(op.max()));
-        unary(Unary::Clamp(low, high), op.input(), run.dtype())
-    });
-    kernels.add_per_shard::<ttnn::PowScalarOp>(|op, run| unary(Unary::Power(scalar(op.rhs())), op.lhs(), run.dtype()));
+        .op::<ttnn::LeakyReluOp>()
+        .decode(|op, _| Ok(Unary::LeakyRelu(op.parameter())))
+        .per_shard(|&function, op, run| unary(function, op.input(), run.dtype()));
+    kernels
+        .op::<ttnn::ClampScalarOp>()
+        .decode(|op, _| Ok(Unary::Clamp(scalar(op.min()), scalar(op.max()))))
+        .per_shard(|&function, op, run| unary(function, op.input(), run.dtype()));
+    kernels
+        .op::<ttnn::PowScalarOp>()
+        .decode(|op, _| Ok(Unary::Power(scalar(op.rhs()))))
+        .per_shard(|&function, op, run| unary(function, op.lhs(), run.dtype()));
 }
 
-/// The function that a fused activation names.
-///
-/// Where the library takes parameters that only choose between approximations, they have no effect.
-pub(super) fn fused(ctx: &Context, activation: UnaryWithParamAttr) -> Result<Unary> {
-    use UnaryOpType as Kind;
-    let activation = activation.value(ctx);
-    let kind = activation.op_type;
-    let parameter = |index: usize| {
-        let missing = || Error::new(format!("has the activation '{kind}' without its parameter {index}"));
-        activation.params.get(index).map(|value| value.to_f64(ctx) as f32).ok_or_else(missing)
-    };
-    Ok(match kind {
-        Kind::Abs | Kind::AbsInt32 => Unary::Abs,
-        Kind::Acos => Unary::Acos,
-        Kind::Asin => Unary::Asin,
-        Kind::Atan => Unary::Atan,
-        Kind::Ceil => Unary::Ceil,
-        Kind::Cos => Unary::Cos,
-        Kind::Elu => Unary::Elu(parameter(0)?),
-        Kind::Eqz | Kind::LogicalNotUnary => Unary::LogicalNot,
-        Kind::Erf => Unary::Erf,
-        Kind::Erfc => Unary::Erfc,
-        Kind::Exp => Unary::Exp,
-        Kind::Exp2 => Unary::Exp2,
-        Kind::Expm1 => Unary::Expm1,
-        Kind::Floor => Unary::Floor,
-        Kind::Gelu => Unary::Gelu,
-        Kind::Hardsigmoid => Unary::Hardsigmoid,
-        Kind::Identity | Kind::IdentityUint32 => Unary::Identity,
-        Kind::IsFinite => Unary::IsFinite,
-        Kind::LeakyRelu | Kind::PreluSfpu => Unary::LeakyRelu(parameter(0)?),
-        Kind::Log => Unary::Log,
-        Kind::Log2 => Unary::Log2,
-        Kind::Log10 => Unary::Log10,
-        Kind::Neg => Unary::Neg,
-        Kind::Power => Unary::Power(Scalar::Float(parameter(0)?)),
-        Kind::Recip => Unary::Reciprocal,
-        Kind::Relu => Unary::Relu,
-        Kind::Relu6 => Unary::Relu6,
-        Kind::ReluMax => Unary::Clamp(Scalar::Float(0.0), Scalar::Float(parameter(0)?)),
-        Kind::ReluMin => Unary::Clamp(Scalar::Float(parameter(0)?), Scalar::Float(f32::INFINITY)),
-        Kind::Rsqrt => Unary::Rsqrt,
-        Kind::Sigmoid => Unary::Sigmoid,
-        Kind::Sign => Unary::Sign,
-        Kind::Silu => Unary::Silu,
-        Kind::Sin => Unary::Sin,
-        Kind::SoftPlus => Unary::Softplus { beta: parameter(0)?, threshold: parameter(1)? },
-        Kind::Sqrt => Unary::Sqrt,
-        Kind::Square => Unary::Square,
-        Kind::Tan => Unary::Tan,
-        Kind::Tanh => Unary::Tanh,
-        _ => bail!("has the activation '{kind}', which is not supported"),
-    })
-}
-
-/// The function that an `activation` string names. As with parameters, a wish for an approximation has no effect.
-pub(super) fn named(activation: &str) -> Result<Unary> {
-    Ok(match activation {
-        "abs" => Unary::Abs,
-        "cos" => Unary::Cos,
-        "exp" => Unary::Exp,
-        "gelu" | "gelu_approx" => Unary::Gelu,
-        "gelu_tanh" => Unary::GeluTanh,
-        "hardsigmoid" => Unary::Hardsigmoid,
-        "log" => Unary::Log,
-        "log1p" => Unary::Log1p,
-        "log2" => Unary::Log2,
-        "log10" => Unary::Log10,
-        "mish" => Unary::Mish,
-        "recip" => Unary::Reciprocal,
-        "relu" => Unary::Relu,
-        "relu6" => Unary::Relu6,
-        "rsqrt" => Unary::Rsqrt,
-        "sigmoid" | "sigmoid_approx" => Unary::Sigmoid,
-        "sign" => Unary::Sign,
-        "silu" => Unary::Silu,
-        "sin" => Unary::Sin,
-        "softplus" => Unary::Softplus { beta: 1.0, threshold: 20.0 },
-        "sqrt" => Unary::Sqrt,
-        "square" => Unary::Square,
-        "tanh" => Unary::Tanh,
-        _ => bail!("has the activation {activation:?}, which is not supported"),
-    })
+/// Registers an op that has one operand and no attributes.
+pub(in crate::ops) fn plain<O: Op>(kernels: &mut Kernels, function: Unary) {
+    kernels.add_per_shard::<O>(move |_, run| unary(function, run.operands()[0], run.dtype()));
 }

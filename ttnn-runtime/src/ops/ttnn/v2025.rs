@@ -1,47 +1,49 @@
 //! The five ops of early 2025. Destinations give their results a place, and their contents are never read.
 
-use ttnn_ops::v2025::{
-    AllReduceOp, ArangeOp, ArangeOpAdaptor, CollectivePermuteOp, EmbeddingBackwardOp, EmbeddingBackwardOpAdaptor,
-    LeakyReluOp, LeakyReluOpAdaptor,
-};
-
-use super::attributes::check_dtype;
-use crate::error::{Result, ensure};
-use crate::model::{Kernels, ShardRun};
-use crate::target::MeshAxis;
-use ttnn_tensor::compute::creation;
+use ttnn_ops::v2025::{AllReduceOp, ArangeOp, CollectivePermuteOp, EmbeddingBackwardOp, LeakyReluOp};
 use ttnn_tensor::compute::indexing::embedding_backward;
 use ttnn_tensor::compute::unary::{Unary, unary};
-use ttnn_tensor::tensor::Tensor;
+
+use super::attributes::check_dtype;
+use super::collective::Reduce;
+use super::creation::Progression;
+use crate::error::{Result, ensure};
+use crate::model::Kernels;
 
 pub(super) fn register(kernels: &mut Kernels) {
     // The runtime of that time always reduced along the rows. `scatter_num` does not tell the size of a group.
-    kernels.add::<AllReduceOp>(|op, run| run.all_reduce(op.input(), op.math_op(), MeshAxis(1)));
-    kernels.add::<CollectivePermuteOp>(|op, run| {
-        let ids: Vec<_> = op.source_target_pairs().values(run.ctx()).collect();
-        run.permute(op.input(), ids.as_chunks().0.iter().map(|&[source, target]| (source, target)))
-    });
-    kernels.add_per_shard::<ArangeOp>(arange);
-    kernels.add_per_shard::<EmbeddingBackwardOp>(embedding_gradient);
-    kernels.add_per_shard::<LeakyReluOp>(leaky_relu);
-}
-
-fn arange(op: ArangeOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Tensor> {
-    check_dtype(op.dtype(), run)?;
-    creation::arange(run.dtype(), run.shape(), op.start(), op.step())
-}
-
-fn embedding_gradient(op: EmbeddingBackwardOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Tensor> {
-    check_dtype(op.dtype(), run)?;
-    embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype())
-}
-
-fn leaky_relu(op: LeakyReluOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<Vec<Tensor>> {
-    let (inputs, results) = (op.inputs(), run.results());
-    ensure!(inputs.len() == results.len(), "has {} inputs for {} results", inputs.len(), results.len());
-    inputs
-        .iter()
-        .zip(results)
-        .map(|(input, result)| unary(Unary::LeakyRelu(op.parameter()), input, result.dtype()))
-        .collect()
+    kernels
+        .op::<AllReduceOp>()
+        .decode(|op, _| Reduce::new(op.math_op(), 1, None))
+        .collective(|reduce, op, run| reduce.run(op.input(), run));
+    kernels
+        .op::<CollectivePermuteOp>()
+        .decode(|op, types| {
+            let ids: Vec<_> = op.source_target_pairs().values(types.ctx()).collect();
+            types.mesh().chip_pairs(ids.as_chunks().0.iter().map(|&[source, target]| (source, target)))
+        })
+        .collective(|pairs, op, run| run.fabric().send(op.input(), pairs, None, run.route()));
+    kernels
+        .op::<ArangeOp>()
+        .decode(|op, types| {
+            check_dtype(op.dtype(), types)?;
+            Ok(Progression { start: op.start(), step: op.step() })
+        })
+        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()));
+    kernels
+        .op::<EmbeddingBackwardOp>()
+        .decode(|op, types| check_dtype(op.dtype(), types))
+        .per_shard(|(), op, run| embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype()));
+    kernels
+        .op::<LeakyReluOp>()
+        .decode(|op, types| {
+            let inputs = op.inputs().len();
+            let results = types.results().len();
+            ensure!(inputs == results, "has {inputs} inputs for {results} results");
+            Ok(Unary::LeakyRelu(op.parameter()))
+        })
+        .per_shard(|&function, op, run| {
+            let pairs = op.inputs().iter().zip(run.results());
+            pairs.map(|(input, result)| unary(function, input, result.dtype())).collect::<Result<Vec<_>>>()
+        });
 }

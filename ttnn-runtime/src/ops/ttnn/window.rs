@@ -6,7 +6,7 @@ use ttnn_tensor::compute::window::Axis;
 
 /// The order of a padding that has an entry for each edge.
 #[derive(Clone, Copy)]
-pub(super) enum Edges {
+pub(in crate::ops) enum Edges {
     /// Top, bottom, left, right.
     ByAxis,
     /// Top, left, bottom, right.
@@ -15,7 +15,7 @@ pub(super) enum Edges {
 
 /// Each list has one entry for each axis.
 #[derive(Clone, Copy)]
-pub(super) struct Sliding<'a> {
+pub(in crate::ops) struct Sliding<'a> {
     pub kernel: &'a [i32],
     pub stride: &'a [i32],
     pub dilation: &'a [i32],
@@ -23,7 +23,12 @@ pub(super) struct Sliding<'a> {
 
 impl Sliding<'_> {
     /// The axes of an image with these `extents`. `padding` has an entry for each axis, or for each edge.
-    pub(super) fn axes<const N: usize>(self, extents: [i32; N], padding: &[i32], edges: Edges) -> Result<[Axis; 3]> {
+    pub(in crate::ops) fn axes<const N: usize>(
+        self,
+        extents: [i32; N],
+        padding: &[i32],
+        edges: Edges,
+    ) -> Result<[Axis; 3]> {
         let mut axes = [Axis::UNIT; 3];
         let names = if N == 1 { &["input_length"] } else { &["input_depth", "input_height", "input_width"][3 - N..] };
         for (index, (axis, name)) in axes[3 - N..].iter_mut().zip(names).enumerate() {

@@ -1,19 +1,10 @@
 //! The first-fit allocator of one kind of memory.
 
-use std::ops::Range;
-
-/// The end of the address range that a search starts from.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Search {
-    BottomUp,
-    TopDown,
-}
+use super::holes::{Holes, Search};
 
 /// One free list stands for all banks, because a buffer takes the same addresses in each.
-#[derive(Clone, Debug)]
 pub(super) struct Allocator {
-    /// Sorted by address. No two touch.
-    holes: Vec<Range<u64>>,
+    holes: Holes,
     capacity: u64,
     used: u64,
     search: Search,
@@ -21,7 +12,9 @@ pub(super) struct Allocator {
 
 impl Allocator {
     pub(super) fn new(capacity: u64, search: Search) -> Self {
-        Self { holes: std::iter::once(0..capacity).collect(), capacity, used: 0, search }
+        let mut holes = Holes::default();
+        holes.give_back(0..capacity);
+        Self { holes, capacity, used: 0, search }
     }
 
     /// The address of `size` bytes, or `None` if no single hole is large enough.
@@ -29,43 +22,15 @@ impl Allocator {
         if size == 0 {
             return Some(0);
         }
-        let fits = |hole: &Range<u64>| hole.end - hole.start >= size;
-        let index = match self.search {
-            Search::BottomUp => self.holes.iter().position(fits)?,
-            Search::TopDown => self.holes.iter().rposition(fits)?,
-        };
-        let hole = &mut self.holes[index];
-        let address = match self.search {
-            Search::BottomUp => {
-                hole.start += size;
-                hole.start - size
-            }
-            Search::TopDown => {
-                hole.end -= size;
-                hole.end
-            }
-        };
-        if hole.is_empty() {
-            self.holes.remove(index);
-        }
+        let address = self.holes.take(size, self.search)?;
         self.used += size;
         Some(address)
     }
 
     pub(super) fn free(&mut self, address: u64, size: u64) {
-        if size == 0 {
-            return;
-        }
-        self.used -= size;
-        let end = address + size;
-        let next = self.holes.partition_point(|hole| hole.start < address);
-        let joins_previous = next > 0 && self.holes[next - 1].end == address;
-        let joins_next = self.holes.get(next).is_some_and(|hole| hole.start == end);
-        match (joins_previous, joins_next) {
-            (true, true) => self.holes[next - 1].end = self.holes.remove(next).end,
-            (true, false) => self.holes[next - 1].end = end,
-            (false, true) => self.holes[next].start = address,
-            (false, false) => self.holes.insert(next, address..end),
+        if size > 0 {
+            self.used -= size;
+            self.holes.give_back(address..address + size);
         }
     }
 
@@ -78,7 +43,7 @@ impl Allocator {
     }
 
     pub(super) fn largest_hole(&self) -> u64 {
-        self.holes.iter().map(|hole| hole.end - hole.start).max().unwrap_or(0)
+        self.holes.largest()
     }
 }
 
@@ -100,24 +65,44 @@ mod tests {
         }
     }
 
+    /// First fit, one byte at a time.
+    fn first_fit(is_taken: &[bool], size: u64, search: Search) -> Option<u64> {
+        let mut candidates = is_taken.windows(size as usize);
+        let is_free = |bytes: &[bool]| !bytes.contains(&true);
+        let found = match search {
+            Search::BottomUp => candidates.position(is_free),
+            Search::TopDown => candidates.rposition(is_free),
+        };
+        found.map(|address| address as u64)
+    }
+
     #[test]
-    fn blocks_never_overlap_and_holes_merge() {
+    fn random_requests_get_the_first_fit_and_holes_merge() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for search in [Search::BottomUp, Search::TopDown] {
             let mut allocator = Allocator::new(1000, search);
+            let mut is_taken = [false; 1000];
             let mut live: Vec<(u64, u64)> = Vec::new();
-            for _ in 0..2000 {
-                let size = random.random_range(1..90);
+            for _ in 0..3000 {
                 if random.random_bool(0.45) && !live.is_empty() {
                     let (address, size) = live.swap_remove(random.random_range(0..live.len()));
                     allocator.free(address, size);
-                } else if let Some(address) = allocator.allocate(size) {
-                    assert!(live.iter().all(|&(other, length)| address + size <= other || other + length <= address));
+                    is_taken[address as usize..][..size as usize].fill(false);
+                    continue;
+                }
+                let size = random.random_range(1..20);
+                let found = allocator.allocate(size);
+                assert_eq!(found, first_fit(&is_taken, size, search));
+                if let Some(address) = found {
+                    is_taken[address as usize..][..size as usize].fill(true);
                     live.push((address, size));
                 }
             }
-            live.into_iter().for_each(|(address, size)| allocator.free(address, size));
-            assert_eq!((allocator.used(), allocator.largest_hole()), (0, 1000));
+            for (address, size) in live {
+                allocator.free(address, size);
+            }
+            assert_eq!(allocator.used(), 0);
+            assert_eq!(allocator.largest_hole(), 1000);
         }
     }
 }

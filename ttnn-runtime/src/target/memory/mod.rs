@@ -2,12 +2,14 @@
 
 mod allocator;
 mod footprint;
+mod holes;
 
 use std::fmt;
 
-use self::allocator::{Allocator, Search};
+use self::allocator::Allocator;
 pub use self::footprint::Footprint;
 pub(crate) use self::footprint::{Paging, Spread, Width, check_whole_tiles};
+use self::holes::Search;
 use crate::error::{Result, ensure};
 use crate::target::Chip;
 use ttnn_tensor::tensor::host_capacity;

@@ -18,6 +18,7 @@ use crate::simd::vectorized;
 use crate::tensor::{DType, Dims, Tensor};
 
 /// A convolution with its bias and activation.
+#[derive(Clone)]
 pub struct Convolution<'a> {
     pub window: Window,
     pub filter: Filter,

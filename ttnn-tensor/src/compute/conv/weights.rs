@@ -18,6 +18,7 @@ pub enum Order {
 }
 
 /// The sizes of a convolution's weights.
+#[derive(Clone)]
 pub struct Filter {
     pub(super) inputs: usize,
     pub(super) outputs: usize,
