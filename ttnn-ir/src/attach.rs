@@ -1,6 +1,7 @@
 //! Open interfaces: any trait that can be made into an object, attached to definitions from any crate.
 
 use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -25,7 +26,7 @@ pub(crate) struct Attached {
     ops: HashMap<(TypeId, usize), Erased>,
     /// A `Vec<Model<H, I>>` for types or attributes, oldest first, by the id of that `Vec`.
     matched: HashMap<TypeId, Erased>,
-    /// A `Box<I>` for each dialect's prefix.
+    /// An `Arc<I>` for each dialect's prefix.
     dialects: HashMap<TypeId, HashMap<&'static str, Erased>>,
 }
 
@@ -91,13 +92,15 @@ impl Context {
     /// Gives the dialect `D` the interface `I`, in the place of any implementation that it had.
     #[doc(alias = "addInterfaces")]
     pub fn attach_to_dialect<D: Dialect, I: ?Sized + Send + Sync + 'static>(&mut self, implementation: Box<I>) {
-        self.attached.dialects.entry(TypeId::of::<I>()).or_default().insert(D::INFO.name, Box::new(implementation));
+        let shared = Box::new(Arc::<I>::from(implementation));
+        self.attached.dialects.entry(TypeId::of::<I>()).or_default().insert(D::INFO.name, shared);
     }
 
-    /// The interface `I` of the dialect with this prefix, if it was given one.
-    pub fn dialect_interface<I: ?Sized + 'static>(&self, dialect: &str) -> Option<&I> {
+    /// The interface `I` of the dialect with this prefix, if it was given one. It does not borrow the context, so it
+    /// can build ops.
+    pub fn dialect_interface<I: ?Sized + 'static>(&self, dialect: &str) -> Option<Arc<I>> {
         let implementation = self.attached.dialects.get(&TypeId::of::<I>())?.get(dialect)?;
-        implementation.downcast_ref::<Box<I>>().map(Box::as_ref)
+        implementation.downcast_ref::<Arc<I>>().cloned()
     }
 }
 

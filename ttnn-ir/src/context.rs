@@ -10,6 +10,7 @@ use crate::diagnostic::suggestion;
 use crate::dialect::Registry;
 use crate::intern::Interner;
 use crate::ir::{Ir, NameData};
+use crate::pass::PassInfo;
 use crate::{Dialect, DialectInfo, OpInfo};
 
 /// Owns the IR, its interned types and attributes, and the dialects that it knows.
@@ -24,12 +25,14 @@ pub struct Context {
     pub(crate) distinct_count: AtomicU64,
     pub(crate) registry: Registry,
     pub(crate) attached: Attached,
+    /// Sorted by name.
+    pub(crate) passes: Vec<PassInfo>,
     pub(crate) ir: Ir,
     allows_unregistered: bool,
 }
 
 impl Context {
-    /// A context that knows the `builtin`, `func` and `quant` dialects.
+    /// A context that knows the `builtin`, `func` and `quant` dialects, and the built-in passes.
     pub fn new() -> Self {
         let mut ctx = Self {
             attributes: Interner::default(),
@@ -39,12 +42,14 @@ impl Context {
             distinct_count: AtomicU64::new(0),
             registry: Registry::default(),
             attached: Attached::default(),
+            passes: Vec::new(),
             ir: Ir::default(),
             allows_unregistered: false,
         };
         ctx.register::<crate::builtin::Builtin>();
         ctx.register::<crate::func::Func>();
         ctx.register::<crate::quant::Quant>();
+        crate::rewrite::register_passes(&mut ctx);
         ctx
     }
 

@@ -37,7 +37,7 @@
 //! | Build and edit IR | [`Builder`], [`Op`], [`Operation`], [`builtin`] |
 //! | Read and write files | [`text`], [`bytecode`] |
 //! | Ask ops of any dialect | [`interfaces`], [`nested`] |
-//! | Simplify | [`rewrite`] |
+//! | Simplify, lower and run passes | [`rewrite`], [`pass`], [`analysis`] |
 //! | Describe a dialect, for people or for C++ | [`export`] |
 //!
 //! The feature `cli` adds the module `cli`, which makes an `opt` tool for your dialects.
@@ -71,6 +71,7 @@ mod intern;
 mod ir;
 pub mod nested;
 mod op;
+pub mod pass;
 pub mod quant;
 pub mod rewrite;
 pub mod text;

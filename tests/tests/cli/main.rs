@@ -5,6 +5,7 @@ mod caps;
 mod ops;
 mod opt;
 mod page;
+mod passes;
 mod reports;
 mod run;
 mod unknown;

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::dominator_tree::immediate_dominators;
 use crate::op::Flags;
 use crate::{Block, Context, Operation, Region, Value};
 
@@ -144,15 +145,7 @@ pub(crate) fn is_graph(ctx: &Context, block: Block) -> bool {
 /// Adds the reachable blocks of `region` to `nodes`, and returns them in preorder.
 fn build_tree(ctx: &Context, region: Region, nodes: &mut HashMap<Block, Node>) -> Vec<Block> {
     let Some(entry) = region.entry_block(ctx) else { return Vec::new() };
-    let blocks = reverse_postorder(ctx, entry);
-    let numbers: HashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
-    let mut predecessors = vec![Vec::new(); blocks.len()];
-    for (from, block) in blocks.iter().enumerate() {
-        for to in block.successors(ctx) {
-            predecessors[numbers[to]].push(from);
-        }
-    }
-    let parents = immediate_dominators(&predecessors);
+    let (blocks, parents): (Vec<Block>, Vec<usize>) = immediate_dominators(ctx, entry).into_iter().unzip();
     let mut sizes = vec![1; blocks.len()];
     for block in (1..blocks.len()).rev() {
         sizes[parents[block]] += sizes[block];
@@ -168,53 +161,4 @@ fn build_tree(ctx: &Context, region: Region, nodes: &mut HashMap<Block, Node>) -
         nodes.insert(block, Node { parent, subtree: start..start + sizes[number] });
     }
     preorder
-}
-
-/// The blocks that can be reached from `entry`, each before those that it alone leads to.
-fn reverse_postorder(ctx: &Context, entry: Block) -> Vec<Block> {
-    let mut order = Vec::new();
-    let mut seen = HashSet::from_iter([entry]);
-    let mut path = vec![(entry, 0)];
-    while let Some((block, taken)) = path.pop() {
-        let Some(&next) = block.successors(ctx).get(taken) else {
-            order.push(block);
-            continue;
-        };
-        path.push((block, taken + 1));
-        if seen.insert(next) {
-            path.push((next, 0));
-        }
-    }
-    order.reverse();
-    order
-}
-
-/// Cooper, Harvey and Kennedy's iteration, over blocks numbered in reverse postorder.
-fn immediate_dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut parents = vec![UNKNOWN; predecessors.len()];
-    parents[0] = 0;
-    let mut changed = true;
-    while changed {
-        changed = false;
-        for block in 1..parents.len() {
-            // Latest first, so that the running answer only climbs.
-            let known = predecessors[block].iter().rev().copied().filter(|&from| parents[from] != UNKNOWN);
-            let parent = known.reduce(|a, b| common_ancestor(&parents, a, b)).unwrap_or(UNKNOWN);
-            changed |= parents[block] != parent;
-            parents[block] = parent;
-        }
-    }
-    parents
-}
-
-fn common_ancestor(parents: &[usize], mut a: usize, mut b: usize) -> usize {
-    while a != b {
-        if a > b {
-            a = parents[a];
-        } else {
-            b = parents[b];
-        }
-    }
-    a
 }

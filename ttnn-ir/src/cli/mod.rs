@@ -12,8 +12,10 @@
 
 mod expectations;
 mod export;
+mod monitor;
 mod ops;
 mod opt;
+mod passes;
 mod source;
 
 use std::ffi::OsString;
@@ -32,7 +34,7 @@ use crate::{Context, Diagnostic, OpInfo};
 
 /// What a tool adds to the commands. A function that registers dialects is one.
 pub trait Tool {
-    /// Registers its dialects in a new context.
+    /// Registers its dialects and passes in a new context. Each pass becomes a flag of `opt`.
     fn register(&self, ctx: &mut Context);
 
     /// Reads and verifies a program. A tool may convert it first, or add advice to the error.
@@ -70,29 +72,33 @@ enum Command {
 
 /// Runs the command that the process was given.
 pub fn main(tool: impl Tool) -> ExitCode {
-    match parse_args() {
+    match parse_args(&tool) {
         Command::Opt(opt) => opt.run(&tool),
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),
     }
 }
 
-/// Parses the process's arguments, taking long flags with one dash as well as two, as `mlir-opt` does. On wrong
-/// usage, and for `--help`, it prints and exits.
-pub fn parse_args<P: clap::Parser>() -> P {
-    let command = P::command();
-    let flags = std::iter::once(&command).chain(command.get_subcommands()).flat_map(clap::Command::get_arguments);
+/// Parses the process's arguments, with a flag for each pass of `tool`. It takes long flags with one dash as well as
+/// two, as `mlir-opt` does. On wrong usage, and for `--help`, it prints and exits.
+pub fn parse_args<P: clap::Parser>(tool: &dyn Tool) -> P {
+    let mut command = passes::with_pass_flags(P::command(), tool);
+    let arguments = with_two_dashes(&command, std::env::args_os());
+    let parsed = command.try_get_matches_from_mut(arguments).and_then(|matches| P::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|error| error.exit())
+}
+
+fn with_two_dashes(command: &clap::Command, arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let flags = std::iter::once(command).chain(command.get_subcommands()).flat_map(clap::Command::get_arguments);
     let long_names: Vec<&str> = flags.filter_map(clap::Arg::get_long).chain(["help", "version"]).collect();
-    let mut flags_ended = false;
-    P::parse_from(std::env::args_os().map(|argument| {
-        flags_ended |= argument == "--";
+    let mut arguments: Vec<OsString> = arguments.collect();
+    for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
         let name = argument.to_str().and_then(|text| text.strip_prefix('-')?.split('=').next());
-        if !flags_ended && name.is_some_and(|name| long_names.contains(&name)) {
-            OsString::from_iter(["-".into(), argument])
-        } else {
-            argument
+        if name.is_some_and(|name| long_names.contains(&name)) {
+            *argument = OsString::from_iter(["-".as_ref(), argument.as_os_str()]);
         }
-    }))
+    }
+    arguments
 }
 
 /// Prints a diagnostic on stderr.
@@ -103,7 +109,13 @@ pub fn report(diagnostic: &Diagnostic) {
 
 /// Reports the error, if there is one, and gives the exit status.
 pub fn finish(outcome: Result<(), Diagnostic>) -> ExitCode {
-    outcome.inspect_err(report).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            report(&error);
+            ExitCode::FAILURE
+        }
+    }
 }
 
 /// Sends what `write` produces to the file at `path`, or to stdout if that is `-`.

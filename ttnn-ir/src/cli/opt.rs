@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::expectations::{Expectations, Strictness};
+use super::monitor::{Monitor, MonitorFlags};
+use super::passes::PassFlags;
 use super::{Source, Tool, finish, is_standard_stream, report, write_output};
-use crate::rewrite::{Cse, Pipeline};
+use crate::pass::Pipeline;
 use crate::text::{self, PrintOptions};
-use crate::{Context, Diagnostic, Operation, bytecode};
+use crate::{Context, Diagnostic, Operation, Severity, bytecode};
 
 const SPLIT_MARKER: &str = "// -----";
+const WRONG_USAGE: u8 = 2;
 
 /// Reads a program, verifies it, and writes it as text or bytecode.
 #[derive(clap::Args, Debug)]
@@ -23,14 +26,6 @@ pub struct Opt {
     /// Where to write; the file is replaced only if all goes well
     #[arg(short, value_name = "OUT", default_value = "-")]
     output: PathBuf,
-
-    /// Fold ops, apply the dialects' patterns, and remove dead code
-    #[arg(long)]
-    canonicalize: bool,
-
-    /// Merge equal ops that have no effects; it runs after --canonicalize
-    #[arg(long)]
-    cse: bool,
 
     /// Write bytecode, not text
     #[arg(long)]
@@ -67,6 +62,12 @@ pub struct Opt {
     /// Check the diagnostics against comments such as `// expected-error @+1 {{text}}`
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     verify_diagnostics: Option<Strictness>,
+
+    #[command(flatten)]
+    monitor: MonitorFlags,
+
+    #[command(flatten)]
+    passes: PassFlags,
 }
 
 /// What became of one program.
@@ -85,43 +86,24 @@ enum Output {
 impl Opt {
     /// Runs the command, and returns its exit status.
     pub fn run(&self, tool: &dyn Tool) -> ExitCode {
+        let pipeline = match self.passes.pipeline(tool) {
+            Ok(pipeline) => pipeline,
+            Err(error) => {
+                report(&error);
+                return ExitCode::from(WRONG_USAGE);
+            }
+        };
+        let monitor = Monitor::new(&self.monitor, self.print_options());
+        let mut job = Job { flags: self, tool, pipeline, monitor };
         let succeeded = Source::open(&self.input).and_then(|source| match self.split_input_file.as_deref() {
-            None | Some("") => self.whole(tool, source),
-            Some(marker) => self.in_parts(tool, &source, marker),
+            None | Some("") => job.whole(source),
+            Some(marker) => job.in_parts(&source, marker),
         });
+        job.monitor.finish();
         match succeeded {
             Ok(false) => ExitCode::FAILURE,
             other => finish(other.map(drop)),
         }
-    }
-
-    fn whole(&self, tool: &dyn Tool, source: Source<'_>) -> Result<bool, Diagnostic> {
-        let Outcome { output, diagnostics, failed } = self.process(tool, &source);
-        diagnostics.into_iter().for_each(|diagnostic| report(&source.with_excerpt(diagnostic)));
-        drop(source);
-        if self.keeps_output(failed) {
-            write_output(&self.output, |out| output.map_or(Ok(()), |output| self.write(&output, out)))?;
-        }
-        Ok(!failed)
-    }
-
-    fn in_parts(&self, tool: &dyn Tool, source: &Source<'_>, marker: &str) -> Result<bool, Diagnostic> {
-        let (mut text, mut any_failed) = (Vec::new(), false);
-        for (index, part) in source.split(marker).iter().enumerate() {
-            let Outcome { output, diagnostics, failed } = self.process(tool, part);
-            diagnostics.into_iter().for_each(|diagnostic| report(&source.with_excerpt(diagnostic)));
-            any_failed |= failed;
-            if index > 0 {
-                text.extend([SPLIT_MARKER, "\n"].into_iter().flat_map(str::bytes));
-            }
-            if let Some(output) = output {
-                self.write(&output, &mut text).expect("a vector takes all that is written");
-            }
-        }
-        if self.keeps_output(any_failed) {
-            write_output(&self.output, |out| out.write_all(&text))?;
-        }
-        Ok(!any_failed)
     }
 
     /// After a failure a file stays as it was, while stdout still shows the parts that were right.
@@ -129,67 +111,111 @@ impl Opt {
         !failed || is_standard_stream(&self.output)
     }
 
-    fn process(&self, tool: &dyn Tool, source: &Source<'_>) -> Outcome {
+    fn print_options(&self) -> PrintOptions {
+        PrintOptions::new()
+            .generic(self.mlir_print_op_generic)
+            .debug_info(self.mlir_print_debuginfo)
+            .local_scope(self.mlir_print_local_scope)
+    }
+
+    fn bytecode_options(&self) -> bytecode::WriteOptions {
+        let options = bytecode::WriteOptions::new().version(self.emit_bytecode_version.unwrap_or(bytecode::VERSION));
+        match &self.emit_bytecode_producer {
+            Some(producer) => options.producer(producer),
+            None => options,
+        }
+    }
+}
+
+/// One run of the command.
+struct Job<'a> {
+    flags: &'a Opt,
+    tool: &'a dyn Tool,
+    pipeline: Pipeline,
+    monitor: Monitor<'a>,
+}
+
+impl Job<'_> {
+    fn whole(&mut self, source: Source<'_>) -> Result<bool, Diagnostic> {
+        let Outcome { output, diagnostics, failed } = self.process(&source);
+        for diagnostic in diagnostics {
+            report(&source.with_excerpt(diagnostic));
+        }
+        drop(source);
+        if self.flags.keeps_output(failed) {
+            write_output(&self.flags.output, |out| self.write(output.as_ref(), out))?;
+        }
+        Ok(!failed)
+    }
+
+    fn in_parts(&mut self, source: &Source<'_>, marker: &str) -> Result<bool, Diagnostic> {
+        let mut text = Vec::new();
+        let mut any_failed = false;
+        for (index, part) in source.split(marker).iter().enumerate() {
+            let Outcome { output, diagnostics, failed } = self.process(part);
+            for diagnostic in diagnostics {
+                report(&source.with_excerpt(diagnostic));
+            }
+            any_failed |= failed;
+            if index > 0 {
+                text.extend_from_slice(SPLIT_MARKER.as_bytes());
+                text.push(b'\n');
+            }
+            self.write(output.as_ref(), &mut text).expect("a vector takes all that is written");
+        }
+        if self.flags.keeps_output(any_failed) {
+            write_output(&self.flags.output, |out| out.write_all(&text))?;
+        }
+        Ok(!any_failed)
+    }
+
+    fn process(&mut self, source: &Source<'_>) -> Outcome {
         let mut diagnostics = Vec::new();
-        let output = self.convert(tool, source, &mut diagnostics).map_err(|error| diagnostics.push(error)).ok();
-        let Some(strictness) = self.verify_diagnostics else {
+        let output = match self.convert(source, &mut diagnostics) {
+            Ok(output) => Some(output),
+            Err(error) => {
+                diagnostics.push(error);
+                None
+            }
+        };
+        let Some(strictness) = self.flags.verify_diagnostics else {
             return Outcome { failed: output.is_none(), output, diagnostics };
         };
         let diagnostics = match Expectations::of(source) {
             Ok(expectations) => expectations.check(diagnostics, strictness),
             Err(error) => vec![error],
         };
-        let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity() == crate::Severity::Error);
+        let failed = diagnostics.iter().any(|diagnostic| diagnostic.severity() == Severity::Error);
         Outcome { output, diagnostics, failed }
     }
 
-    fn convert(
-        &self,
-        tool: &dyn Tool,
-        source: &Source<'_>,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Output, Diagnostic> {
+    fn convert(&mut self, source: &Source<'_>, warnings: &mut Vec<Diagnostic>) -> Result<Output, Diagnostic> {
+        self.monitor.rewind();
         let mut ctx = Box::new(Context::new());
-        ctx.allow_unregistered_dialects(self.allow_unregistered_dialect);
-        tool.register(&mut ctx);
-        let parsed = tool.read(&mut ctx, source)?;
+        ctx.allow_unregistered_dialects(self.flags.allow_unregistered_dialect);
+        self.tool.register(&mut ctx);
+        let parsed = self.tool.read(&mut ctx, source)?;
         warnings.extend(parsed.warnings);
-        self.pipeline(tool).run(&mut ctx, parsed.module)?;
-        if !self.emit_bytecode {
+        self.monitor.lap("Parser");
+        self.pipeline.run_observed(&mut ctx, parsed.module, &mut self.monitor)?;
+        if !self.flags.emit_bytecode {
             return Ok(Output::Text(ctx, parsed.module));
         }
-        let mut options =
-            bytecode::WriteOptions::new().version(self.emit_bytecode_version.unwrap_or(bytecode::VERSION));
-        if let Some(producer) = &self.emit_bytecode_producer {
-            options = options.producer(producer);
-        }
-        let (bytes, warning) = bytecode::write_lossy(&ctx, parsed.module, &options)?;
+        let (bytes, warning) = bytecode::write_lossy(&ctx, parsed.module, &self.flags.bytecode_options())?;
         warnings.extend(warning);
         Ok(Output::Bytecode(bytes))
     }
 
-    fn pipeline(&self, tool: &dyn Tool) -> Pipeline {
-        let mut pipeline = Pipeline::new();
-        if self.canonicalize {
-            pipeline = pipeline.then(tool.canonicalizer());
-        }
-        if self.cse {
-            pipeline = pipeline.then(Cse::new());
-        }
-        pipeline
-    }
-
-    fn write(&self, output: &Output, out: &mut dyn Write) -> io::Result<()> {
+    fn write(&mut self, output: Option<&Output>, out: &mut dyn Write) -> io::Result<()> {
         match output {
-            Output::Bytecode(bytes) => out.write_all(bytes),
-            Output::Text(ctx, module) => {
-                let options = PrintOptions::new()
-                    .generic(self.mlir_print_op_generic)
-                    .debug_info(self.mlir_print_debuginfo)
-                    .local_scope(self.mlir_print_local_scope);
-                text::print(ctx, *module, &options, out)?;
-                writeln!(out)
+            Some(Output::Bytecode(bytes)) => out.write_all(bytes)?,
+            Some(Output::Text(ctx, module)) => {
+                text::print(ctx, *module, &self.flags.print_options(), out)?;
+                writeln!(out)?;
             }
+            None => return Ok(()),
         }
+        self.monitor.lap("Output");
+        Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! What inlining asks of a dialect.
 
+use std::sync::Arc;
+
 use super::RegionPoint;
 use crate::{Block, Builder, Context, Operation, Region, Type, Value};
 
@@ -57,7 +59,7 @@ impl Inliner for InlineAll {}
 
 impl Operation {
     /// The [`Inliner`] of its dialect, if that has one.
-    pub fn inliner(self, ctx: &Context) -> Option<&dyn Inliner> {
+    pub fn inliner(self, ctx: &Context) -> Option<Arc<dyn Inliner>> {
         ctx.dialect_interface::<dyn Inliner>(self.info(ctx)?.dialect())
     }
 }

@@ -1,5 +1,7 @@
 //! Blocks and their arguments.
 
+use std::ops::Range;
+
 use super::storage::{BlockData, Ir, Owner};
 use super::{Operation, Region, Value};
 use crate::id::id;
@@ -100,12 +102,21 @@ impl Block {
     /// # Panics
     /// If there is no such argument.
     pub fn erase_argument(self, ctx: &mut Context, index: usize) {
+        self.erase_arguments(ctx, index..index + 1);
+    }
+
+    /// [`erase_argument`](Self::erase_argument) for several at once.
+    ///
+    /// # Panics
+    /// If there are no such arguments.
+    pub fn erase_arguments(self, ctx: &mut Context, range: Range<usize>) {
         let data = &mut ctx.ir.blocks[self];
-        data.argument_locations.remove(index);
-        let argument = data.arguments.remove(index);
-        ctx.ir.values[argument].owner = Owner::Nobody;
-        for &later in &data.arguments[index..] {
-            ctx.ir.values[later].index -= 1;
+        data.argument_locations.drain(range.clone());
+        for argument in data.arguments.drain(range.clone()) {
+            ctx.ir.values[argument].owner = Owner::Nobody;
+        }
+        for &later in &data.arguments[range.start..] {
+            ctx.ir.values[later].index -= range.len() as u32;
         }
     }
 

@@ -135,6 +135,15 @@ impl SymbolTables {
         symbol.erase(ctx);
     }
 
+    /// Learns of `op`, which has just been built, if it is a symbol of a table that has been indexed.
+    pub(crate) fn note_new(&mut self, ctx: &Context, op: Operation) {
+        if let Some(table) = op.parent_op(ctx).and_then(|parent| self.tables.get_mut(&parent))
+            && let Some(name) = op.symbol_name(ctx)
+        {
+            table.symbols.insert(name, op);
+        }
+    }
+
     /// Follows one name of a reference.
     pub(super) fn step(&mut self, ctx: &Context, table: Operation, name: StringAttr) -> Option<Operation> {
         if !table.has_flag(ctx, Flags::SYMBOL_TABLE) {

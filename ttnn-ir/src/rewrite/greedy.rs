@@ -1,165 +1,172 @@
 //! Applying folds and patterns until nothing changes.
 
-use std::collections::VecDeque;
-
 use foldhash::{HashMap, HashSet};
 
-use super::memory::Memory;
-use super::{Pass, Rewriter};
-use crate::op::Flags;
-use crate::{Context, Diagnostic, Folded, Op, Operation, Type, Value};
+use super::constants::Constants;
+use super::journal::{Change, Culprit, Editor};
+use super::{PatternSet, regions};
+use crate::{Context, Diagnostic, Operation};
 
-type Pattern = Box<dyn Fn(Operation, &mut Rewriter<'_>) -> bool + Send + Sync>;
+/// By default, what one op becomes may be rewritten this often for each op of the program...
+const REWRITES_PER_OP: usize = 32;
+/// ...and this often however small the program is.
+const LEAST_REWRITES: usize = 100_000;
 
-/// Removes dead code, folds ops, and applies their `canonicalize` hooks and any further patterns, until none of that
-/// changes anything.
-pub struct Canonicalizer {
-    patterns: HashMap<&'static str, Vec<Pattern>>,
-    rewrites_per_op: usize,
+pub(super) struct Greedy<'p> {
+    pub(super) patterns: &'p PatternSet,
+    /// Whether to fold ops, apply their own `canonicalize`, and gather constants.
+    pub(super) canonicalizes: bool,
+    pub(super) simplifies_regions: bool,
+    pub(super) max_sweeps: usize,
+    pub(super) rewrites_per_op: Option<usize>,
 }
 
-impl Canonicalizer {
-    /// The pass with what the ops themselves bring.
-    pub fn new() -> Self {
-        Self { patterns: HashMap::default(), rewrites_per_op: 32 }
+impl<'p> Greedy<'p> {
+    pub(super) fn only(patterns: &'p PatternSet) -> Self {
+        Self { patterns, canonicalizes: false, simplifies_regions: false, max_sweeps: usize::MAX, rewrites_per_op: None }
     }
 
-    /// Adds a pattern for each `O`; earlier ones are tried first. It returns whether it changed the IR. One that
-    /// returns `false` must not have changed any op that was there, but may have built some, which are dropped.
-    #[must_use]
-    pub fn pattern<O: Op>(mut self, pattern: impl Fn(O, &mut Rewriter<'_>) -> bool + Send + Sync + 'static) -> Self {
-        let untyped = move |op: Operation, rewriter: &mut Rewriter<'_>| {
-            op.cast(rewriter.ctx()).is_some_and(|op| pattern(op, rewriter))
+    /// Returns whether anything changed.
+    pub(super) fn run(&self, ctx: &mut Context, roots: &[Operation]) -> Result<bool, Diagnostic> {
+        let size: usize = roots.iter().map(|root| root.walk(ctx).count()).sum();
+        let limit = match self.rewrites_per_op {
+            Some(each) => size.saturating_mul(each),
+            None => (size * REWRITES_PER_OP).max(LEAST_REWRITES),
         };
-        self.patterns.entry(O::NAME).or_default().push(Box::new(untyped));
-        self
-    }
-
-    /// Bounds the work: the pass fails after this many rewrites for each op that it started with. The default is 32.
-    #[must_use]
-    pub fn rewrites_per_op(mut self, limit: usize) -> Self {
-        self.rewrites_per_op = limit;
-        self
-    }
-
-    /// Tries one thing after another on `op`, and says whether any changed the IR.
-    fn simplify(&self, ctx: &mut Context, op: Operation, memory: &mut Memory, touched: &mut Vec<Operation>) -> bool {
-        let Some(info) = op.info(ctx) else { return false };
-        let mut attempt = |step: &dyn Fn(Operation, &mut Rewriter<'_>) -> bool| {
-            let (first_new, origin) = (ctx.ir.op_count(), op.origin(ctx));
-            let changed = step(op, &mut Rewriter::new(ctx, op, memory, touched));
-            for new in ctx.ir.ops_since(first_new) {
-                if new.is_erased(ctx) {
-                } else if changed {
-                    new.set_origin(ctx, origin);
-                    memory.keep_operands_alive(ctx, new);
-                    touched.push(new);
-                } else {
-                    new.erase(ctx);
-                }
-            }
-            if changed && !op.is_erased(ctx) {
-                memory.keep_operands_alive(ctx, op);
-                touched.push(op);
-                touched.extend(op.results(ctx).iter().flat_map(|result| result.uses(ctx)).map(|user| user.owner()));
-            }
-            changed
-        };
-        attempt(&erase_if_dead)
-            || attempt(&put_constant_last)
-            || attempt(&fold)
-            || info.canonicalize.is_some_and(|hook| attempt(&hook))
-            || self.patterns.get(info.name).into_iter().flatten().any(|pattern| attempt(pattern))
-    }
-}
-
-impl Default for Canonicalizer {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl Pass for Canonicalizer {
-    fn name(&self) -> &str {
-        "canonicalize"
-    }
-
-    fn run(&self, ctx: &mut Context, root: Operation) -> Result<(), Diagnostic> {
-        let limit = root.walk(ctx).count().saturating_mul(self.rewrites_per_op);
-        let (mut rewrites, mut touched) = (0, Vec::new());
+        let mut budget = Budget { limit, ancestors: HashMap::default(), spent: HashMap::default() };
+        let mut unsettled = roots.to_vec();
+        let mut has_changed = false;
         // A pattern may edit any op without saying so, so only a whole sweep without change shows that none is left.
-        loop {
-            let (before, mut memory) = (rewrites, Memory::analyse(ctx, root));
-            let mut queue: VecDeque<Operation> = root.walk(ctx).skip(1).collect();
-            let mut queued: HashSet<Operation> = queue.iter().copied().collect();
-            while let Some(op) = queue.pop_front() {
-                queued.remove(&op);
-                if op.is_erased(ctx) || op.ancestors(ctx).all(|outer| outer != root) {
-                    continue;
+        for _ in 0..self.max_sweeps {
+            let mut editor = Editor::new(ctx, &unsettled);
+            for root in std::mem::take(&mut unsettled) {
+                if self.sweep(ctx, root, &mut editor, &mut budget)? {
+                    unsettled.push(root);
                 }
-                let (name, origin) = (op.operation_name(ctx), op.origin(ctx));
-                rewrites += usize::from(self.simplify(ctx, op, &mut memory, &mut touched));
-                if rewrites > limit {
-                    let message = format!("still changes after {limit} rewrites; patterns may be undoing each other");
-                    return Err(Diagnostic::error(message).for_op_named(name.as_str(ctx)).at(ctx, origin));
-                }
-                queue.extend(touched.drain(..).filter(|&op| queued.insert(op)));
             }
-            if rewrites == before {
-                return Ok(());
+            if unsettled.is_empty() {
+                break;
+            }
+            has_changed = true;
+        }
+        Ok(has_changed)
+    }
+
+    fn sweep(
+        &self,
+        ctx: &mut Context,
+        root: Operation,
+        editor: &mut Editor,
+        budget: &mut Budget,
+    ) -> Result<bool, Diagnostic> {
+        // Values may be defined in cycles where control never gets, which patterns do not expect.
+        let mut has_changed = self.simplifies_regions && regions::erase_unreachable_blocks(ctx, root);
+        let ops: Vec<Operation> = root.walk(ctx).skip(1).collect();
+        if self.canonicalizes {
+            let mut constants = Constants::default();
+            for &op in &ops {
+                has_changed |= constants.gather(ctx, editor, op, root)?;
+            }
+        }
+        let mut worklist = Worklist::default();
+        worklist.extend(ops.into_iter().rev());
+        while let Some(op) = worklist.pop() {
+            if op.is_erased(ctx) || op == root || !op.is_within(ctx, root) {
+                continue;
+            }
+            let culprit = Culprit::of(ctx, op);
+            let producers = producers(ctx, op);
+            let Some(change) = self.simplify(ctx, op, editor)? else { continue };
+            has_changed = true;
+            budget.spend(op, &change.new).map_err(|error| culprit.blame(ctx, error))?;
+            if !op.is_erased(ctx) {
+                // An op that was edited in place may have been the last to use one of them.
+                worklist.extend(producers.into_iter().filter(|&producer| is_dead(ctx, editor, producer)));
+            }
+            worklist.extend(change.affected);
+            worklist.extend(change.new);
+        }
+        if self.simplifies_regions {
+            has_changed |= regions::erase_unreachable_blocks(ctx, root);
+            has_changed |= regions::erase_dead_arguments(ctx, root);
+        }
+        Ok(has_changed)
+    }
+
+    /// Tries one thing after another on `op`, until one changes the IR.
+    fn simplify(&self, ctx: &mut Context, op: Operation, editor: &mut Editor) -> Result<Option<Change>, Diagnostic> {
+        if let Some(change) = editor.erase_if_dead(ctx, op)? {
+            return Ok(Some(change));
+        }
+        if self.canonicalizes
+            && let Some(info) = op.info(ctx)
+        {
+            if let Some(change) = editor.attempt(ctx, op, |rewriter| rewriter.fold(op))? {
+                return Ok(Some(change));
+            }
+            if let Some(hook) = info.canonicalize
+                && let Some(change) = editor.attempt(ctx, op, |rewriter| Ok(hook(op, rewriter)))?
+            {
+                return Ok(Some(change));
+            }
+        }
+        for pattern in self.patterns.patterns.matching(op.name(ctx)) {
+            if let Some(change) = editor.attempt(ctx, op, |rewriter| pattern(op, rewriter))? {
+                return Ok(Some(change));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn producers(ctx: &Context, op: Operation) -> Vec<Operation> {
+    op.operands(ctx).iter().filter_map(|operand| operand.defining_op(ctx)).collect()
+}
+
+fn is_dead(ctx: &Context, editor: &Editor, op: Operation) -> bool {
+    !op.is_erased(ctx) && editor.is_dead(ctx, op)
+}
+
+/// A stack in which no op is twice.
+#[derive(Default)]
+struct Worklist {
+    stack: Vec<Operation>,
+    queued: HashSet<Operation>,
+}
+
+impl Worklist {
+    fn extend(&mut self, ops: impl IntoIterator<Item = Operation>) {
+        for op in ops {
+            if self.queued.insert(op) {
+                self.stack.push(op);
             }
         }
     }
-}
 
-fn erase_if_dead(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
-    let is_dead = rewriter.is_dead(op);
-    if is_dead {
-        rewriter.erase(op);
+    fn pop(&mut self) -> Option<Operation> {
+        let op = self.stack.pop()?;
+        self.queued.remove(&op);
+        Some(op)
     }
-    is_dead
 }
 
-/// So that the folds of a commutative op need only look to the right.
-fn put_constant_last(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
-    let ctx = rewriter.ctx_mut();
-    let &[left, right] = op.operands(ctx) else { return false };
-    let swap = op.has_flag(ctx, Flags::COMMUTATIVE) && left.constant(ctx).is_some() && right.constant(ctx).is_none();
-    if swap {
-        op.set_operands(ctx, &[right, left]);
+/// Tells patterns that undo each other from those that have much to do. It counts the rewrites of each original op,
+/// with those of all that was made from it.
+struct Budget {
+    limit: usize,
+    /// The original op from which each new one comes.
+    ancestors: HashMap<Operation, Operation>,
+    spent: HashMap<Operation, usize>,
+}
+
+impl Budget {
+    fn spend(&mut self, op: Operation, new: &[Operation]) -> Result<(), Diagnostic> {
+        let original = self.ancestors.get(&op).copied().unwrap_or(op);
+        self.ancestors.extend(new.iter().map(|&new| (new, original)));
+        let spent = self.spent.entry(original).or_default();
+        *spent += 1;
+        let limit = self.limit;
+        crate::ensure!(*spent <= limit, "still changes after {limit} rewrites; patterns may be undoing each other");
+        Ok(())
     }
-    swap
-}
-
-fn fold(op: Operation, rewriter: &mut Rewriter<'_>) -> bool {
-    let ctx = rewriter.ctx();
-    let Some(hook) = op.info(ctx).and_then(|info| info.fold).filter(|_| !op.has_flag(ctx, Flags::CONSTANT)) else {
-        return false;
-    };
-    let known = |&operand: &Value| operand.constant(ctx).filter(|_| !rewriter.is_mutable(operand));
-    let outcomes = match hook(ctx, op, &op.operands(ctx).iter().map(known).collect::<Vec<_>>()) {
-        Some(Folded::Each(outcomes)) => outcomes,
-        Some(only) => vec![only],
-        None => return false,
-    };
-    let types: Vec<Type> = op.results(ctx).iter().map(|result| result.ty(ctx)).collect();
-    if outcomes.len() != types.len() {
-        return false;
-    }
-    let values = outcomes.into_iter().zip(types).map(|(outcome, ty)| materialize(rewriter, op, outcome, ty));
-    values.collect::<Option<Vec<Value>>>().is_some_and(|values| rewriter.replace(op, values))
-}
-
-/// The value for what one result of `op` folded to, if there is one of its type.
-fn materialize(rewriter: &mut Rewriter<'_>, op: Operation, outcome: Folded, ty: Type) -> Option<Value> {
-    let ctx = rewriter.ctx();
-    let value = match outcome {
-        Folded::Value(value) => value,
-        Folded::Constant(attr) => {
-            let make = ctx.registry.named(op.info(ctx)?.dialect()).find_map(|dialect| dialect.materialize_constant)?;
-            *make(rewriter, attr, ty)?.results(rewriter.ctx()).first()?
-        }
-        Folded::Each(_) => return None,
-    };
-    (value.ty(rewriter.ctx()) == ty).then_some(value)
 }

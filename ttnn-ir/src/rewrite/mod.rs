@@ -1,4 +1,4 @@
-//! Changing IR: folding, patterns, common subexpressions, dead code, and pipelines of passes.
+//! Changing IR: the rewriter, patterns, dialect conversion, and the passes that come built in.
 //!
 //! ```
 //! use ttnn_ir::rewrite::{Canonicalizer, Cse, Pipeline};
@@ -15,26 +15,33 @@
 //! # Ok::<(), ttnn_ir::Diagnostic>(())
 //! ```
 //!
-//! # Values that are memory
+//! | To | Use |
+//! |---|---|
+//! | Edit ops, blocks and regions | [`Rewriter`] |
+//! | Apply patterns until nothing changes | [`PatternSet`], or [`Canonicalizer`] for folds too |
+//! | Lower one dialect to another | [`Conversion`] |
+//! | Give a pass a name and options | [`pass`](crate::pass) |
 //!
-//! In a dialect where ops free their operands or write into them, equal values are not always interchangeable. All
-//! rewriting here goes by the effects that ops declare:
-//!
-//! - A value that is written in place, or that shares memory with one, is never merged with another. Nor is one that
-//!   goes to an op with unknown effects.
-//! - An op that does nothing but free a value is a *release*. It does not keep that value alive. When two values
-//!   merge, the later release stays, and a release moves behind any new use of its value.
+//! Patterns and passes respect values that are written in place or freed: see
+//! [`BufferAnalysis`](crate::analysis::BufferAnalysis).
 
-mod cse;
-mod dead_code;
+mod constants;
+mod conversion;
+mod fold;
 mod greedy;
-mod memory;
-mod pass;
+mod journal;
+mod passes;
+mod patterns;
+mod regions;
 mod rewriter;
 mod surgery;
 
-pub use cse::Cse;
-pub use dead_code::RemoveDeadCode;
-pub use greedy::Canonicalizer;
-pub use pass::{Pass, Pipeline};
-pub use rewriter::{Canonicalize, Rewriter};
+pub use conversion::{Conversion, ConversionRewriter, ConversionTarget, TypeConverter};
+pub(crate) use passes::register_passes;
+pub use passes::{
+    Canonicalizer, Cse, Inline, LoopInvariantCodeMotion, ReconcileUnrealizedCasts, RemoveDeadCode, SymbolDce,
+};
+pub use patterns::{Canonicalize, PatternResult, PatternSet};
+pub use rewriter::Rewriter;
+
+pub use crate::pass::{Pass, Pipeline};

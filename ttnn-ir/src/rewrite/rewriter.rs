@@ -1,131 +1,180 @@
-//! The edits that a pattern makes.
+//! The edits that a pattern or a pass makes to ops.
 
 use std::ops::{Deref, DerefMut};
 
-use super::memory::Memory;
-use crate::op::Flags;
-use crate::{Attribute, Builder, Context, Effect, Folded, InsertionPoint, IntoValue, Op, Operation, Value};
+use crate::analysis::BufferAnalysis;
+use crate::{Builder, Context, InsertionPoint, IntoValue, Listener, Operation, SymbolTables, Use, Value};
 
-/// The simplification of an op that is declared with `canonicalize`: for what a fold cannot do, since it edits the IR.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is declared with `canonicalize`, but does not implement `Canonicalize`"
-)]
-pub trait Canonicalize: Op {
-    /// A pattern, as for [`Canonicalizer::pattern`](super::Canonicalizer::pattern).
-    fn canonicalize(self, rewriter: &mut Rewriter<'_>) -> bool;
-}
-
-/// A [`Builder`] just before the op that a pattern matched, which can also replace and erase ops.
+/// A [`Builder`] that can also replace, erase and move ops, blocks and regions. It tells its [`Listener`] of each edit.
+///
+/// A pattern gets one that builds just before the op that it matched.
+#[doc(alias = "IRRewriter", alias = "PatternRewriter", alias = "RewriterBase")]
 pub struct Rewriter<'c> {
     builder: Builder<'c>,
-    memory: &'c mut Memory,
-    /// Values from this id on were made by the running pattern.
-    first_new_value: usize,
-    /// Ops that may simplify further.
-    touched: &'c mut Vec<Operation>,
+    buffers: Option<&'c BufferAnalysis>,
+    pub(super) symbols: SymbolTables,
+}
+
+impl<'c> From<Builder<'c>> for Rewriter<'c> {
+    fn from(builder: Builder<'c>) -> Self {
+        Self { builder, buffers: None, symbols: SymbolTables::new() }
+    }
 }
 
 impl<'c> Rewriter<'c> {
-    pub(super) fn new(
-        ctx: &'c mut Context,
-        at: Operation,
-        memory: &'c mut Memory,
-        touched: &'c mut Vec<Operation>,
-    ) -> Self {
-        Self { first_new_value: ctx.ir.value_count(), builder: Builder::before(ctx, at), memory, touched }
+    /// One with no insertion point yet.
+    pub fn new(ctx: &'c mut Context) -> Self {
+        Builder::detached(ctx).into()
     }
 
-    /// Whether `value` may be written in place. A pattern must not read such a value later than the program did.
-    pub fn is_mutable(&self, value: impl IntoValue) -> bool {
-        self.memory.is_mutable(value.into_value(self.ctx()))
+    /// One that builds just before `op`, with its location.
+    pub fn before(ctx: &'c mut Context, op: impl Into<Operation>) -> Self {
+        Builder::before(ctx, op).into()
     }
 
-    /// Whether `value` has exactly one use besides its release.
-    pub fn has_one_reader(&self, value: impl IntoValue) -> bool {
-        let (ctx, value) = (self.ctx(), value.into_value(self.ctx()));
-        let release = self.memory.release_of(ctx, value);
-        value.uses(ctx).filter(|operand| Some(operand.owner()) != release).take(2).count() == 1
+    /// Tells `listener` of each edit.
+    #[must_use]
+    pub fn with_listener(self, listener: &'c mut dyn Listener) -> Self {
+        Self { builder: self.builder.with_listener(listener), ..self }
     }
 
-    /// Erases `op`, and gives its users `values` for its results. It changes nothing and returns `false` if a value
-    /// that existed before cannot safely take a result's place, since one of them is written in place.
+    /// Erases `op`, and gives its users `values` for its results. It always succeeds, and returns `true` so that a
+    /// pattern can end with it.
+    ///
+    /// Where values are buffers, a pattern asks [`can_replace`](Self::can_replace) before it gives one that existed.
     ///
     /// # Panics
     /// If there is not one value for each result.
     pub fn replace(&mut self, op: impl Into<Operation>, values: impl IntoIterator<Item = impl IntoValue>) -> bool {
-        let (op, ctx) = (op.into(), self.builder.ctx_mut());
+        let op = op.into();
+        let ctx = self.ctx();
         let values: Vec<Value> = values.into_iter().map(|value| value.into_value(ctx)).collect();
-        assert_eq!(values.len(), op.results(ctx).len(), "'{}' needs one new value for each result", op.name(ctx));
-        let pairs: Vec<(Value, Value)> = op.results(ctx).iter().copied().zip(values).collect();
-        let is_new = |value: Value| value.id() >= self.first_new_value;
-        let is_safe = |&(old, new): &(Value, Value)| {
-            new.defining_op(ctx) != Some(op) && (is_new(new) || self.memory.can_merge(ctx, old, new))
-        };
-        if !pairs.iter().all(is_safe) {
-            return false;
-        }
-        for (old, new) in pairs {
-            if is_new(new) {
-                self.memory.inherit(old, new);
-            } else {
-                self.memory.merge(ctx, old, new);
-            }
-            self.touched.extend(old.uses(ctx).map(|operand| operand.owner()));
-            old.replace_all_uses_with(ctx, new);
+        let results = op.results(ctx).to_vec();
+        assert_eq!(values.len(), results.len(), "'{}' needs one new value for each result", op.name(ctx));
+        for (old, new) in results.into_iter().zip(values) {
+            self.replace_all_uses(old, new);
         }
         self.erase(op);
         true
     }
 
-    /// Erases `op` with the releases of its results, which must have no other use.
-    pub fn erase(&mut self, op: impl Into<Operation>) {
-        let (op, ctx) = (op.into(), self.builder.ctx());
-        self.touched.extend(op.operands(ctx).iter().filter_map(|operand| operand.defining_op(ctx)));
-        let used = op.results(ctx).iter().filter(|result| result.is_used(ctx));
-        let releases: Vec<Operation> = used.filter_map(|&result| self.memory.release_of(ctx, result)).collect();
-        for op in releases.into_iter().chain([op]) {
-            if self.insertion_point() == InsertionPoint::Before(op) {
-                let next = InsertionPoint::after(self.ctx(), op);
-                self.set_insertion_point(next);
-            }
-            self.notify(|listener, ctx| listener.erasing(ctx, op));
-            op.erase(self.ctx_mut());
-        }
+    /// [`replace`](Self::replace) with the results of `new`.
+    ///
+    /// # Panics
+    /// If the two have different numbers of results.
+    pub fn replace_with_op(&mut self, op: impl Into<Operation>, new: impl Into<Operation>) -> bool {
+        let values = new.into().results(self.ctx()).to_vec();
+        self.replace(op, values)
     }
 
     /// Makes every user of `old` use `new` instead.
     pub fn replace_all_uses(&mut self, old: impl IntoValue, new: impl IntoValue) {
         let old = old.into_value(self.ctx());
-        self.touched.extend(old.users(self.builder.ctx()));
-        old.replace_all_uses_with(self.ctx_mut(), new);
+        let new = new.into_value(self.ctx());
+        if old != new {
+            self.notify(|listener, ctx| listener.replacing(ctx, old, new));
+            old.replace_all_uses_with(self.ctx_mut(), new);
+        }
     }
 
-    /// Runs `edit`, which changes `op` in place.
-    pub fn modify<R>(&mut self, op: impl Into<Operation>, edit: impl FnOnce(&mut Context) -> R) -> R {
-        self.touched.push(op.into());
-        edit(self.ctx_mut())
-    }
-
-    /// Moves `op` to `point`.
-    pub fn move_op(&mut self, op: impl Into<Operation>, point: InsertionPoint) {
-        self.at(point).insert(op.into());
-    }
-
-    /// Whether erasing `op` would change nothing that can be observed.
-    pub(super) fn is_dead(&self, op: Operation) -> bool {
+    /// Makes those uses of `old` for which `condition` holds use `new` instead.
+    pub fn replace_uses_if(
+        &mut self,
+        old: impl IntoValue,
+        new: impl IntoValue,
+        mut condition: impl FnMut(&Context, Use) -> bool,
+    ) {
         let ctx = self.ctx();
-        let is_unread = |&result: &Value| {
-            result.uses(ctx).all(|operand| Some(operand.owner()) == self.memory.release_of(ctx, result))
-        };
-        let is_harmless = |on: &crate::EffectOn| match on.effect {
-            Effect::Read => true,
-            Effect::Allocate => on.value.is_some_and(|value| value.defining_op(ctx) == Some(op)),
-            Effect::Write | Effect::Free => false,
-        };
-        op.results(ctx).iter().all(is_unread)
-            && !op.has_flag(ctx, Flags::TERMINATOR)
-            && op.effects(ctx).is_some_and(|effects| effects.iter().all(is_harmless))
-            && op.symbol_name(ctx).is_none()
+        let chosen: Vec<Use> = old.into_value(ctx).uses(ctx).filter(|&operand| condition(ctx, operand)).collect();
+        for operand in chosen {
+            self.modify(operand.owner(), |ctx| operand.set(ctx, new));
+        }
+    }
+
+    /// Erases `op` and all that is inside it. Verification reports any use of its results that is left.
+    pub fn erase(&mut self, op: impl Into<Operation>) {
+        let op = op.into();
+        self.step_off(op);
+        self.notify(|listener, ctx| {
+            if op.regions(ctx).is_empty() {
+                return listener.erasing(ctx, op);
+            }
+            for nested in op.walk_post_order(ctx) {
+                listener.erasing(ctx, nested);
+            }
+        });
+        op.erase(self.ctx_mut());
+    }
+
+    /// Runs `edit`, which changes `op` in place, and tells the listener.
+    #[doc(alias = "modifyOpInPlace")]
+    pub fn modify<R>(&mut self, op: impl Into<Operation>, edit: impl FnOnce(&mut Context) -> R) -> R {
+        let op = op.into();
+        let outcome = edit(self.ctx_mut());
+        self.notify(|listener, ctx| listener.modified(ctx, op));
+        outcome
+    }
+
+    /// Moves `op` to `point`. The insertion point does not follow it.
+    pub fn move_op(&mut self, op: impl Into<Operation>, point: InsertionPoint) {
+        let op = op.into();
+        if point != InsertionPoint::Before(op) {
+            self.step_off(op);
+            self.at(point).insert(op);
+        }
+    }
+
+    /// Keeps the insertion point in its place when `op` leaves.
+    fn step_off(&mut self, op: Operation) {
+        if self.insertion_point() == InsertionPoint::Before(op) {
+            let point = match op.block(self.ctx()) {
+                Some(_) => InsertionPoint::after(self.ctx(), op),
+                None => InsertionPoint::Nowhere,
+            };
+            self.set_insertion_point(point);
+        }
+    }
+
+    /// The symbol called `name` in the symbol table around `from`. Patterns share one index of each table, so this
+    /// takes constant time. It has the symbols that earlier patterns built, but not those of the running one.
+    pub fn lookup_symbol(&mut self, from: impl Into<Operation>, name: &str) -> Option<Operation> {
+        let ctx = self.builder.ctx();
+        let table = from.into().nearest_symbol_table(ctx)?;
+        self.symbols.lookup_in(ctx, table, name).filter(|symbol| !symbol.is_erased(ctx))
+    }
+}
+
+/// Questions about buffers. The rewriter of a pattern has the [`BufferAnalysis`] that answers them. One without takes
+/// no value for a buffer.
+impl<'c> Rewriter<'c> {
+    /// Answers from `buffers`.
+    #[must_use]
+    pub fn with_buffers(self, buffers: &'c BufferAnalysis) -> Self {
+        Self { buffers: Some(buffers), ..self }
+    }
+
+    /// Whether `value` may be written in place. A pattern must not read such a value later than the program did.
+    pub fn is_mutable(&self, value: impl IntoValue) -> bool {
+        self.buffers.is_some_and(|buffers| buffers.is_mutable(value.into_value(self.ctx())))
+    }
+
+    /// Whether `value` has exactly one use besides its release.
+    pub fn has_one_reader(&self, value: impl IntoValue) -> bool {
+        let ctx = self.ctx();
+        let value = value.into_value(ctx);
+        let release = self.buffers.and_then(|buffers| buffers.release_of(ctx, value));
+        value.users(ctx).filter(|&user| Some(user) != release).take(2).count() == 1
+    }
+
+    /// Whether the results of `op` may be replaced with `values`, which exist already and equal them. They may not if
+    /// one of the buffers is written in place, since the write would then show in the other.
+    pub fn can_replace(&self, op: impl Into<Operation>, values: impl IntoIterator<Item = impl IntoValue>) -> bool {
+        let mut pairs = op.into().results(self.ctx()).iter().zip(values);
+        pairs.all(|(&old, new)| self.can_merge(old, new.into_value(self.ctx())))
+    }
+
+    pub(super) fn can_merge(&self, old: Value, new: Value) -> bool {
+        self.buffers.is_none_or(|buffers| buffers.can_merge(self.ctx(), old, new))
     }
 }
 
@@ -140,16 +189,5 @@ impl<'c> Deref for Rewriter<'c> {
 impl DerefMut for Rewriter<'_> {
     fn deref_mut(&mut self) -> &mut Self::Target {
         &mut self.builder
-    }
-}
-
-impl Value {
-    /// The attribute that it equals, if a constant-like op defines it.
-    pub fn constant(self, ctx: &Context) -> Option<Attribute> {
-        let op = self.defining_op(ctx).filter(|op| op.has_flag(ctx, Flags::CONSTANT))?;
-        match op.info(ctx)?.fold?(ctx, op, &[])? {
-            Folded::Constant(attr) => Some(attr),
-            Folded::Value(_) | Folded::Each(_) => None,
-        }
     }
 }

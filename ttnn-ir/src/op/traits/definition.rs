@@ -70,10 +70,6 @@ bitflags::bitflags! {
 }
 
 impl Flags {
-    pub(crate) const fn and(self, other: Self) -> Self {
-        self.union(other)
-    }
-
     pub(crate) const fn of(mut traits: &[TraitInfo]) -> Self {
         let mut all = Self::empty();
         while let [first, rest @ ..] = traits {

@@ -17,7 +17,7 @@ use crate::ttnn::{
 
 /// Gives every chip its group's tensors, joined in order along `all_gather_dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType), fold, verify)]
+#[ttnn_op(name = "ttnn.all_gather", traits(Pure, CheckTileType), canonicalize, verify)]
 pub struct AllGather {
     pub input: Operand<RankedTensorType>,
     pub all_gather_dim: Si32Attr,
@@ -41,14 +41,14 @@ op_family! {
     }
 
     /// Gives every chip the sum of its group's tensors.
-    AllReduce(name = "ttnn.all_reduce", fold);
+    AllReduce(name = "ttnn.all_reduce", canonicalize);
     /// An `all_reduce` that the device may overlap with other work.
     AllReduceAsync(name = "ttnn.all_reduce_async");
 }
 
 /// Cuts the sum of a group's tensors evenly along `scatter_dim`, and gives each chip its own piece.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType), fold, verify)]
+#[ttnn_op(name = "ttnn.reduce_scatter", traits(Pure, CheckTileType), canonicalize, verify)]
 pub struct ReduceScatter {
     pub input: Operand<RankedTensorType>,
     pub reduce_type: ReduceTypeAttr,

@@ -44,7 +44,7 @@ pub struct Permute {
 
 /// Joins tensors along `dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.concat", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.concat", traits(Pure, CheckTileType), canonicalize, verify, infer)]
 pub struct Concat {
     pub inputs: Vec<Operand<RankedTensorType>>,
     pub dim: Si32Attr,
@@ -85,7 +85,7 @@ pub struct Pad {
 
 /// Takes every `step`th element from `begins` up to, but not including, `ends`. Each has one entry for every dimension.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType), fold, verify, infer)]
+#[ttnn_op(name = "ttnn.slice_static", traits(Pure, CheckTileType), verify, infer)]
 pub struct SliceStatic {
     pub input: Operand<RankedTensorType>,
     pub begins: I32ArrayAttr,

@@ -1,7 +1,7 @@
 //! Removing ops whose results nothing reads.
 
-use super::memory::Memory;
-use super::{Pass, Rewriter};
+use crate::pass::Pass;
+use crate::rewrite::PatternSet;
 use crate::{Context, Diagnostic, Operation};
 
 /// Erases the ops that have no observable effect and whose results are unused, or only released.
@@ -22,16 +22,11 @@ impl Pass for RemoveDeadCode {
     }
 
     fn run(&self, ctx: &mut Context, root: Operation) -> Result<(), Diagnostic> {
-        let mut memory = Memory::analyse(ctx, root);
-        let mut pending: Vec<Operation> = root.walk(ctx).skip(1).collect();
-        while let Some(op) = pending.pop() {
-            if !op.is_erased(ctx) && op.ancestors(ctx).any(|outer| outer == root) {
-                let mut rewriter = Rewriter::new(ctx, op, &mut memory, &mut pending);
-                if rewriter.is_dead(op) {
-                    rewriter.erase(op);
-                }
-            }
-        }
-        Ok(())
+        self.run_on_each(ctx, &[root])
+    }
+
+    fn run_on_each(&self, ctx: &mut Context, roots: &[Operation]) -> Result<(), Diagnostic> {
+        // Applying patterns erases dead ops, even if there are no patterns.
+        PatternSet::new().run_on_each(ctx, roots)
     }
 }
