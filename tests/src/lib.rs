@@ -49,4 +49,8 @@ mod pages {
     struct Interfaces;
     #[doc = include_str!("../../docs/rewriting.md")]
     struct Rewriting;
+    #[doc = include_str!("../../docs/passes.md")]
+    struct Passes;
+    #[doc = include_str!("../../docs/opt.md")]
+    struct Opt;
 }

@@ -116,7 +116,8 @@ fn casts_that_come_full_circle_go() {
     check_body("reconcile-unrealized-casts", &before, "n.use %x : i64");
     let still_used = format!("{start}  %c = {cast} %b : f64 to i64  n.use %b, %c : f64, i64");
     check_body("reconcile-unrealized-casts", &still_used, &format!("{start}  n.use %b, %x : f64, i64"));
-    let swapped = format!("%a:2 = {cast} %x : i64 to i32, i32  %b = {cast} %a#1, %a#0 : i32, i32 to i64  n.use %b : i64");
+    let swapped =
+        format!("%a:2 = {cast} %x : i64 to i32, i32  %b = {cast} %a#1, %a#0 : i32, i32 to i64  n.use %b : i64");
     check_body("reconcile-unrealized-casts", &swapped, &swapped);
 }
 

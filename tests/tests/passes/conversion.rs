@@ -18,7 +18,9 @@ fn div_to_add(op: DivOp, operands: &[Value], rewriter: &mut ConversionRewriter<'
 }
 
 fn lowering() -> Conversion {
-    Conversion::new(ConversionTarget::new().illegal::<DivOp>().legal::<AddOp>()).types(index_to_i64()).pattern(div_to_add)
+    Conversion::new(ConversionTarget::new().illegal::<DivOp>().legal::<AddOp>())
+        .types(index_to_i64())
+        .pattern(div_to_add)
 }
 
 #[track_caller]
@@ -74,7 +76,8 @@ fn signatures_are_converted_through_calls_and_branches() {
 
 #[test]
 fn one_value_becomes_several_or_none() {
-    let flatten = TypeConverter::new().expansion(|ctx, tuple: TupleType, types| Some(types.expand_all(ctx, tuple.types(ctx))));
+    let flatten =
+        TypeConverter::new().expansion(|ctx, tuple: TupleType, types| Some(types.expand_all(ctx, tuple.types(ctx))));
     let conversion = Conversion::new(ConversionTarget::new()).types(flatten).signatures().retype::<UseOp>();
     let before = "!pair = tuple<i1, tuple<f32>>
         func.func @f(%none: tuple<>, %p: !pair {my.pair}, %x: i8) -> !pair {

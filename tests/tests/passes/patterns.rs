@@ -100,6 +100,7 @@ fn a_fold_with_no_materializer_says_so() {
     ctx.register::<Bare>();
     let module = read(&mut ctx, &function(r#"%a = "bare.one"() : () -> i64  n.use %a : i64"#));
     let error = ttnn_ir::pass::Pipeline::new().then(Canonicalizer::new()).run(&mut ctx, module).unwrap_err();
-    let expected = "'bare.one' op folds to a constant, but the dialect 'bare' has no `materialize_constant` to build one";
+    let expected =
+        "'bare.one' op folds to a constant, but the dialect 'bare' has no `materialize_constant` to build one";
     assert_eq!(error.message(), expected);
 }

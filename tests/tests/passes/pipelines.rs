@@ -48,7 +48,10 @@ fn passes_run_in_order_on_their_anchors() {
     let places = |pipeline| -> Vec<String> {
         run(pipeline).unwrap().iter().map(|entry| entry.split(' ').next().unwrap().to_owned()).collect()
     };
-    assert_eq!(places("builtin.module(func.func(record), record, builtin.module(func.func(record)))"), ["a", "top", "b"]);
+    assert_eq!(
+        places("builtin.module(func.func(record), record, builtin.module(func.func(record)))"),
+        ["a", "top", "b"]
+    );
     assert_eq!(places(" record ,\n\tany( record )\r\n"), ["top", "a", "inner"]);
     assert!(places("builtin.module()").is_empty());
 }

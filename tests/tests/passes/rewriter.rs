@@ -53,7 +53,8 @@ fn a_listener_hears_of_each_edit() {
     rewriter.modify(constant, |ctx| constant.set_value(ctx, 2));
     UseOp::build(&mut rewriter, [constant]);
 
-    let expected = ["insert n.const", "replace 2 uses", "erase n.yield", "erase n.scope", "modify n.const", "insert n.use"];
+    let expected =
+        ["insert n.const", "replace 2 uses", "erase n.yield", "erase n.scope", "modify n.const", "insert n.use"];
     assert_eq!(log.0, expected);
     assert_prints_as(&mut ctx, module, &function("%c = n.const 2 : i64  n.use %c : i64  n.use %c, %c : i64, i64"));
 }

@@ -56,7 +56,9 @@ fn parse_list(ctx: &Context, text: &str, depth: usize) -> Result<Pipeline, Diagn
     for item in split_outside_brackets(text, |c| c == ',')? {
         stages.push(match Item::of(item)? {
             Item::Pass { name, options } => Stage::Pass(ctx.pass(name)?.create(options)?),
-            Item::Nested { anchor, inside } => Stage::Nested(anchor_of(ctx, anchor)?, parse_list(ctx, inside, depth + 1)?),
+            Item::Nested { anchor, inside } => {
+                Stage::Nested(anchor_of(ctx, anchor)?, parse_list(ctx, inside, depth + 1)?)
+            }
         });
     }
     Ok(Pipeline { stages })

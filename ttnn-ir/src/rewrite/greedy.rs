@@ -23,7 +23,13 @@ pub(super) struct Greedy<'p> {
 
 impl<'p> Greedy<'p> {
     pub(super) fn only(patterns: &'p PatternSet) -> Self {
-        Self { patterns, canonicalizes: false, simplifies_regions: false, max_sweeps: usize::MAX, rewrites_per_op: None }
+        Self {
+            patterns,
+            canonicalizes: false,
+            simplifies_regions: false,
+            max_sweeps: usize::MAX,
+            rewrites_per_op: None,
+        }
     }
 
     /// Returns whether anything changed.

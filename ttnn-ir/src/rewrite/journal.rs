@@ -126,7 +126,8 @@ impl Editor {
             }
             let is_written = self.buffers.is_mutable(old) || self.buffers.is_mutable(new);
             if is_written && !self.buffers.may_alias(old, new) {
-                let advice = Diagnostic::note("a pattern must ask `Rewriter::can_replace` before it merges two buffers");
+                let advice =
+                    Diagnostic::note("a pattern must ask `Rewriter::can_replace` before it merges two buffers");
                 let message = "was replaced with a buffer that exists already, but one of the two is written in place";
                 return Err(Diagnostic::error(message).with_note(advice));
             }

@@ -161,7 +161,9 @@ fn skip_earlier<O: Op>(rewriter: &mut Rewriter<'_>, op: Operation) -> bool {
     let ctx = rewriter.ctx();
     let input = op.operands(ctx)[0];
     let Some(earlier) = input.defined_by::<O>(ctx) else { return false };
-    let (Some(source), Some(input)) = (earlier.into().operands(ctx)[0].cast(ctx), input.cast(ctx)) else { return false };
+    let (Some(source), Some(input)) = (earlier.into().operands(ctx)[0].cast(ctx), input.cast(ctx)) else {
+        return false;
+    };
     is_faithful(ctx, source, input) && bypass(rewriter, op, source)
 }
 

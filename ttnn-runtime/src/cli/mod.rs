@@ -58,7 +58,8 @@ enum Command {
 
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
 pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
-    let Arguments { command, revision } = parse_args(&TtnnTool { extension: &extension, revision: None, upgrade: Upgrade::Never, kernels });
+    let Arguments { command, revision } =
+        parse_args(&TtnnTool { extension: &extension, revision: None, upgrade: Upgrade::Never, kernels });
     let upgrade = match (&command, revision) {
         // The parser cannot see this conflict when `--revision` comes before the command.
         (Command::Opt { upgrade: true, .. }, Some(_)) => {

@@ -125,7 +125,12 @@ impl Driver<'_> {
                 let Some(values) = rewriter.types().materialize(rewriter, &inputs, &types) else { return Ok(false) };
                 let ctx = rewriter.ctx();
                 let built = types_of(ctx, &values);
-                ensure!(built == types, "was materialized as {}, not {}", type_list(ctx, &built), type_list(ctx, &types));
+                ensure!(
+                    built == types,
+                    "was materialized as {}, not {}",
+                    type_list(ctx, &built),
+                    type_list(ctx, &types)
+                );
                 Ok(rewriter.replace(cast, values))
             })?;
         }

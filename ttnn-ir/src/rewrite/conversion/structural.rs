@@ -63,7 +63,8 @@ impl ConversionRewriter<'_> {
         let old_regions = op.regions(self.ctx()).to_vec();
         let regions: Vec<_> = old_regions.into_iter().map(|region| self.take_region(region)).collect();
         let ctx = self.ctx();
-        let types: Vec<Vec<Type>> = op.results(ctx).iter().map(|result| self.types.expand(ctx, result.ty(ctx))).collect();
+        let types: Vec<Vec<Type>> =
+            op.results(ctx).iter().map(|result| self.types.expand(ctx, result.ty(ctx))).collect();
         let slots = op.slots(ctx).to_vec();
         let successors = op.successors(ctx).to_vec();
         let parts = OpParts {
@@ -106,6 +107,7 @@ fn regroup(ctx: &mut Context, op: Operation, segment_sizes: &str, dictionaries: 
     op.remove_attr(ctx, dictionaries);
     let Some(old) = op.attr(ctx, segment_sizes).and_then(|attr| attr.cast::<DenseI32ArrayAttr>(ctx)) else { return };
     let mut counts = counts.into_iter();
-    let new: Vec<i32> = old.value(ctx).iter().map(|&size| counts.by_ref().take(size as usize).sum::<usize>() as i32).collect();
+    let new: Vec<i32> =
+        old.value(ctx).iter().map(|&size| counts.by_ref().take(size as usize).sum::<usize>() as i32).collect();
     op.set_attr(ctx, segment_sizes, DenseI32ArrayAttr::get(ctx, &new));
 }

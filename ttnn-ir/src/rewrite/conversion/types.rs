@@ -85,7 +85,12 @@ impl TypeConverter {
         values.all(|value| self.is_legal(ctx, value.ty(ctx)))
     }
 
-    pub(super) fn materialize(&self, builder: &mut Builder<'_>, values: &[Value], types: &[Type]) -> Option<Vec<Value>> {
+    pub(super) fn materialize(
+        &self,
+        builder: &mut Builder<'_>,
+        values: &[Value],
+        types: &[Type],
+    ) -> Option<Vec<Value>> {
         self.materializers.iter().rev().find_map(|build| build(builder, values, types))
     }
 }

@@ -134,7 +134,8 @@ impl Merger {
             return Ok(());
         };
         let values = earlier.results(ctx).to_vec();
-        self.editor.attempt(ctx, op, |rewriter| Ok(rewriter.can_replace(op, &values) && rewriter.replace(op, &values)))?;
+        self.editor
+            .attempt(ctx, op, |rewriter| Ok(rewriter.can_replace(op, &values) && rewriter.replace(op, &values)))?;
         Ok(())
     }
 
@@ -154,4 +155,3 @@ impl Merger {
         Some((expression, reach))
     }
 }
-

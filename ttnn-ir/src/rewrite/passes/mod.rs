@@ -25,7 +25,10 @@ pub(crate) fn register_passes(ctx: &mut Context) {
     ctx.register_pass(Canonicalizer::new().into_pass_info());
     ctx.register_pass(PassInfo::of(Cse, "Merge equal ops that only compute or read"));
     ctx.register_pass(Inline::pass_info());
-    ctx.register_pass(PassInfo::of(LoopInvariantCodeMotion, "Hoist pure ops out of the loops that they do not depend on"));
+    ctx.register_pass(PassInfo::of(
+        LoopInvariantCodeMotion,
+        "Hoist pure ops out of the loops that they do not depend on",
+    ));
     ctx.register_pass(PassInfo::of(ReconcileUnrealizedCasts, "Remove unrealized casts that undo each other"));
     ctx.register_pass(PassInfo::of(RemoveDeadCode, "Erase ops that have no effect and whose results are unused"));
     ctx.register_pass(PassInfo::of(SymbolDce, "Erase private symbols that nothing needs"));

@@ -87,7 +87,9 @@ impl Inline {
                 copied += callee.walk(ctx).count();
                 if copied > self.max_ops {
                     let message = format!("cannot be inlined: the pass would copy more than {} ops", self.max_ops);
-                    return Err(op.error(ctx, message).with_note(Diagnostic::note("its option 'max-ops' is the limit")));
+                    return Err(op
+                        .error(ctx, message)
+                        .with_note(Diagnostic::note("its option 'max-ops' is the limit")));
                 }
                 if let Some(inlined) = splice::inline(ctx, &*call, callee) {
                     pending.extend(inlined);

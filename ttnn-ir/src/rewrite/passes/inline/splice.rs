@@ -94,7 +94,13 @@ fn call_stack(ctx: &Context, location: Location) -> usize {
 }
 
 /// Moves the blocks of `body` to just before `call`, and gives what they return.
-fn splice(rewriter: &mut Rewriter<'_>, body: Region, call: Operation, arguments: &[Value], types: &[Type]) -> Vec<Value> {
+fn splice(
+    rewriter: &mut Rewriter<'_>,
+    body: Region,
+    call: Operation,
+    arguments: &[Value],
+    types: &[Type],
+) -> Vec<Value> {
     let blocks = body.blocks(rewriter.ctx()).to_vec();
     if let [only] = blocks[..]
         && returned_values(rewriter.ctx(), only).is_some()
