@@ -130,6 +130,19 @@ fn listed_traits(listed: &Value) -> BTreeSet<String> {
         .collect()
 }
 
+/// tt-mlir calls these pure, but in the library they can change or free an operand.
+const WRITES_OR_FREES: [&str; 9] = [
+    "ttnn.batch_norm_training",
+    "ttnn.conv1d",
+    "ttnn.conv2d",
+    "ttnn.conv_transpose2d",
+    "ttnn.distributed_rms_norm",
+    "ttnn.generic",
+    "ttnn.pad",
+    "ttnn.point_to_point",
+    "ttnn.reset_global_semaphore",
+];
+
 fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
     let op = ours.name();
     assert_eq!(listed["class"], ours.class());
@@ -148,7 +161,11 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
         }
     }
 
-    assert_eq!(traits(ours), listed_traits(listed), "{op}");
+    let mut expected = listed_traits(listed);
+    if WRITES_OR_FREES.contains(&op) {
+        expected.remove("Pure");
+    }
+    assert_eq!(traits(ours), expected, "{op}");
     // The verifier of `to_tensor_spec` only repeats the check of its trait `ResultHasLayout`.
     assert_eq!(ours.has_verifier(), listed["verifier"] == true && op != "ttnn.to_tensor_spec", "{op}");
     assert!(ours.has_folder() || listed["folder"] != true, "{op}");

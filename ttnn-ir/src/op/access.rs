@@ -19,6 +19,11 @@ impl Operation {
     pub fn operand_span(self, ctx: &Context, group: usize) -> Range<usize> {
         Access(self).operand_span(ctx, group)
     }
+
+    /// Which results belong to result field number `group` of its [`OpInfo`]. Panics if it is not registered.
+    pub fn result_span(self, ctx: &Context, group: usize) -> Range<usize> {
+        Access(self).result_span(ctx, group)
+    }
 }
 
 impl std::fmt::Debug for Access {

@@ -36,11 +36,13 @@ impl<'c, T: Copy + Into<i64>> List<'c, T> {
     /// Its first `N` entries. More may follow.
     pub(crate) fn first<const N: usize>(self) -> Checked<[Number; N]> {
         self.len().at_least(N as i64)?;
-        Ok(Number::several(0, &|index| self.entry(index)))
+        Ok(std::array::from_fn(|index| self.entry(index)))
     }
 
     pub(crate) fn all_at_least(self, bound: i64) -> Checked<Self> {
-        self.iter().try_for_each(|entry| entry.at_least(bound))?;
+        for entry in self.iter() {
+            entry.at_least(bound)?;
+        }
         Ok(self)
     }
 }
@@ -102,7 +104,7 @@ impl Text<'_> {
     }
 
     pub(crate) fn one_of(self, choices: &[&str]) -> Checked {
-        let (name, value) = (self.name, self.value);
+        let Self { name, value } = self;
         ensure!(choices.contains(&value), "`{name}` is {value:?}, expected \"{}\"", choices.join("\" or \""));
         Ok(())
     }

@@ -1,20 +1,23 @@
-//! The vocabulary of the verifiers: tensors, numbers and lists that know which field they came from, so that a rule
+//! The vocabulary of verifiers and rules: tensors, numbers and lists that know which field they came from, so that a rule
 //! is one short call and its message still names the field, what was found and what was expected.
 //!
-//! Nothing here formats until a rule fails. The rules take slices, not iterators, so that each is compiled once.
+//! Nothing here formats until a rule fails.
 
 mod attribute;
 mod callee;
 mod number;
+mod storage;
 mod tensor;
+mod window;
 
 pub(crate) use attribute::{List, Real, Text};
 pub(crate) use callee::{Callee, Types, types_of};
 pub(crate) use number::{Number, Size};
-pub(crate) use tensor::{Dims, Tensor, have_rank};
+pub(crate) use tensor::{Dims, Tensor, broadcast, have_rank};
 use ttnn_ir::{Context, Diagnostic};
+pub(crate) use window::{Edges, Window};
 
-use crate::ttcore::{AttentionMaskType, ReduceType};
+use crate::ttcore::{AttentionMaskType, DataType, ReduceType};
 use crate::ttnn::{BufferType, Scalar, ScaleFactor};
 
 pub(crate) type Checked<T = ()> = Result<T, Diagnostic>;
@@ -29,10 +32,8 @@ pub(crate) fn each<T: Copy>(items: &[T], rule: impl Fn(T) -> Checked) -> Checked
 
 /// Each of `items` that is present obeys `rule`.
 pub(crate) fn each_given<T: Copy>(items: &[Option<T>], rule: impl Fn(T) -> Checked) -> Checked {
-    for &item in items {
-        if let Some(item) = item {
-            rule(item)?;
-        }
+    for &item in items.iter().flatten() {
+        rule(item)?;
     }
     Ok(())
 }
@@ -64,7 +65,7 @@ macro_rules! used_as_they_are {
     )*};
 }
 
-used_as_they_are!(bool, AttentionMaskType, BufferType, ReduceType, Scalar<'c>, ScaleFactor<'c>);
+used_as_they_are!(bool, AttentionMaskType, BufferType, DataType, ReduceType, Scalar<'c>, ScaleFactor<'c>);
 
 /// Binds each of the named fields of an op to a variable of that name.
 macro_rules! fields {
@@ -73,8 +74,23 @@ macro_rules! fields {
     };
 }
 
-/// Implements `Verify` for one op or several, with a closure whose parameters name the fields that it needs.
+/// The same for an adaptor over types.
+macro_rules! adapted {
+    ($op:expr, $ctx:expr => $($field:ident),+ $(,)?) => {
+        $(let $field = $crate::check::IntoField::into_field($op.$field(), $ctx, stringify!($field));)+
+    };
+}
+
+/// Implements `Verify` for one op or several, with a closure whose parameters name the fields that it needs, or with a
+/// function of the op and the context.
 macro_rules! verifier {
+    ($op:ident, $function:ident) => {
+        impl ttnn_ir::Verify for $op {
+            fn verify(self, ctx: &ttnn_ir::Context) -> $crate::check::Checked {
+                $function(self, ctx)
+            }
+        }
+    };
     ($op:ident, |$($field:ident),+ $(,)?| $rules:expr $(,)?) => {
         impl ttnn_ir::Verify for $op {
             fn verify(self, ctx: &ttnn_ir::Context) -> $crate::check::Checked {
@@ -89,4 +105,4 @@ macro_rules! verifier {
     };
 }
 
-pub(crate) use {fields, verifier};
+pub(crate) use {adapted, fields, verifier};

@@ -30,15 +30,6 @@ impl Number {
         Self { value, source }
     }
 
-    /// Those at `start` and after. `array::from_fn` would compile a dozen helpers for each `N`.
-    pub(super) fn several<const N: usize>(start: usize, at: &dyn Fn(usize) -> Self) -> [Self; N] {
-        let mut numbers = [Self::from(0); N];
-        for (index, number) in numbers.iter_mut().enumerate() {
-            *number = at(start + index);
-        }
-        numbers
-    }
-
     pub(crate) fn named(name: &'static str, value: impl Into<i64>) -> Self {
         Self::new(Source::Named(name), value.into())
     }
@@ -57,6 +48,16 @@ impl Number {
     pub(crate) fn divided(self, formula: &'static str, divisor: Self) -> Checked<Self> {
         divisor.positive()?;
         Ok(Self::named(formula, if self.value == DYNAMIC { DYNAMIC } else { self.value / divisor.value }))
+    }
+
+    /// The size of each of `pieces` equal pieces of this. It is unknown if either number is.
+    pub(crate) fn piece(self, pieces: i64) -> Checked<i64> {
+        if self.value == DYNAMIC || pieces == DYNAMIC {
+            return Ok(DYNAMIC);
+        }
+        let is_even = self.value.checked_rem(pieces) == Some(0);
+        self.require(is_even, format_args!("a size that can be cut into {pieces} equal pieces"))?;
+        Ok(self.value / pieces)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Rules about tensors.
 
 use smallvec::SmallVec;
-use ttnn_ir::builtin::{FloatType, IntegerType, RankedTensorType};
+use ttnn_ir::builtin::{DYNAMIC, FloatType, IntegerType, RankedTensorType};
 use ttnn_ir::{Context, Diagnostic, Type, TypedValue, bail, ensure};
 
 use super::number::Source;
@@ -44,7 +44,8 @@ impl<'c> Tensor<'c> {
     /// Its last `N` dimensions. More may come before them.
     pub(crate) fn last_dims<const N: usize>(self) -> Checked<[Number; N]> {
         self.rank().at_least(N as i64)?;
-        Ok(Number::several(self.shape.len() - N, &|axis| self.dim(axis)))
+        let first = self.shape.len() - N;
+        Ok(std::array::from_fn(|index| self.dim(first + index)))
     }
 
     pub(crate) fn element_count(self) -> Checked<Number> {
@@ -72,13 +73,13 @@ impl<'c> Tensor<'c> {
     }
 
     pub(crate) fn same_shape(self, other: Self) -> Checked {
-        let (name, shape) = (self.name, self.shape);
-        let (other, expected) = (other.name, other.shape);
         ensure!(
-            shape == expected,
-            "`{name}` has shape {}, expected {}, like `{other}`",
-            Size::list(shape),
-            Size::list(expected)
+            self.shape == other.shape,
+            "`{}` has shape {}, expected {}, like `{}`",
+            self.name,
+            Size::list(self.shape),
+            Size::list(other.shape),
+            other.name
         );
         Ok(())
     }
@@ -128,6 +129,22 @@ impl<'c> Tensor<'c> {
         self.require_element(self.element().is::<IntegerType>(self.ctx), "integers")
     }
 
+    /// Like [`holds_integers`](Self::holds_integers), but quantized numbers count too.
+    pub(crate) fn holds_no_floats(self) -> Checked {
+        self.require_element(!self.data_type().is_some_and(DataType::is_float), "integers")
+    }
+
+    pub(crate) fn not_empty(self) -> Checked {
+        self.element_count()?.non_zero()
+    }
+
+    /// Its shape, with `size` in the place of dimension `axis`.
+    pub(crate) fn resized(self, axis: usize, size: i64) -> Dims {
+        let mut shape = Dims::from_slice(self.shape);
+        shape[axis] = size;
+        shape
+    }
+
     pub(crate) fn layout(self) -> Checked<TensorLayout<'c>> {
         TensorLayout::of(self.ctx, self.ty).ok_or_else(|| self.lacks_layout())
     }
@@ -156,6 +173,31 @@ impl<'c> Tensor<'c> {
     }
 }
 
+impl From<Tensor<'_>> for Type {
+    fn from(tensor: Tensor<'_>) -> Self {
+        tensor.ty.into()
+    }
+}
+
+/// The shape that both `left` and `right` stretch to, when they are aligned at their last dimensions.
+pub(crate) fn broadcast(subject: &str, left: &[i64], right: &[i64]) -> Checked<Dims> {
+    let (long, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let mut shape = Dims::from_slice(long);
+    for (size, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
+        *size = match (*size, other) {
+            (1, size) | (size, 1) | (DYNAMIC, size @ 2..) | (size @ 2.., DYNAMIC) => size,
+            (DYNAMIC, _) | (_, DYNAMIC) => DYNAMIC,
+            (size, other) if size == other => size,
+            _ => bail!(
+                "{subject} are {} and {}, expected sizes that are equal or 1",
+                Size::list(left),
+                Size::list(right)
+            ),
+        };
+    }
+    Ok(shape)
+}
+
 /// Each of `tensors` has this rank.
 pub(crate) fn have_rank(rank: i64, tensors: &[Tensor<'_>]) -> Checked {
     each(tensors, |tensor| tensor.rank().equals(rank))
@@ -169,7 +211,7 @@ impl<'c> IntoField<'c> for TypedValue<RankedTensorType> {
     }
 }
 
-/// For the operand types that inference is given, which fit the op's table.
+/// For the operand types that a shape rule is given, which fit the op's table.
 impl<'c> IntoField<'c> for Type {
     type Field = Tensor<'c>;
 

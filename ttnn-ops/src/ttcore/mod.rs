@@ -4,7 +4,6 @@ mod attrs;
 mod ops;
 pub mod traits;
 mod types;
-mod verify;
 
 pub use attrs::*;
 pub use ops::*;
@@ -14,10 +13,7 @@ ttnn_ir::dialect! {
     /// Hardware descriptions and program structure, as tt-mlir defines them at commit 19c86fca (August 2026).
     pub Ttcore {
         name: "ttcore",
-        ops: [
-            CPUModuleOp, CompositeOp, DeviceModuleOp, DeviceOp, GetGlobalOp, GetKeyValueOp, GetTupleElementOp, GlobalOp,
-            LoadCachedOp, OptimizationBarrierOp, SetKeyValueOp, TupleOp,
-        ],
+        op_lists: [ops::module::OPS, ops::values::OPS],
         attrs: [
             ArchAttr, ArgumentAllocationAttr, ArgumentTypeAttr, AttentionMaskTypeAttr, CbLayoutAttr, ChipChannelAttr,
             ChipCoordAttr, ChipDescAttr, CoreCoordAttr, CoreRangeAttr, CpuDescAttr, CpuRoleAttr, DataTypeAttr,

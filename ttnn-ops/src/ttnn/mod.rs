@@ -1,15 +1,13 @@
 //! The `ttnn` dialect: the calls of Tenstorrent's TT-NN library, on tensors whose types say how they are stored.
 
 mod attrs;
-mod effects;
-mod infer;
-mod ops;
-pub(crate) mod shapes;
+pub(crate) mod ops;
 mod simplify;
 mod tensor_type;
 pub mod traits;
 mod types;
-mod verify;
+
+use ttnn_ir::{Context, analysis};
 
 pub use attrs::*;
 pub use ops::*;
@@ -21,36 +19,28 @@ ttnn_ir::dialect! {
     pub Ttnn {
         name: "ttnn",
         depends: [crate::ttcore::Ttcore],
-        ops: [
-            AbsOp, AcosOp, AdamWOp, AddOp, AggregateTensorOp, AllGatherOp, AllReduceAsyncOp, AllReduceOp,
-            AllToAllCombineOp, AllToAllDispatchMetadataOp, AllToAllDispatchOp, AllocOp, AllocateMoeComputeSemaphoreOp,
-            ArangeOp, ArgMaxOp, AsinOp, AsinhOp, AssignOp, Atan2Op, AtanOp, AvgPool2dOp, BatchNormInferenceOp,
-            BatchNormTrainingOp, BeginTraceCaptureOp, BitcastConvertOp, BitwiseAndOp, BitwiseNotOp, BitwiseOrOp,
-            BitwiseXorOp, CaptureOrExecuteTraceOp, CbrtOp, CeilOp, ChunkedScaledDotProductAttentionOp, ClampScalarOp,
-            ClampTensorOp, ConcatOp, ConcatenateHeadsOp, ConstantOp, Conv1dOp, Conv2dOp, Conv3dOp, ConvTranspose2dOp,
-            CopyOp, CosOp, CreateGlobalSemaphoreOp, CumProdOp, CumSumOp, D2MSubgraphOp, DeallocateOp, DequantizeOp,
-            DistributeTensorOp, DistributedLayerNormOp, DistributedRMSNormOp, DitRMSNormUnaryFusedOp, DivideOp,
-            DropoutOp, DumpTensorOp, EmbeddingBackwardOp, EmbeddingOp, EmptyOp, EndTraceCaptureOp, EqualOp, ErfOp,
-            ErfcOp, ExecuteTraceOp, ExpOp, Expm1Op, FillCacheOp, FlashMlaPrefillOp, FloorOp, FromDeviceOp, FullOp,
-            GatherOp, GeluBackwardOp, GeluOp, GenericOp, GetDeviceOp, GlobalAvgPool2dOp, GreaterEqualOp, GreaterThanOp,
-            GroupNormOp, HardsigmoidOp, IndexerScoreDsaOp, IsFiniteOp, LayerNormOp, LayerNormPostAllGatherOp,
-            LayerNormPreAllGatherOp, LeakyReluOp, LessEqualOp, LessThanOp, LinearOp, LoadTensorOp, Log1pOp, LogOp,
-            LogicalAndOp, LogicalLeftShiftOp, LogicalNotOp, LogicalOrOp, LogicalRightShiftOp, LogicalXorOp, MatmulOp,
-            MaxOp, MaxPool2dOp, MaxPool2dWithIndicesOp, MaximumOp, MeanOp, MeshPartitionOp, MinOp, MinimumOp, MishOp,
-            MoeComputeOp, MoeExpertTokenRemapOp, MoeGptOp, MultiplyOp, NLPConcatHeadsDecodeOp, NLPConcatHeadsOp,
-            NLPCreateQKVHeadsDecodeOp, NegOp, NotEqualOp, OnesOp, PadOp, PagedFillCacheOp,
-            PagedFlashMultiLatentAttentionDecodeOp, PagedScaledDotProductAttentionDecodeOp, PagedUpdateCacheOp,
-            PermuteOp, PointToPointOp, PowScalarOp, PowTensorOp, PrepareConv2dBiasOp, PrepareConv2dWeightsOp,
-            PrepareConv3dWeightsOp, PrepareConvTranspose2dBiasOp, PrepareConvTranspose2dWeightsOp,
-            PrepareMoEComputeW0W1WeightsOp, PrepareMoEComputeW2WeightsOp, ProdOp, QuantizeOp, RMSNormOp,
-            RMSNormPreAllGatherOp, RandOp, ReciprocalOp, ReduceScatterOp, Relu6Op, ReluOp, RemainderOp,
-            RepeatInterleaveOp, RepeatOp, RequantizeOp, ResetGlobalSemaphoreOp, ReshapeOp, RotaryEmbeddingLlamaOp,
-            RotaryEmbeddingOp, RsqrtOp, SDPABackwardOp, SDPAForwardOp, SamplingOp, ScaledDotProductAttentionDecodeOp,
-            ScaledDotProductAttentionOp, ScatterOp, SelectiveReduceCombineOp, SigmoidOp, SignOp, SiluOp, SinOp,
-            SliceDynamicOp, SliceStaticOp, SoftmaxOp, SortOp, SparseMatmulOp, SplitQueryKeyValueAndSplitHeadsOp, SqrtOp,
-            SubtractOp, SumOp, TTLangOp, TanOp, TanhOp, ToDeviceOp, ToLayoutOp, ToMemoryConfigOp, ToTensorSpecOp,
-            TopKOp, TopKRouterGptOp, TransposeOp, TypecastOp, UpdateCacheOp, UpsampleOp, WhereOp, WriteTensorOp,
-            ZerosOp,
+        op_lists: [
+            ops::attention::OPS,
+            ops::binary::OPS,
+            ops::cache::OPS,
+            ops::collective::OPS,
+            ops::conv::OPS,
+            ops::conv_weights::OPS,
+            ops::creation::OPS,
+            ops::custom::OPS,
+            ops::experts::OPS,
+            ops::heads::OPS,
+            ops::indexing::OPS,
+            ops::matmul::OPS,
+            ops::memory::OPS,
+            ops::movement::OPS,
+            ops::norm::OPS,
+            ops::pool::OPS,
+            ops::quantization::OPS,
+            ops::reduction::OPS,
+            ops::trace::OPS,
+            ops::training::OPS,
+            ops::unary::OPS,
         ],
         attrs: [
             BufferTypeAttr, ComputeKernelAttr, Conv2dConfigAttr, Conv2dSliceConfigAttr, Conv3dConfigAttr, CoreCoordAttr,
@@ -68,5 +58,20 @@ ttnn_ir::dialect! {
         ],
         types: [DeviceType, GlobalSemaphoreType],
         retired_properties: ["dim_list", "dtype", "in_place_halo", "layout", "memory_config", "use_multicore"],
+        on_register: attach_interfaces,
     }
+}
+
+/// A tensor with a layout lies in memory that ops may write or free.
+struct Stored;
+
+impl analysis::BufferType for Stored {
+    fn is_buffer(&self, _: &Context) -> bool {
+        true
+    }
+}
+
+fn attach_interfaces(ctx: &mut Context) {
+    ctx.attach_to_attr::<TtnnLayoutAttr, dyn analysis::BufferType>(|_| Box::new(Stored));
+    ctx.attach_to_attr::<TtnnNdLayoutAttr, dyn analysis::BufferType>(|_| Box::new(Stored));
 }

@@ -1,12 +1,16 @@
-//! The verifiers of the ops, and the inference of their result types.
+//! The verifiers and the rules of the ops, and the inference of their result types.
 //!
 //! In the tables, an unindented line is a valid op: `name(operand types) {attributes} : result types`. Each line below
 //! it is `old => new | message`: with its first `old` replaced, the op is refused with that message, or is `accepted`.
 //! A type is a bare tensor, such as `2x3xf32`, unless a `/` gives it a layout.
 
+mod buffers;
+mod corpus;
+
 use ttnn_ir::text::{ParseOptions, parse};
 use ttnn_ir::traits::InferredTypesMatch;
 use ttnn_ir::{Context, Diagnostic, OpTrait, Operation};
+use ttnn_ops::rules;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::v2025::V2025;
 use ttnn_tests::shorthand::mlir_type;
@@ -14,14 +18,17 @@ use ttnn_tests::shorthand::mlir_type;
 struct Table {
     register: fn(&mut Context),
     text: &'static str,
+    /// Whether the ops are held against their rules too, on a 2x4 mesh, once they verify.
+    is_planned: bool,
 }
 
-const TABLES: [Table; 5] = [
-    Table { register: Context::register::<Ttnn>, text: include_str!("tensors.txt") },
-    Table { register: Context::register::<Ttnn>, text: include_str!("images.txt") },
-    Table { register: Context::register::<Ttnn>, text: include_str!("transformers.txt") },
-    Table { register: Context::register::<Ttnn>, text: include_str!("devices.txt") },
-    Table { register: Context::register::<V2025>, text: include_str!("v2025.txt") },
+const TABLES: [Table; 6] = [
+    Table { register: Context::register::<Ttnn>, text: include_str!("tensors.txt"), is_planned: false },
+    Table { register: Context::register::<Ttnn>, text: include_str!("images.txt"), is_planned: false },
+    Table { register: Context::register::<Ttnn>, text: include_str!("transformers.txt"), is_planned: false },
+    Table { register: Context::register::<Ttnn>, text: include_str!("devices.txt"), is_planned: false },
+    Table { register: Context::register::<Ttnn>, text: include_str!("planned.txt"), is_planned: true },
+    Table { register: Context::register::<V2025>, text: include_str!("v2025.txt"), is_planned: false },
 ];
 
 impl Table {
@@ -77,9 +84,14 @@ fn read(ctx: &mut Context, line: &str) -> Result<(Operation, Operation), Diagnos
     Ok((module, module.walk(ctx).find(|op| op.name(ctx) == name).unwrap()))
 }
 
-fn verdict(ctx: &mut Context, line: &str) -> String {
-    let (module, _) = read(ctx, line).unwrap_or_else(|error| panic!("{line}\n{error}"));
-    module.verify(ctx).map_or_else(|error| error.message().to_owned(), |()| "accepted".to_owned())
+fn verdict(ctx: &mut Context, line: &str, is_planned: bool) -> String {
+    let (module, op) = read(ctx, line).unwrap_or_else(|error| panic!("{line}\n{error}"));
+    let mut outcome = module.verify(ctx);
+    if is_planned {
+        assert_eq!(outcome, Ok(()), "{line}");
+        outcome = rules::check(ctx, op, [2, 4]);
+    }
+    outcome.map_or_else(|error| error.message().to_owned(), |()| "accepted".to_owned())
 }
 
 #[test]
@@ -95,7 +107,7 @@ fn each_rule_refuses_what_it_should() {
                 (valid.replacen(old, new, 1), expected)
             });
             for (line, expected) in changed.chain([(valid.to_owned(), "accepted")]) {
-                let found = verdict(&mut ctx, &line);
+                let found = verdict(&mut ctx, &line, table.is_planned);
                 if !found.contains(expected) {
                     wrong.push(format!("{line}\n  found:    {found}\n  expected: {expected}"));
                 }
@@ -148,9 +160,11 @@ fn extreme_sizes_and_attributes_cause_no_panic() {
             let Ok((module, op)) = read(&mut ctx, &line) else { continue };
             let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
                 InferredTypesMatch::verify(&ctx, op).ok();
-                module.verify(&ctx).is_err()
+                module.verify(&ctx)?;
+                rules::buffers(&ctx, op);
+                rules::check(&ctx, op, [2, 4])
             }));
-            refused += usize::from(outcome.unwrap_or_else(|_| panic!("{line}")));
+            refused += usize::from(outcome.unwrap_or_else(|_| panic!("{line}")).is_err());
         }
     }
     assert!(refused > 1000, "{refused}");

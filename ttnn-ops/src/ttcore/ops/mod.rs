@@ -2,8 +2,8 @@
 
 #![allow(missing_docs, reason = "a field has a comment where its name and its op's comment do not explain it")]
 
-mod module;
-mod values;
+pub(super) mod module;
+pub(super) mod values;
 
 pub use module::*;
 pub use values::*;

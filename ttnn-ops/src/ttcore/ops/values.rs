@@ -1,12 +1,16 @@
 //! Ops that group, store and fetch values.
 
+use ttnn_ir::analysis::{Aliasing, Origin};
 use ttnn_ir::builtin::{
     I32Attr, IndexAttr, RankedTensorType, Si32Attr, StringAttr, SymbolNameAttr, TupleType, TypeAttr,
 };
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{Parser, Printer};
 
+use crate::check::{Checked, Number};
 use crate::ttcore::DictType;
+
+ops![TupleOp, GetTupleElementOp, GlobalOp, GetGlobalOp, SetKeyValueOp, GetKeyValueOp];
 
 /// Packs tensors into a tuple.
 #[derive(OpDef)]
@@ -46,10 +50,21 @@ pub struct Global {
 
 /// The value that a `global` declares.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttcore.get_global", traits(Pure), format = "$sym_name attr-dict `:` type($result)")]
+#[ttnn_op(
+    name = "ttcore.get_global",
+    traits(Pure),
+    interfaces(Aliasing),
+    format = "$sym_name attr-dict `:` type($result)"
+)]
 pub struct GetGlobal {
     pub sym_name: SymbolNameAttr,
     pub result: OpResult<Type>,
+}
+
+impl Aliasing for GetGlobalOp {
+    fn origin(&self, _: &Context, _: usize) -> Origin {
+        Origin::Global
+    }
 }
 
 /// Stores values in a dictionary, in place of any under the same key.
@@ -66,11 +81,18 @@ pub struct SetKeyValue {
     pub values: Vec<Operand<Type>>,
 }
 
+impl Verify for SetKeyValueOp {
+    fn verify(self, ctx: &Context) -> Checked {
+        Number::measure("number", "values", self.values(ctx).len()).positive()
+    }
+}
+
 /// The values that a dictionary holds under a key.
 #[derive(OpDef)]
 #[ttnn_op(
     name = "ttcore.get_key_value",
     effects(Read),
+    interfaces(Aliasing),
     verify,
     format = "$dict `[` $key `]` attr-dict `:` functional-type(operands, results)"
 )]
@@ -78,6 +100,18 @@ pub struct GetKeyValue {
     pub dict: Operand<DictType>,
     pub key: KeyAttr,
     pub results: Vec<OpResult<Type>>,
+}
+
+impl Aliasing for GetKeyValueOp {
+    fn origin(&self, _: &Context, _: usize) -> Origin {
+        Origin::Global
+    }
+}
+
+impl Verify for GetKeyValueOp {
+    fn verify(self, ctx: &Context) -> Checked {
+        Number::measure("number", "results", self.results(ctx).len()).positive()
+    }
 }
 
 type_constraint! {
@@ -104,7 +138,8 @@ attr_one_of! {
 
 /// The type of `tuple`'s result stands for those of its operands too.
 fn parse_tuple_op_type(parser: &mut Parser<'_>) -> Result<(Vec<Type>, Type), Diagnostic> {
-    let (start, ty) = (parser.position(), parser.ty()?);
+    let start = parser.position();
+    let ty = parser.ty()?;
     match ty.cast::<TupleType>(parser.ctx()) {
         Some(tuple) => Ok((tuple.types(parser.ctx()).to_vec(), ty)),
         None => Err(parser.error_at(start, "expected a tuple type")),

@@ -1,38 +1,30 @@
-//! The ops of the `ttnn` dialect, by family.
+//! The ops of the `ttnn` dialect, by family. Each has its struct, its [rules](crate::rules) and its verifier together.
+//!
+//! A verifier accepts all that tt-mlir's does, so many leave a result's shape unchecked. The shape rule is strict.
 
 #![allow(missing_docs, reason = "a field has a comment where its name and its op's comment do not explain it")]
 
-/// Declares several ops that have the same fields. Each has the options on the struct, and those after its name.
-macro_rules! op_family {
-    (#[ttnn_op $shared:tt] struct _ $fields:tt $($(#[$doc:meta])* $op:ident $own:tt;)*) => {$(
-        $(#[$doc])*
-        #[derive(OpDef)]
-        #[ttnn_op $own]
-        #[ttnn_op $shared]
-        pub struct $op $fields
-    )*};
-}
-
-mod attention;
-mod binary;
-mod cache;
-mod collective;
-mod conv;
-mod conv_weights;
-mod creation;
-mod custom;
-mod experts;
-mod heads;
-mod matmul;
-mod memory;
-mod movement;
-mod norm;
-mod pool;
-mod quantization;
-mod reduction;
-mod trace;
-mod training;
-mod unary;
+pub(crate) mod attention;
+pub(crate) mod binary;
+pub(crate) mod cache;
+pub(crate) mod collective;
+pub(crate) mod conv;
+pub(crate) mod conv_weights;
+pub(crate) mod creation;
+pub(crate) mod custom;
+pub(crate) mod experts;
+pub(crate) mod heads;
+pub(crate) mod indexing;
+pub(crate) mod matmul;
+pub(crate) mod memory;
+pub(crate) mod movement;
+pub(crate) mod norm;
+pub(crate) mod pool;
+pub(crate) mod quantization;
+pub(crate) mod reduction;
+pub(crate) mod trace;
+pub(crate) mod training;
+pub(crate) mod unary;
 
 pub use attention::*;
 pub use binary::*;
@@ -44,6 +36,7 @@ pub use creation::*;
 pub use custom::*;
 pub use experts::*;
 pub use heads::*;
+pub use indexing::*;
 pub use matmul::*;
 pub use memory::*;
 pub use movement::*;

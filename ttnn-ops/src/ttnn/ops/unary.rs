@@ -3,11 +3,53 @@
 use ttnn_ir::builtin::{BoolAttr, F32Attr, I32Attr, RankedTensorType, Ui32Attr};
 use ttnn_ir::prelude::*;
 
+use crate::check::verifier;
+use crate::rules::{Output, ShapeRule, shape_rule};
 use crate::ttcore::traits::NonCacheable;
 use crate::ttnn::traits::{CheckTileType, ElementwiseUnary};
 
+ops![
+    AbsOp,
+    AcosOp,
+    AsinOp,
+    AsinhOp,
+    AtanOp,
+    BitwiseNotOp,
+    CbrtOp,
+    CeilOp,
+    CosOp,
+    ErfOp,
+    ErfcOp,
+    ExpOp,
+    Expm1Op,
+    FloorOp,
+    GeluOp,
+    HardsigmoidOp,
+    IsFiniteOp,
+    LogOp,
+    Log1pOp,
+    LogicalNotOp,
+    MishOp,
+    NegOp,
+    ReciprocalOp,
+    ReluOp,
+    Relu6Op,
+    RsqrtOp,
+    SigmoidOp,
+    SignOp,
+    SiluOp,
+    SinOp,
+    SqrtOp,
+    TanOp,
+    TanhOp,
+    LeakyReluOp,
+    PowScalarOp,
+    ClampScalarOp,
+    DropoutOp
+];
+
 op_family! {
-    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseUnary), infer)]
+    #[ttnn_op(traits(Pure, CheckTileType, ElementwiseUnary), rules(ShapeRule))]
     struct _ {
         pub input: Operand<RankedTensorType>,
         pub result: OpResult<RankedTensorType>,
@@ -81,9 +123,20 @@ op_family! {
     Tanh(name = "ttnn.tanh");
 }
 
+shape_rule!(AbsOp | AcosOp | AsinOp | AsinhOp | AtanOp | CbrtOp | CeilOp | CosOp | ErfOp, |input| Output::like(input));
+shape_rule!(ErfcOp | ExpOp | Expm1Op | FloorOp | GeluOp | HardsigmoidOp | IsFiniteOp, |input| Output::like(input));
+shape_rule!(LogOp | Log1pOp | LogicalNotOp | MishOp | NegOp | ReciprocalOp | ReluOp, |input| Output::like(input));
+shape_rule!(Relu6Op | RsqrtOp | SigmoidOp | SignOp | SiluOp | SinOp | SqrtOp, |input| Output::like(input));
+shape_rule!(TanOp | TanhOp, |input| Output::like(input));
+
+shape_rule!(BitwiseNotOp, |input| {
+    input.holds_no_floats()?;
+    Output::like(input)
+});
+
 /// Keeps positive elements and scales the others.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.leaky_relu", traits(Pure, CheckTileType, ElementwiseUnary), infer)]
+#[ttnn_op(name = "ttnn.leaky_relu", traits(Pure, CheckTileType, ElementwiseUnary), rules(ShapeRule))]
 pub struct LeakyRelu {
     pub input: Operand<RankedTensorType>,
     /// The slope below zero.
@@ -91,9 +144,11 @@ pub struct LeakyRelu {
     pub result: OpResult<RankedTensorType>,
 }
 
+shape_rule!(LeakyReluOp, |input| Output::like(input));
+
 /// Raises each element to a fixed power.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.pow_scalar", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.pow_scalar", traits(Pure, CheckTileType), rules(ShapeRule))]
 pub struct PowScalar {
     pub lhs: Operand<RankedTensorType>,
     /// The exponent, which may not be negative.
@@ -101,9 +156,20 @@ pub struct PowScalar {
     pub result: OpResult<RankedTensorType>,
 }
 
+shape_rule!(PowScalarOp, |lhs| Output::like(lhs));
+
+verifier!(PowScalarOp, |rhs| {
+    let exponent = match rhs {
+        Scalar::Float(exponent) => f64::from(exponent),
+        Scalar::Integer(exponent) => f64::from(exponent),
+    };
+    ensure!(exponent >= 0.0 || exponent.is_nan(), "`rhs` is {exponent}, expected an exponent that is not negative");
+    Ok(())
+});
+
 /// Limits each element to the range from `min` to `max`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.clamp_scalar", traits(Pure, CheckTileType), verify, infer)]
+#[ttnn_op(name = "ttnn.clamp_scalar", traits(Pure, CheckTileType), rules(ShapeRule))]
 pub struct ClampScalar {
     pub input: Operand<RankedTensorType>,
     pub min: ScalarAttr,
@@ -111,9 +177,13 @@ pub struct ClampScalar {
     pub result: OpResult<RankedTensorType>,
 }
 
+shape_rule!(ClampScalarOp, |input| Output::like(input));
+
+verifier!(ClampScalarOp, |input, result| result.same_shape(input));
+
 /// Sets elements to zero at random, and scales the others.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable, Unrepeatable), verify, infer)]
+#[ttnn_op(name = "ttnn.dropout", traits(Pure, CheckTileType, NonCacheable, Unrepeatable), rules(ShapeRule))]
 pub struct Dropout {
     pub input: Operand<RankedTensorType>,
     /// The chance that an element is dropped.
@@ -129,6 +199,19 @@ pub struct Dropout {
     pub use_per_device_seed: BoolAttr,
     pub result: OpResult<RankedTensorType>,
 }
+
+shape_rule!(DropoutOp, |input, prob| {
+    // The verifier lets NaN pass.
+    ensure!(!prob.value.is_nan(), "`prob` is NaN, expected a number from 0 to 1");
+    Output::like(input)
+});
+
+verifier!(DropoutOp, |input, prob, scale, result| {
+    input.rank().between(2, 4)?;
+    prob.require((0.0..=1.0).contains(&prob.value), "a number from 0 to 1")?;
+    scale.positive()?;
+    result.same_type(input)
+});
 
 attr_one_of! {
     /// A number that an op applies to every element.
