@@ -44,7 +44,7 @@ thread_local! {
 /// This is for space of the order of a row. Space of the order of a tensor should be a tensor, whose allocation can
 /// fail.
 pub fn with_scratch<T: Pod, R>(len: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
-    let mut lines = take_lines((len * size_of::<T>()).div_ceil(size_of::<CacheLine>()));
+    let mut lines = take_lines(len.saturating_mul(size_of::<T>()).div_ceil(size_of::<CacheLine>()));
     let result = work(&mut bytemuck::cast_slice_mut(&mut lines)[..len]);
     if lines.len() <= KEPT_LINES {
         SCRATCH.with_borrow_mut(|free| free.push(lines));

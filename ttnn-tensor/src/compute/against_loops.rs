@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use super::binary::{Binary, binary};
 use super::indexing::{gather, scatter};
 use super::lanes::Combine;
-use super::movement::{Span, concat, pad, permute, repeat, repeat_interleave, slice};
+use super::movement::{Span, broadcast, concat, pad, permute, repeat, repeat_interleave, reverse, slice};
 use super::reduce::{Over, argmax, reduce, scan};
 use super::sort::{Order, first_sorted};
 use crate::tensor::{DType, Tensor};
@@ -50,13 +50,26 @@ fn coordinates(shape: &[usize]) -> impl Iterator<Item = Vec<usize>> {
 /// Runs `test` on tensors of several types and shapes, each with one of its axes.
 fn for_samples(test: impl Fn(&mut ChaCha8Rng, &Sample, &[usize], usize)) {
     let rng = &mut ChaCha8Rng::seed_from_u64(7);
-    for _ in 0..60 {
+    for _ in 0..80 {
         let mut shape = vec![usize::MAX];
         while shape.iter().product::<usize>() > 5000 {
             shape =
                 (0..rng.random_range(1..5)).map(|_| *[1, 1, 2, 3, 8, 17, 33, 70, 2100].choose(rng).unwrap()).collect();
         }
-        let dtype = *[DType::F32, DType::Bf16, DType::U8, DType::I32, DType::Bfp8].choose(rng).unwrap();
+        let dtype = *[
+            DType::F32,
+            DType::Bf16,
+            DType::U8,
+            DType::I32,
+            DType::Bfp8,
+            DType::I8,
+            DType::I16,
+            DType::I64,
+            DType::U64,
+            DType::F64,
+        ]
+        .choose(rng)
+        .unwrap();
         let (sample, axis) = (Sample::new(rng, dtype, &shape, 100), rng.random_range(0..shape.len()));
         test(rng, &sample, &shape, axis);
     }
@@ -105,7 +118,10 @@ fn repeats_joins_and_padding() {
         check(repeat(&x.tensor, &with(&ones, axis, 2)), &doubled, |i| x.at(&with(i, axis, i[axis] % extent)));
         check(repeat_interleave(&x.tensor, axis, 2), &doubled, |i| x.at(&with(i, axis, i[axis] / 2)));
 
+        check(reverse(&x.tensor, &[axis]), shape, |i| x.at(&with(i, axis, extent - 1 - i[axis])));
+
         let y = Sample::new(rng, x.tensor.dtype(), &with(shape, axis, 1), 100);
+        check(broadcast(&y.tensor, shape), shape, |i| y.at(&with(i, axis, 0)));
         let joined = |i: &[usize]| if i[axis] == 0 { y.at(i) } else { x.at(&with(i, axis, i[axis] - 1)) };
         check(concat(&[&y.tensor, &x.tensor], axis), &with(shape, axis, extent + 1), joined);
 

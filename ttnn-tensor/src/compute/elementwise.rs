@@ -43,7 +43,7 @@ pub(super) fn map<L: Lane, const N: usize>(
             }
         });
     });
-    if dtype.is_block_float() { result.cast_on_device(dtype) } else { Ok(result) }
+    result.cast_on_device(dtype)
 }
 
 /// Whether the operands and the result all satisfy `test`.

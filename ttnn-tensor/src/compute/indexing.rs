@@ -1,7 +1,8 @@
 //! Ops whose indices come from a tensor. An index out of range is an error.
 
-use super::lanes::{Combine, Number, accumulator, with_combine};
-use super::movement::{leading_spans, slice};
+use super::lanes::{Arithmetic, Lane};
+use super::movement::{checked_axis, leading_spans, slice};
+use super::numbers::{Combine, Number, with_combine};
 use super::strided::{Step, Strided, dense_steps};
 use crate::error::{Result, bail, ensure};
 use crate::parallel::{RUN, for_each_chunk, with_scratch};
@@ -10,26 +11,24 @@ use crate::tensor::{DType, Dims, Shape, Tensor, with_word};
 
 /// `indices` as `u32`s, once each is known to be a whole number below `limit`.
 pub(crate) fn checked_indices(indices: &Tensor, limit: usize) -> Result<Tensor> {
-    let limit = limit.min(u32::MAX as usize) as i64;
+    let limit = limit.min(u32::MAX as usize);
     let count = indices.len();
-    with_scratch(count.min(RUN), |floats: &mut [f32]| {
-        with_scratch(count.min(RUN), |values: &mut [i64]| {
-            for start in (0..count).step_by(RUN) {
-                let len = RUN.min(count - start);
-                if indices.dtype().is_float() {
-                    let floats = indices.view_f32(start, &mut floats[..len]);
-                    if let Some(at) = floats.iter().position(|index| index.fract() != 0.0) {
-                        bail!("index {} at position {} is not a whole number", floats[at], start + at);
-                    }
-                }
-                indices.read_i64(start, &mut values[..len]);
-                if let Some(at) = values[..len].iter().position(|index| !(0..limit).contains(index)) {
-                    let (index, position) = (values[at], start + at);
-                    bail!("index {index} at position {position} is out of range: it must lie in [0, {limit})");
-                }
+    // An f64 holds every index in range, and shows a fraction.
+    with_scratch(count.min(RUN), |scratch: &mut [f64]| {
+        for start in (0..count).step_by(RUN) {
+            let values = f64::view(indices, start, &mut scratch[..RUN.min(count - start)]);
+            for (position, &index) in (start..).zip(values) {
+                ensure!(
+                    !indices.dtype().is_float() || index.fract() == 0.0,
+                    "index {index} at position {position} is not a whole number"
+                );
+                ensure!(
+                    (0.0..limit as f64).contains(&index),
+                    OutOfRange: "index {index} at position {position} is out of range: it must lie in [0, {limit})"
+                );
             }
-            indices.cast(DType::U32)
-        })
+        }
+        indices.cast(DType::U32)
     })
 }
 
@@ -69,15 +68,27 @@ pub fn embedding_backward(indices: &Tensor, table_shape: &[usize], gradient: &Te
         Dims(gradient.shape())
     );
     let indices = checked_indices(indices, rows)?;
-    let mut result = Tensor::zeros(DType::F32, &[rows, columns])?;
-    let sums = result.words_mut::<f32>()?;
-    with_scratch(columns.min(gradient.len()), |scratch| {
-        for (row, &index) in indices.words::<u32>().iter().enumerate() {
-            let sum = &mut sums[index as usize * columns..][..columns];
-            zip_in_place(sum, gradient.view_f32(row * columns, scratch), |sum, term| sum + term);
+    let indices = indices.words::<u32>();
+    let arithmetic = Arithmetic::of_products(&[gradient], dtype);
+    let mut result = Tensor::zeros(arithmetic.dtype(), &[rows, columns])?;
+    match arithmetic {
+        Arithmetic::F32 => add_rows::<f32>(indices, gradient, columns, result.words_mut()?),
+        Arithmetic::F64 => add_rows::<f64>(indices, gradient, columns, result.words_mut()?),
+        Arithmetic::I64 | Arithmetic::I128 => add_rows::<i64>(indices, gradient, columns, result.words_mut()?),
+    }
+    result.cast_on_device(dtype)
+}
+
+fn add_rows<L: Lane + Number>(indices: &[u32], rows: &Tensor, columns: usize, sums: &mut [L]) {
+    with_scratch(columns.min(rows.len()), |scratch| {
+        for (row, &index) in indices.iter().enumerate() {
+            zip_in_place(
+                &mut sums[index as usize * columns..][..columns],
+                L::view(rows, row * columns, scratch),
+                L::sum,
+            );
         }
     });
-    result.cast_on_device(dtype)
 }
 
 /// Where a tensor of indices points: its own position, but with the coordinate `axis` replaced by its value.
@@ -104,7 +115,7 @@ impl Targets {
     }
 
     /// Calls `visit(i, target)` for `len` indices from `start` on, where `i` counts from 0.
-    fn for_each(&self, start: usize, len: usize, mut visit: impl FnMut(usize, usize)) {
+    fn visit(&self, start: usize, len: usize, mut visit: impl FnMut(usize, usize)) {
         let indices = &self.indices.words::<u32>()[start..];
         self.others.for_each_run(start, len, |position, range| {
             for (offset, i) in range.enumerate() {
@@ -114,46 +125,47 @@ impl Targets {
     }
 }
 
-/// The element that each index points to along `axis`, which is less than the rank.
+/// The element that each index points to along `axis`.
 pub fn gather(x: &Tensor, axis: usize, indices: &Tensor) -> Result<Tensor> {
-    let targets = Targets::new(x.shape(), axis, indices)?;
+    let targets = Targets::new(x.shape(), checked_axis(x, axis)?, indices)?;
     let source = x.unpacked()?;
     let mut result = Tensor::for_overwrite(source.dtype(), indices.shape())?;
     with_word!(source.dtype(), |W| {
         let from = source.words::<W>();
         for_each_chunk(result.words_mut::<W>()?, RUN, 4 * indices.len(), &|start, out| {
-            targets.for_each(start, out.len(), |i, target| out[i] = from[target]);
+            targets.visit(start, out.len(), |i, target| out[i] = from[target]);
         });
     });
     result.cast_on_device(x.dtype())
 }
 
-/// `x` with each element of `source` put where its index points along `axis`, which is less than the rank.
+/// `x` with each element of `source` put where its index points along `axis`.
 ///
 /// It is combined with what is there. Without `combine` it replaces that, and the last of several wins.
 pub fn scatter(x: &Tensor, axis: usize, indices: &Tensor, source: &Tensor, combine: Option<Combine>) -> Result<Tensor> {
-    let targets = Targets::new(x.shape(), axis, indices)?;
+    let targets = Targets::new(x.shape(), checked_axis(x, axis)?, indices)?;
     ensure!(
         source.rank() == indices.rank() && source.shape().iter().zip(indices.shape()).all(|(have, need)| have >= need),
         "a source of shape {} is too small for indices of shape {}",
         Dims(source.shape()),
         Dims(indices.shape())
     );
-    let dtype = if combine.is_some() { accumulator(x.dtype()) } else { x.dtype().before_encoding() };
+    let dtype = if combine.is_some() { Arithmetic::of(&[x], x.dtype()).dtype() } else { x.dtype().before_encoding() };
     let source = slice(&source.cast(dtype)?, &leading_spans(indices.shape()))?;
     let mut result = x.cast(dtype)?;
     match (combine, dtype) {
         (None, _) => with_word!(dtype, |W| {
             let (from, to) = (source.words::<W>(), result.words_mut::<W>()?);
-            targets.for_each(0, from.len(), |i, target| to[target] = from[i]);
+            targets.visit(0, from.len(), |i, target| to[target] = from[i]);
         }),
         (Some(combine), DType::F32) => combine_at::<f32>(&targets, combine, source.words(), result.words_mut()?),
-        (Some(combine), DType::I32) => combine_at::<i32>(&targets, combine, source.words(), result.words_mut()?),
-        (Some(combine), _) => combine_at::<u32>(&targets, combine, source.words(), result.words_mut()?),
+        (Some(combine), DType::F64) => combine_at::<f64>(&targets, combine, source.words(), result.words_mut()?),
+        (Some(combine), DType::I64) => combine_at::<i64>(&targets, combine, source.words(), result.words_mut()?),
+        (Some(combine), _) => combine_at::<u64>(&targets, combine, source.words(), result.words_mut()?),
     }
     result.cast_on_device(x.dtype())
 }
 
 fn combine_at<T: Number>(targets: &Targets, combine: Combine, from: &[T], to: &mut [T]) {
-    with_combine!(combine, |join| targets.for_each(0, from.len(), |i, target| to[target] = join(to[target], from[i])));
+    with_combine!(combine, |join| targets.visit(0, from.len(), |i, target| to[target] = join(to[target], from[i])));
 }

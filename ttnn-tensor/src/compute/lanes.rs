@@ -1,11 +1,105 @@
-//! The types that values are computed in, and how two of them are combined.
+//! The types that values are computed in.
 
 use bytemuck::Pod;
 use half::bf16;
 
+use super::gemm::Values;
+pub use super::numbers::Combine;
+use crate::error::Result;
 use crate::formats::{bf16_to_f32, f32_to_bf16};
-use crate::simd::math;
 use crate::tensor::{DType, Tensor, ValuesMut};
+
+/// Which [`Lane`] an op computes in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Arithmetic {
+    F32,
+    F64,
+    I64,
+    /// For `ui64`, which i64 does not keep in order.
+    I128,
+}
+
+impl Arithmetic {
+    /// The narrowest that loses nothing of `inputs`, nor of a result of `dtype`.
+    pub(super) fn of(inputs: &[&Tensor], dtype: DType) -> Self {
+        if inputs.iter().any(|input| input.dtype().is_float()) {
+            Self::of_floats(inputs, dtype)
+        } else if inputs.iter().any(|input| input.dtype() == DType::U64) {
+            Self::I128
+        } else {
+            Self::I64
+        }
+    }
+
+    /// For a function that integers have to leave their type for.
+    pub(super) fn of_floats(inputs: &[&Tensor], dtype: DType) -> Self {
+        let has_f64 = dtype == DType::F64 || inputs.iter().any(|input| input.dtype() == DType::F64);
+        if has_f64 { Self::F64 } else { Self::F32 }
+    }
+
+    /// For a sum that is then divided, and so must not wrap around.
+    pub(super) fn of_mean(input: &Tensor, dtype: DType) -> Self {
+        match (input.dtype().is_float(), dtype.is_float()) {
+            (true, _) => Self::of_floats(&[input], dtype),
+            (false, true) => Self::F64,
+            (false, false) => Self::I128,
+        }
+    }
+
+    /// For a sum of products. Integers wrap around, so i64 gives the bits of a `ui64` too.
+    pub(super) fn of_products(inputs: &[&Tensor], dtype: DType) -> Self {
+        match Self::of(inputs, dtype) {
+            Self::I64 | Self::I128 if dtype.is_float() => Self::F64,
+            Self::I64 | Self::I128 => Self::I64,
+            floats => floats,
+        }
+    }
+
+    /// The type of a tensor that holds results between two steps.
+    pub(super) fn dtype(self) -> DType {
+        match self {
+            Self::F32 => DType::F32,
+            Self::F64 => DType::F64,
+            Self::I64 => DType::I64,
+            Self::I128 => DType::U64,
+        }
+    }
+}
+
+/// Evaluates `$body` with `$lane` as the type of an [`Arithmetic`].
+macro_rules! with_lane {
+    ($arithmetic:expr, |$lane:ident| $body:expr) => {
+        $crate::compute::lanes::with_lane!($arithmetic, $lane, $body, F32 f32, F64 f64, I64 i64, I128 i128)
+    };
+    ($arithmetic:expr, $lane:ident, $body:expr, $($case:ident $type:ty),*) => {
+        match $arithmetic {
+            $($crate::compute::lanes::Arithmetic::$case => {
+                type $lane = $type;
+                $body
+            })*
+        }
+    };
+}
+
+pub(super) use with_lane;
+
+/// As [`Tensor::compute`], in any lane.
+pub(super) fn compute<L: Lane>(
+    dtype: DType,
+    shape: &[usize],
+    chunk: usize,
+    cost: usize,
+    fill: &(dyn Fn(usize, &mut [L]) + Sync),
+) -> Result<Tensor> {
+    let mut result = Tensor::for_overwrite(dtype.before_encoding(), shape)?;
+    let mut values = result.values_mut()?;
+    if Some(dtype.before_encoding()) == L::NATIVE {
+        values.for_each_chunk(chunk, cost, &|start, mut out| fill(start, out.words()));
+    } else {
+        values.fill(chunk, cost, fill, |out, _, values| L::store(out, values));
+    }
+    result.cast_on_device(dtype)
+}
 
 /// A type in which a run of elements is worked on.
 pub(super) trait Lane: Pod + Send + Sync {
@@ -15,6 +109,12 @@ pub(super) trait Lane: Pod + Send + Sync {
     fn read(tensor: &Tensor, start: usize, out: &mut [Self]);
 
     fn store(out: &mut ValuesMut<'_>, values: &[Self]);
+
+    /// As [`Lane::read`], for a run too short to be worth a call. `values` are those of `tensor`.
+    #[inline(always)]
+    fn read_short(tensor: &Tensor, _values: Values<'_>, start: usize, out: &mut [Self]) {
+        Self::read(tensor, start, out);
+    }
 
     /// The elements from `start` on: in the tensor itself if possible, else in `scratch`.
     fn view<'a>(tensor: &'a Tensor, start: usize, scratch: &'a mut [Self]) -> &'a [Self] {
@@ -36,11 +136,39 @@ impl Lane for f32 {
     fn store(out: &mut ValuesMut<'_>, values: &[Self]) {
         out.store_f32(0, values);
     }
+
+    #[inline(always)]
+    fn read_short(_: &Tensor, values: Values<'_>, start: usize, out: &mut [Self]) {
+        values.read(start, out);
+    }
 }
 
-/// Holds every value of every integer type.
-impl Lane for i64 {
+impl Lane for f64 {
+    const NATIVE: Option<DType> = Some(DType::F64);
+
+    fn read(tensor: &Tensor, start: usize, out: &mut [Self]) {
+        tensor.read_f64(start, out);
+    }
+
+    fn store(out: &mut ValuesMut<'_>, values: &[Self]) {
+        out.store_f64(0, values);
+    }
+}
+
+impl Lane for i128 {
     const NATIVE: Option<DType> = None;
+
+    fn read(tensor: &Tensor, start: usize, out: &mut [Self]) {
+        tensor.read_i128(start, out);
+    }
+
+    fn store(out: &mut ValuesMut<'_>, values: &[Self]) {
+        out.store_i128(0, values);
+    }
+}
+
+impl Lane for i64 {
+    const NATIVE: Option<DType> = Some(DType::I64);
 
     fn read(tensor: &Tensor, start: usize, out: &mut [Self]) {
         tensor.read_i64(start, out);
@@ -94,99 +222,12 @@ impl Float for bf16 {
     }
 }
 
-/// An associative way to join two values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Combine {
-    Sum,
-    Product,
-    Max,
-    Min,
-}
-
-impl Combine {
-    /// The value that leaves any other unchanged.
-    pub(super) fn identity<T: Number>(self) -> T {
-        match self {
-            Self::Sum => T::ZERO,
-            Self::Product => T::ONE,
-            Self::Max => T::LOWEST,
-            Self::Min => T::HIGHEST,
-        }
-    }
-}
-
-/// Evaluates `$body` with `$join` bound to the function of a [`Combine`], so that loops in it are compiled for each.
-macro_rules! with_combine {
-    ($combine:expr, |$join:ident| $body:expr) => {
-        $crate::compute::lanes::with_combine!($combine, $join, $body, Sum sum, Product product, Max larger, Min smaller)
-    };
-    ($combine:expr, $join:ident, $body:expr, $($case:ident $function:ident),*) => {
-        match $combine {
-            $($crate::compute::lanes::Combine::$case => {
-                let $join = $crate::compute::lanes::Number::$function;
-                $body
-            })*
-        }
-    };
-}
-
-pub(super) use with_combine;
-
-/// A type that values are accumulated in. Integers wrap around, and a NaN wins over every number.
-pub(super) trait Number: Pod + PartialOrd + Send + Sync {
-    const ZERO: Self;
-    const ONE: Self;
-    const LOWEST: Self;
-    const HIGHEST: Self;
-
-    fn sum(self, other: Self) -> Self;
-    fn product(self, other: Self) -> Self;
-    fn larger(self, other: Self) -> Self;
-    fn smaller(self, other: Self) -> Self;
-}
-
-macro_rules! number {
-    ($type:ty, $lowest:ident..$highest:ident, $($method:ident = $function:path),*) => {
-        impl Number for $type {
-            const ZERO: Self = 0 as Self;
-            const ONE: Self = 1 as Self;
-            const LOWEST: Self = Self::$lowest;
-            const HIGHEST: Self = Self::$highest;
-
-            $(#[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                $function(self, other)
-            })*
-        }
-    };
-    ($($integer:ty),*) => {$(
-        number!($integer, MIN..MAX, sum = Self::wrapping_add, product = Self::wrapping_mul, larger = Ord::max, smaller = Ord::min);
-    )*};
-}
-
-number!(
-    f32,
-    NEG_INFINITY..INFINITY,
-    sum = std::ops::Add::add,
-    product = std::ops::Mul::mul,
-    larger = math::max,
-    smaller = math::min
-);
-number!(i32, u32, i64);
-
-/// The type of a tensor in which elements of `dtype` can be accumulated: f32, si32 or ui32.
-pub(super) fn accumulator(dtype: DType) -> DType {
-    match dtype {
-        DType::I32 => DType::I32,
-        _ if dtype.is_float() => DType::F32,
-        _ => DType::U32,
-    }
-}
-
 /// A number from an attribute.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
+    /// A float.
     Float(f32),
+    /// An integer.
     Integer(i64),
 }
 
@@ -195,6 +236,13 @@ impl Scalar {
         match self {
             Self::Float(value) => value,
             Self::Integer(value) => value as f32,
+        }
+    }
+
+    pub(super) fn to_f64(self) -> f64 {
+        match self {
+            Self::Float(value) => value.into(),
+            Self::Integer(value) => value as f64,
         }
     }
 

@@ -4,22 +4,32 @@ use std::sync::Arc;
 
 use super::binary::{Binary, binary};
 use super::gemm::{Epilogue, Matrix, Packed, Product, Right, Values, multiply};
+use super::lanes::{Arithmetic, Lane, compute};
+use super::movement::transpose;
+use super::numbers::Number;
 use super::rows::broadcast_index;
 use super::strided::broadcast_shape;
 use super::unary::{Unary, unary};
 use crate::Result;
 use crate::error::{bail, ensure};
+use crate::simd::zip_in_place;
 use crate::tensor::{DType, Dims, Shape, Tensor, element_count};
 
 /// A matrix with fewer elements is read as fast where it lies as when packed.
 const WORTH_PACKING: usize = 1 << 12;
 
 /// `activation(a * b + bias)`, with the rules of NumPy for vectors and batch dimensions.
-#[derive(Clone, Copy, Default)]
+///
+/// Integers are multiplied exactly, and wrap around in an integer result.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Matmul<'a> {
+    /// Whether the last two dimensions of `a` are swapped first.
     pub transpose_a: bool,
+    /// Whether the last two dimensions of `b` are swapped first.
     pub transpose_b: bool,
+    /// Broadcast against the product.
     pub bias: Option<&'a Tensor>,
+    /// Applied last.
     pub activation: Option<Unary>,
 }
 
@@ -66,7 +76,8 @@ impl<'a> Operand<'a> {
         let dtype = self.tensor.dtype();
         let key = [self.rows, self.columns, usize::from(self.transposed), dtype as usize];
         let pack = || {
-            if let Some(blocks) = self.tensor.blocks().filter(|_| !self.transposed)
+            if !self.transposed
+                && let Some(blocks) = self.tensor.blocks()
                 && let Some(packed) = Packed::of_blocks(blocks, self.rows)?
             {
                 return Ok(packed);
@@ -75,25 +86,80 @@ impl<'a> Operand<'a> {
         };
         self.tensor.derived(&key, pack).map(Some)
     }
+
+    /// Its matrices row by row, as `dtype`.
+    fn to_rows(&self, dtype: DType) -> Result<Tensor> {
+        let tensor = self.tensor.cast(dtype)?;
+        match tensor.rank() {
+            rank @ 2.. if self.transposed => transpose(&tensor, rank - 2, rank - 1),
+            _ => Ok(tensor),
+        }
+    }
+}
+
+/// The product in 64 bits, for integers and f64. It is a tensor of `shape` and of the type of `arithmetic`.
+///
+/// `operands(index)` says which two matrices give matrix `index` of the result, unless that is zero.
+fn multiply_wide(
+    arithmetic: Arithmetic,
+    left: &Operand<'_>,
+    right: &Operand<'_>,
+    shape: &[usize],
+    operands: &(dyn Fn(usize) -> Option<[usize; 2]> + Sync),
+) -> Result<Tensor> {
+    let multiply = if arithmetic == Arithmetic::F64 { multiply_in::<f64> } else { multiply_in::<i64> };
+    multiply(arithmetic.dtype(), left, right, shape, operands)
+}
+
+fn multiply_in<L: Lane + Number>(
+    dtype: DType,
+    left: &Operand<'_>,
+    right: &Operand<'_>,
+    shape: &[usize],
+    operands: &(dyn Fn(usize) -> Option<[usize; 2]> + Sync),
+) -> Result<Tensor> {
+    let Operand { rows, columns: depth, .. } = *left;
+    let columns = right.columns;
+    let a = left.to_rows(dtype)?;
+    let b = right.to_rows(dtype)?;
+    compute(dtype, shape, columns, depth, &|start, sums: &mut [L]| {
+        sums.fill(L::ZERO);
+        let row = start / columns;
+        let Some([left, right]) = operands(row / rows) else { return };
+        let factors = &a.words::<L>()[(left * rows + row % rows) * depth..][..depth];
+        let right_rows = b.words::<L>()[right * depth * columns..].chunks_exact(columns);
+        for (&factor, right_row) in factors.iter().zip(right_rows) {
+            zip_in_place(sums, right_row, |sum, value| sum.sum(factor.product(value)));
+        }
+    })
 }
 
 impl Matmul<'_> {
+    /// Multiplies, and rounds to `dtype`.
     pub fn run(self, a: &Tensor, b: &Tensor, dtype: DType) -> Result<Tensor> {
         let (left, right) = (Operand::new(a, self.transpose_a, false)?, Operand::new(b, self.transpose_b, true)?);
         let (depth, columns) = (left.columns, right.columns);
         ensure!(depth == right.rows, "cannot multiply {}x{depth} by {}x{columns}", left.rows, right.rows);
         let batch = broadcast_shape(&[left.batch, right.batch])?;
         let mut shape = batch.clone();
-        shape.extend((a.rank() > 1).then_some(left.rows));
-        shape.extend((b.rank() > 1).then_some(columns));
+        if a.rank() > 1 {
+            shape.push(left.rows);
+        }
+        if b.rank() > 1 {
+            shape.push(columns);
+        }
+
+        let arithmetic = Arithmetic::of_products(&[a, b], dtype);
+        if arithmetic != Arithmetic::F32 {
+            let operands = |index| Some([left.batch, right.batch].map(|own| broadcast_index(index, own, &batch)));
+            return self.finish(multiply_wide(arithmetic, &left, &right, &shape, &operands)?, dtype);
+        }
 
         let per_column = |bias: &Tensor| {
             b.rank() > 1 && bias.rank() <= shape.len() && bias.len() == columns && bias.shape().last() == Some(&columns)
         };
-        if let Some(bias) = self.bias.filter(|bias| !per_column(bias)) {
-            let product = Self { bias: None, activation: None, ..self }.run(a, b, DType::F32)?;
-            let sum = binary(Binary::Add, &product, bias, DType::F32)?;
-            return unary(self.activation.unwrap_or(Unary::Identity), &sum, dtype);
+        if self.bias.is_some_and(|bias| !per_column(bias)) {
+            return self.finish(Self { bias: None, activation: None, ..self }.run(a, b, DType::F32)?, dtype);
         }
         let bias = self.bias.map(Tensor::to_f32_vec).transpose()?;
         let epilogue = Epilogue { bias: bias.as_deref(), activation: self.activation };
@@ -111,6 +177,17 @@ impl Matmul<'_> {
             let left = left.broadcast_matrix(block.batch, &batch);
             multiply(&left, right, [block.rows.clone(), 0..depth, block.columns.clone()], sums);
         })
+    }
+
+    /// Adds the bias to a `product` that has not been rounded, and applies the activation.
+    pub(super) fn finish(self, mut product: Tensor, dtype: DType) -> Result<Tensor> {
+        if let Some(bias) = self.bias {
+            product = binary(Binary::Add, &product, bias, product.dtype())?;
+        }
+        match self.activation {
+            Some(activation) => unary(activation, &product, dtype),
+            None => product.cast_on_device(dtype),
+        }
     }
 }
 
@@ -132,13 +209,20 @@ pub fn sparse_matmul(a: &Tensor, b: &Tensor, sparsity: &Tensor, a_is_sparse: boo
     shape.extend([rows, columns]);
 
     let (left, right) = (Operand::new(a, false, false)?, Operand::new(b, false, true)?);
-    let used = sparsity.to_f32_vec()?;
+    let used = sparsity.cast(DType::Bool)?;
+    let operands = |index: usize| {
+        let left = if a_is_sparse { index } else { index / experts };
+        (used.bytes()[index] != 0).then_some([left, index % experts])
+    };
+    let arithmetic = Arithmetic::of_products(&[a, b], dtype);
+    if arithmetic != Arithmetic::F32 {
+        return multiply_wide(arithmetic, &left, &right, &shape, &operands)?.cast_on_device(dtype);
+    }
     let product = Product { batches, rows, depth, columns, groups: 1, epilogue: Epilogue::default() };
     product.compute(dtype, &shape, &|block, sums| {
-        let left = left.matrix(if a_is_sparse { block.batch } else { block.batch / experts });
-        let terms = if used[block.batch] == 0.0 { 0..0 } else { 0..depth };
-        let right = Right::Matrix(right.matrix(block.batch % experts));
-        multiply(&left, right, [block.rows.clone(), terms, block.columns.clone()], sums);
+        let Some([left_index, right_index]) = operands(block.batch) else { return sums.fill(0.0) };
+        let right = Right::Matrix(right.matrix(right_index));
+        multiply(&left.matrix(left_index), right, [block.rows.clone(), 0..depth, block.columns.clone()], sums);
     })
 }
 

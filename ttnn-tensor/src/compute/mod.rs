@@ -6,6 +6,7 @@ pub mod binary;
 pub mod channel_norm;
 pub mod conv;
 pub mod creation;
+mod double;
 mod elementwise;
 mod gemm;
 pub mod heads;
@@ -16,6 +17,7 @@ pub mod matmul;
 mod moments;
 pub mod movement;
 pub mod norm;
+mod numbers;
 pub mod pool;
 pub mod quantize;
 pub mod random;
@@ -36,3 +38,5 @@ pub mod window;
 
 #[cfg(test)]
 mod against_loops;
+#[cfg(test)]
+mod exactness;

@@ -1,14 +1,16 @@
-//! Reductions and running totals. Floats accumulate in f32, in an order that depends on the shape alone.
+//! Reductions and running totals, in an order that depends on the shape alone.
 
-use super::binary::{Binary, binary};
-use super::lanes::{Combine, Lane, Number, accumulator, with_combine};
-use super::movement::permute;
-use crate::error::{Result, ensure};
+use super::lanes::{Arithmetic, Lane, compute, with_lane};
+use super::movement::{checked_axis, permute};
+use super::numbers::{Combine, Number, with_combine};
+use super::rows::whole_rows;
+use crate::error::{Result, bail, ensure};
 use crate::parallel::{RUN, for_each_chunk, with_scratch};
-use crate::simd::{fold_lanes, vectorized, zip_in_place};
-use crate::tensor::{DType, Dims, Shape, Tensor};
+use crate::simd::{fold_lanes, map_in_place, vectorized, zip_in_place};
+use crate::tensor::{DType, Dims, Shape, Tensor, resolve_axis};
 
 /// The dimensions that a reduction removes, or leaves with extent 1.
+#[derive(Clone, Debug)]
 pub struct Over {
     /// In ascending order, each less than the rank.
     axes: Shape,
@@ -19,7 +21,7 @@ impl Over {
     /// Reduces `dims` of a tensor of this rank, or all dimensions if there are none.
     pub fn new(dims: impl IntoIterator<Item = i64>, rank: usize, keep: bool) -> Result<Self> {
         // A scalar answers to 0 and -1, as if it had one dimension.
-        let axes = dims.into_iter().map(|dim| crate::tensor::resolve_axis(dim, rank.max(1)));
+        let axes = dims.into_iter().map(|dim| resolve_axis(dim, rank.max(1)));
         let mut axes = axes.collect::<Result<Shape>>()?;
         if axes.is_empty() || rank == 0 {
             axes = (0..rank).collect();
@@ -53,39 +55,69 @@ impl Over {
     }
 }
 
+/// Joins the elements along the dimensions `over`, and rounds to `dtype`.
 pub fn reduce(x: &Tensor, combine: Combine, over: &Over, dtype: DType) -> Result<Tensor> {
     let has_identity = matches!(combine, Combine::Sum | Combine::Product);
     ensure!(has_identity || over.count(x.shape()) > 0, "there is no extreme of no elements: {}", Dims(x.shape()));
-    let mut result = Tensor::for_overwrite(dtype.before_encoding(), &over.result_shape(x.shape()))?;
-    if x.dtype().is_float() {
-        reduce_into::<f32>(x, combine, over, &mut result)?;
-    } else {
-        reduce_into::<i64>(x, combine, over, &mut result)?;
-    }
-    result.cast_on_device(dtype)
+    with_lane!(Arithmetic::of(&[x], dtype), |L| reduce_in::<L>(x, combine, over, dtype, &|_| {}))
 }
 
+/// The mean along the dimensions `over`. If both `x` and `dtype` are integers, it is the true mean, truncated.
 pub fn mean(x: &Tensor, over: &Over, dtype: DType) -> Result<Tensor> {
-    let count = Tensor::from_slice(&[], &[over.count(x.shape()) as f32])?;
-    binary(Binary::Divide, &reduce(x, Combine::Sum, over, DType::F32)?, &count, dtype)
+    let count = over.count(x.shape());
+    with_lane!(Arithmetic::of_mean(x, dtype), |L| {
+        reduce_in::<L>(x, Combine::Sum, over, dtype, &|sums| map_in_place(sums, |sum| sum.divided_by(count)))
+    })
 }
 
-fn reduce_into<L: Lane + Number>(x: &Tensor, combine: Combine, over: &Over, result: &mut Tensor) -> Result<()> {
+/// Joins tensors of one shape and type element by element, in order, and rounds once.
+pub fn combine_all(tensors: &[&Tensor], combine: Combine) -> Result<Tensor> {
+    let Some((&first, rest)) = tensors.split_first() else { bail!("there is nothing to combine") };
+    for other in rest {
+        ensure!(
+            other.shape() == first.shape() && other.dtype() == first.dtype(),
+            "cannot combine a {} {} tensor with a {} {} one",
+            Dims(first.shape()),
+            first.dtype(),
+            Dims(other.shape()),
+            other.dtype()
+        );
+    }
+    if rest.is_empty() {
+        return Ok(first.clone());
+    }
+    with_lane!(Arithmetic::of(&[first], first.dtype()), |L| {
+        compute::<L>(first.dtype(), first.shape(), RUN, tensors.len(), &|start, totals| {
+            L::read(first, start, totals);
+            with_scratch(totals.len(), |scratch| {
+                for other in rest {
+                    join_into(combine, totals, L::view(other, start, scratch));
+                }
+            });
+        })
+    })
+}
+
+/// `finish` sees each run of totals before it is rounded.
+fn reduce_in<L: Lane + Number>(
+    x: &Tensor,
+    combine: Combine,
+    over: &Over,
+    dtype: DType,
+    finish: &(dyn Fn(&mut [L]) + Sync),
+) -> Result<Tensor> {
     let count = over.count(x.shape());
     let length = over.row_length(x.shape());
     let source = if length.is_some() { x.clone() } else { over.as_rows(x)? };
     let chunk = length.map_or(RUN / count.max(1), |length| length.min(RUN)).max(1);
-    result.values_mut()?.for_each_chunk(chunk, count, &|start, mut out| {
-        with_scratch(out.len(), |totals| {
-            totals.fill(combine.identity());
-            match length {
-                Some(length) => fold_columns(&source, combine, (count, length), start, totals),
-                None => fold_rows(&source, combine, count, start, totals),
-            }
-            L::store(&mut out, totals);
-        });
-    });
-    Ok(())
+    compute(dtype, &over.result_shape(x.shape()), chunk, count, &|start, totals: &mut [L]| {
+        totals.fill(combine.identity());
+        match length {
+            Some(length) => fold_columns(&source, combine, (count, length), start, totals),
+            None => fold_rows(&source, combine, count, start, totals),
+        }
+        finish(totals);
+    })
 }
 
 fn fold<L: Number>(combine: Combine, values: &[L]) -> L {
@@ -146,7 +178,7 @@ pub fn argmax(x: &Tensor, over: &Over) -> Result<Tensor> {
     let count = over.count(x.shape());
     ensure!(count > 0, "there is no largest of no elements: {}", Dims(x.shape()));
     let rows = over.as_rows(x)?;
-    let find = if x.dtype().is_float() { first_largest::<f32> } else { first_largest::<i64> };
+    let find: fn(&Tensor, usize, usize) -> usize = with_lane!(Arithmetic::of(&[x], x.dtype()), |L| first_largest::<L>);
     let mut result = Tensor::for_overwrite(DType::U32, &over.result_shape(x.shape()))?;
     for_each_chunk(result.words_mut::<u32>()?, RUN / count, x.len(), &|first, out| {
         for (row, out) in (first..).zip(out) {
@@ -157,39 +189,72 @@ pub fn argmax(x: &Tensor, over: &Over) -> Result<Tensor> {
 }
 
 fn first_largest<L: Lane + Number>(x: &Tensor, start: usize, count: usize) -> usize {
-    let is_nan = |value: L| value.partial_cmp(&value).is_none();
     with_scratch(count.min(RUN), |scratch| {
         let (mut largest, mut position) = (L::LOWEST, 0);
         for offset in (0..count).step_by(RUN) {
             let values = L::view(x, start + offset, &mut scratch[..RUN.min(count - offset)]);
             let top = fold(Combine::Max, values);
-            if top > largest || (is_nan(top) && !is_nan(largest)) {
+            if top.beats(largest) {
                 largest = top;
-                position = offset + values.iter().take_while(|&&value| value != top && !is_nan(value)).count();
+                position = offset + values.iter().take_while(|&&value| value != top && !value.is_nan()).count();
             }
         }
         position
     })
 }
 
-/// Running totals along `axis`, which is less than the rank.
+/// Running totals along `axis`. Floats accumulate in f64, so that a long run does not drift.
 pub fn scan(x: &Tensor, combine: Combine, axis: usize, dtype: DType) -> Result<Tensor> {
-    let mut totals = x.cast(accumulator(x.dtype()))?;
-    let (count, length) = (x.shape()[axis], x.shape()[axis + 1..].iter().product());
-    match totals.dtype() {
-        DType::F32 => scan_in_place::<f32>(totals.words_mut()?, combine, count, length),
-        DType::I32 => scan_in_place::<i32>(totals.words_mut()?, combine, count, length),
-        _ => scan_in_place::<u32>(totals.words_mut()?, combine, count, length),
+    let axis = checked_axis(x, axis)?;
+    match Arithmetic::of(&[x], dtype) {
+        Arithmetic::F32 | Arithmetic::F64 => scan_in::<f64>(x, combine, axis, dtype),
+        Arithmetic::I64 => scan_in::<i64>(x, combine, axis, dtype),
+        Arithmetic::I128 => scan_in::<i128>(x, combine, axis, dtype),
     }
-    totals.cast_on_device(dtype)
 }
 
-fn scan_in_place<T: Number>(values: &mut [T], combine: Combine, count: usize, length: usize) {
-    for_each_chunk(values, count * length, values.len() * 4, &|_, matrix| {
-        with_combine!(combine, |join| {
-            for index in length..matrix.len() {
-                matrix[index] = join(matrix[index - length], matrix[index]);
+/// Sees `x` as matrices whose rows are the entries of `axis`.
+fn scan_in<L: Lane + Number>(x: &Tensor, combine: Combine, axis: usize, dtype: DType) -> Result<Tensor> {
+    let row: usize = x.shape()[axis + 1..].iter().product();
+    let matrix = x.shape()[axis] * row;
+    let task = whole_rows(matrix);
+    // A task is one run of small matrices, or one large matrix in several runs.
+    let run = if matrix <= RUN { task } else { whole_rows(row) };
+    let mut result = Tensor::for_overwrite(dtype.before_encoding(), x.shape())?;
+    result.values_mut()?.for_each_chunk(task, 4, &|start, mut out| {
+        let len = out.len();
+        with_scratch(row + run, |scratch: &mut [L]| {
+            let (last_row, scratch) = scratch.split_at_mut(row);
+            for offset in (0..len).step_by(run) {
+                let values = &mut scratch[..run.min(len - offset)];
+                L::read(x, start + offset, values);
+                if offset > 0 {
+                    join_into(combine, &mut values[..row], last_row);
+                }
+                accumulate(combine, values, matrix, row);
+                last_row.copy_from_slice(&values[values.len() - row..]);
+                L::store(&mut out.split_off(values.len()), values);
             }
         });
+    });
+    result.cast_on_device(dtype)
+}
+
+/// Joins each row of each matrix with all the rows before it.
+fn accumulate<L: Number>(combine: Combine, values: &mut [L], matrix: usize, row: usize) {
+    with_combine!(combine, |join| {
+        for values in values.chunks_mut(matrix) {
+            if row == 1 {
+                let mut total = values[0];
+                for value in &mut values[1..] {
+                    total = join(total, *value);
+                    *value = total;
+                }
+            } else {
+                for index in row..values.len() {
+                    values[index] = join(values[index - row], values[index]);
+                }
+            }
+        }
     });
 }

@@ -52,6 +52,6 @@ pub fn integer(name: &str, tensor: &Tensor) -> Result<i64> {
 pub fn in_range(what: &str, index: i64, limit: usize) -> Result<usize> {
     match usize::try_from(index) {
         Ok(index) if index < limit => Ok(index),
-        _ => bail!("{what} {index} is out of range: there are {limit}"),
+        _ => bail!(OutOfRange: "{what} {index} is out of range: there are {limit}"),
     }
 }

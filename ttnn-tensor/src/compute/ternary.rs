@@ -4,24 +4,22 @@ use half::bf16;
 
 use super::binary::{Binary, binary};
 use super::elementwise::{all_types, map};
-use super::lanes::{Float, Lane};
-use super::unary::{Unary, unary};
+use super::lanes::{Arithmetic, Float, Lane, with_lane};
+use super::numbers::Number;
 use crate::error::Result;
 use crate::simd::vectorized;
 use crate::tensor::{DType, Tensor};
 
 /// Takes from `yes` where `condition` is not zero, and from `no` elsewhere.
 pub fn select(condition: &Tensor, yes: &Tensor, no: &Tensor, dtype: DType) -> Result<Tensor> {
-    let inputs = [condition, yes, no];
-    if all_types(&inputs, dtype, |dtype| dtype == DType::Bf16) {
-        choose(inputs, dtype, |flag: bf16| flag.widen() != 0.0)
-    } else if yes.dtype().is_float() || no.dtype().is_float() {
-        choose(inputs, dtype, |flag: f32| flag != 0.0)
-    } else {
-        // Read as an integer, a condition of 0.5 would be false.
-        let fails = unary(Unary::LogicalNot, condition, DType::Bool)?;
-        choose([&fails, yes, no], dtype, |fails: i64| fails == 0)
+    if all_types(&[condition, yes, no], dtype, |dtype| dtype == DType::Bf16) {
+        return choose([condition, yes, no], dtype, |flag: bf16| flag.widen() != 0.0);
     }
+    let arithmetic = Arithmetic::of(&[yes, no], dtype);
+    // Read as an integer, a condition of 0.5 would be false, and so would a tiny f64 as an f32.
+    let is_readable = arithmetic == Arithmetic::F32 && condition.dtype() != DType::F64;
+    let condition = if is_readable { condition } else { &condition.cast(DType::Bool)? };
+    with_lane!(arithmetic, |L| choose([condition, yes, no], dtype, |flag: L| flag != L::ZERO))
 }
 
 fn choose<L: Lane>(inputs: [&Tensor; 3], dtype: DType, holds: impl Fn(L) -> bool + Copy + Sync) -> Result<Tensor> {

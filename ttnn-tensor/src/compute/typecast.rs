@@ -13,6 +13,10 @@ use crate::tensor::{DType, Tensor};
 /// | `ui8` | Truncated, then wrapping around. Infinity and NaN give 0 | Wrapping around |
 /// | `si32`, `ui32` | Truncated, saturating. A NaN counts as the infinity of its sign | Wrapping around |
 pub fn typecast(x: &Tensor, dtype: DType) -> Result<Tensor> {
+    if matches!(x.dtype(), DType::F64 | DType::U64) {
+        // No kernel reads these.
+        return x.cast_on_device(dtype);
+    }
     match (x.dtype().is_float(), dtype) {
         (true, DType::U16) => map_floats(x, dtype, |x| nan_as_infinity(x).round()),
         (true, DType::U8) => {

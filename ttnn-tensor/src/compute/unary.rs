@@ -2,64 +2,126 @@
 
 use half::bf16;
 
+use super::double;
 use super::elementwise::{all_types, map};
-use super::lanes::{Float, Scalar};
+use super::lanes::{Arithmetic, Float, Lane, Scalar};
+use super::numbers::Integer;
 use crate::error::{Result, ensure};
 use crate::simd::{map_in_place, map_into, math};
 use crate::tensor::{DType, Tensor};
 
+/// The rough number of operations per element.
+const COST: usize = 2;
+
+/// A function of one element `x`. Integers wrap around. What is true is 1, and what is false 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unary {
+    /// The magnitude.
     Abs,
+    /// The inverse cosine.
     Acos,
+    /// The inverse sine.
     Asin,
+    /// The inverse hyperbolic sine.
     Asinh,
+    /// The inverse tangent.
     Atan,
+    /// The cube root.
     Cbrt,
+    /// Rounds up.
     Ceil,
     /// Raises to the first bound, then lowers to the second.
     Clamp(Scalar, Scalar),
+    /// The cosine.
     Cos,
-    /// The parameter scales the negative side.
+    /// `x` if it is positive, else the parameter times `e^x - 1`.
     Elu(f32),
+    /// The error function.
     Erf,
+    /// `1 - erf(x)`.
     Erfc,
+    /// `e^x`.
     Exp,
+    /// `2^x`.
     Exp2,
+    /// `e^x - 1`.
     Expm1,
+    /// Rounds down.
     Floor,
+    /// What [`Unary::Trunc`] takes off.
+    Frac,
+    /// `x` times the normal distribution function at `x`.
     Gelu,
+    /// The approximation of that with tanh.
     GeluTanh,
+    /// `x / 6 + 1 / 2`, kept between 0 and 1.
     Hardsigmoid,
+    /// `x`.
     Identity,
+    /// Whether `x` is neither infinite nor NaN.
     IsFinite,
-    /// The parameter is the slope of the negative side.
+    /// `x` if it is positive, else the parameter times `x`.
     LeakyRelu(f32),
+    /// The natural logarithm.
     Log,
+    /// `ln(1 + x)`.
     Log1p,
+    /// The logarithm to base 2.
     Log2,
+    /// The logarithm to base 10.
     Log10,
+    /// Whether `x` is zero.
     LogicalNot,
+    /// `x * tanh(ln(1 + e^x))`.
     Mish,
+    /// `-x`.
     Neg,
+    /// `x` to this power.
     Power(Scalar),
+    /// `1 / x`.
     Reciprocal,
+    /// `x`, raised to 0.
     Relu,
+    /// `x`, kept between 0 and 6.
     Relu6,
+    /// `1 / sqrt(x)`.
     Rsqrt,
+    /// A multiple of [`Unary::Elu`].
+    Selu {
+        /// The factor on the result.
+        scale: f32,
+        /// The parameter of the ELU.
+        alpha: f32,
+    },
+    /// `1 / (1 + e^-x)`.
     Sigmoid,
+    /// -1, 0 or 1.
     Sign,
+    /// Whether `x` has a minus sign, as -0.0 does.
+    Signbit,
+    /// `x * sigmoid(x)`.
     Silu,
+    /// The sine.
     Sin,
-    /// ln(1 + e^(beta x)) / beta, and x itself once beta x is above the threshold.
+    /// `ln(1 + e^(beta * x)) / beta`.
     Softplus {
+        /// How sharp the bend is.
         beta: f32,
+        /// Once `beta * x` is above this, the result is `x`.
         threshold: f32,
     },
+    /// `x / (1 + abs(x))`.
+    Softsign,
+    /// The square root.
     Sqrt,
+    /// `x * x`.
     Square,
+    /// The tangent.
     Tan,
+    /// The hyperbolic tangent.
     Tanh,
+    /// Rounds towards zero.
+    Trunc,
 }
 
 /// A loop that waits for its body.
@@ -123,6 +185,7 @@ impl Unary {
             Self::Exp => vector!(|x| math::exp(x)),
             Self::Expm1 => vector!(|x| math::exp_m1(x)),
             Self::Floor => vector!(|x| x.floor()),
+            Self::Frac => vector!(|x| x.fract()),
             Self::Gelu => vector!(|x| math::gelu(x)),
             Self::GeluTanh => vector!(|x| math::gelu_tanh(x)),
             Self::Hardsigmoid => vector!(|x| (x + 3.0).clamp(0.0, 6.0) / 6.0),
@@ -136,12 +199,16 @@ impl Unary {
             Self::Relu => vector!(|x| if x < 0.0 { 0.0 } else { x }),
             Self::Relu6 => vector!(|x| x.clamp(0.0, 6.0)),
             Self::Rsqrt => vector!(|x| 1.0 / x.sqrt()),
+            Self::Selu { scale, alpha } => vector!(|x| scale * if x > 0.0 { x } else { alpha * math::exp_m1(x) }),
             Self::Sigmoid => vector!(|x| math::sigmoid(x)),
             Self::Sign => vector!(|x| truth(x > 0.0) - truth(x < 0.0)),
+            Self::Signbit => vector!(|x| truth(x.is_sign_negative())),
             Self::Silu => vector!(|x| math::silu(x)),
+            Self::Softsign => vector!(|x| x / (1.0 + x.abs())),
             Self::Sqrt => vector!(|x| x.sqrt()),
             Self::Square => vector!(|x| x * x),
             Self::Tanh => vector!(|x| math::tanh(x)),
+            Self::Trunc => vector!(|x| x.trunc()),
             Self::Acos => body.run_scalar(&f32::acos),
             Self::Asin => body.run_scalar(&f32::asin),
             Self::Asinh => body.run_scalar(&|x| f64::from(x).asinh() as f32),
@@ -167,21 +234,31 @@ impl Unary {
     }
 
     /// Applies the function to a tensor of integers without leaving them, if it maps integers to integers.
-    fn on_integers(self, x: &Tensor, dtype: DType) -> Option<Result<Tensor>> {
+    fn on_integers<I: Integer>(self, x: &Tensor, dtype: DType) -> Option<Result<Tensor>> {
         Some(match self {
-            Self::Identity | Self::Ceil | Self::Floor => x.cast_on_device(dtype),
-            Self::Abs => map_integers(x, dtype, i64::abs),
+            Self::Identity | Self::Ceil | Self::Floor | Self::Trunc => x.cast_on_device(dtype),
+            Self::Abs => map_each(x, dtype, |x: I| if x.is_negative() { x.wrapping_neg() } else { x }),
             Self::Clamp(low, high) => {
-                let (low, high) = (low.to_i64(), high.to_i64());
-                map_integers(x, dtype, move |x| x.max(low).min(high))
+                let low = integer_bound::<I>(low);
+                let high = integer_bound::<I>(high);
+                map_each(x, dtype, move |x: I| x.max(low).min(high))
             }
-            Self::Neg => map_integers(x, dtype, |x| -x),
+            Self::Neg => map_each(x, dtype, |x: I| x.wrapping_neg()),
             Self::Power(exponent) if exponent.to_f32().fract() == 0.0 => {
-                map_integers(x, dtype, move |x| integer_power(x, exponent.to_i64()))
+                map_each(x, dtype, move |x: I| x.power(exponent.to_i64().into()))
             }
-            Self::Relu => map_integers(x, dtype, |x| x.max(0)),
+            Self::Relu => map_each(x, dtype, |x: I| x.max(I::ZERO)),
+            Self::Square => map_each(x, dtype, |x: I| x.product(x)),
             _ => return None,
         })
+    }
+}
+
+/// Floats are truncated, and saturate.
+fn integer_bound<I: Integer>(bound: Scalar) -> I {
+    match bound {
+        Scalar::Integer(value) => value.into(),
+        Scalar::Float(value) => num_traits::cast(value).unwrap_or(if value < 0.0 { I::LOWEST } else { I::HIGHEST }),
     }
 }
 
@@ -193,32 +270,32 @@ fn mish(x: f32) -> f32 {
     x * (square_less_one / (square_less_one + 2.0))
 }
 
-/// Wraps around. With a negative exponent it is the true power, truncated.
-pub(super) fn integer_power(base: i64, exponent: i64) -> i64 {
-    match u32::try_from(exponent) {
-        Ok(exponent) => base.wrapping_pow(exponent),
-        Err(_) if base.abs() == 1 => base.pow((exponent & 1) as u32),
-        Err(_) => 0,
-    }
-}
-
-fn map_integers(x: &Tensor, dtype: DType, f: impl Fn(i64) -> i64 + Copy + Sync) -> Result<Tensor> {
-    map([x], dtype, 2, &|_, [x], out| map_into(x, out, f))
+fn map_each<L: Lane>(x: &Tensor, dtype: DType, f: impl Fn(L) -> L + Copy + Sync) -> Result<Tensor> {
+    map([x], dtype, COST, &|_, [x], out| map_into(x, out, f))
 }
 
 /// Applies `op` to each element of `x`, and rounds to `dtype`.
 pub fn unary(op: Unary, x: &Tensor, dtype: DType) -> Result<Tensor> {
-    const COST: usize = 2;
     if all_types(&[x], dtype, |dtype| dtype == DType::Bf16) {
         return map::<bf16, 1>([x], dtype, COST, &|_, [x], out| op.on_floats((x, out)));
     }
-    let exact = if all_types(&[x], dtype, |dtype| !dtype.is_float()) { op.on_integers(x, dtype) } else { None };
-    exact.unwrap_or_else(|| map::<f32, 1>([x], dtype, COST, &|_, [x], out| op.on_floats((x, out))))
+    let exact = match Arithmetic::of(&[x], dtype) {
+        Arithmetic::I64 if !dtype.is_float() => op.on_integers::<i64>(x, dtype),
+        Arithmetic::I128 if !dtype.is_float() => op.on_integers::<i128>(x, dtype),
+        _ => None,
+    };
+    if let Some(result) = exact {
+        return result;
+    }
+    if Arithmetic::of_floats(&[x], dtype) == Arithmetic::F64 {
+        return map_each(x, dtype, |x| double::apply(op, x));
+    }
+    map::<f32, 1>([x], dtype, COST, &|_, [x], out| op.on_floats((x, out)))
 }
 
 /// Flips every bit of an integer tensor.
 pub fn bitwise_not(x: &Tensor) -> Result<Tensor> {
     ensure!(!x.dtype().is_float(), "the operand must hold integers, not {}", x.dtype());
     let mask = if x.dtype() == DType::Bool { 1 } else { -1 };
-    map_integers(x, x.dtype(), move |x| x ^ mask)
+    map_each(x, x.dtype(), move |x: i64| x ^ mask)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::gemm::Values;
+use bytemuck::Pod;
+
 use crate::Result;
 use crate::error::{bail, ensure};
 use crate::parallel::with_scratch;
@@ -49,6 +50,25 @@ impl Axis {
     #[inline(always)]
     pub(crate) fn taps(self, index: usize) -> Range<usize> {
         self.taps_within(index, self.before..self.before + self.input)
+    }
+
+    /// In a transposed convolution, the input position that reaches output `index` through `tap`, if one does.
+    #[inline(always)]
+    pub(super) fn origin(self, index: usize, tap: usize) -> Option<usize> {
+        let offset = (index + self.before).checked_sub(tap * self.dilation)?;
+        let position = offset / self.stride;
+        (offset.is_multiple_of(self.stride) && position < self.input).then_some(position)
+    }
+
+    /// As [`Axis::position`], but in the padding it is the nearest edge if that is `replicated`, or else `None`.
+    #[inline(always)]
+    pub(super) fn source(self, index: usize, tap: usize, replicated: bool) -> Option<usize> {
+        match self.position(index, tap) {
+            inside if inside < self.input => Some(inside),
+            _ if !replicated => None,
+            before if before.cast_signed() < 0 => Some(0),
+            _ => Some(self.input - 1),
+        }
     }
 
     /// Where a tap of window `index` falls in the input. In the padding, it is at least `input`.
@@ -137,14 +157,22 @@ impl Window {
         self.batch * self.outputs.iter().product::<usize>()
     }
 
+    /// The output position with this row-major number.
+    #[inline(always)]
+    pub(crate) fn pixel(&self, mut number: usize) -> Pixel {
+        let mut index = [0; 3];
+        for axis in (0..3).rev() {
+            index[axis] = number % self.outputs[axis];
+            number /= self.outputs[axis];
+        }
+        Pixel { image: number, index }
+    }
+
     /// The output positions in row-major order, from number `first` on and without end.
     #[inline(always)]
     pub(crate) fn pixels(&self, first: usize) -> impl Iterator<Item = Pixel> + use<> {
         let outputs = self.outputs;
-        let mut next = Pixel { image: first, index: [0; 3] };
-        for axis in (0..3).rev() {
-            (next.image, next.index[axis]) = (next.image / outputs[axis], next.image % outputs[axis]);
-        }
+        let mut next = self.pixel(first);
         std::iter::repeat_with(move || {
             let pixel = next;
             for axis in (0..3).rev() {
@@ -174,10 +202,17 @@ impl Window {
 
     /// Folds the windows of the whole pixels in `out`, which begins at element `start` of the result.
     ///
+    /// `read(start, out)` supplies the input.
     /// `step(channels of the result, tap, channels of the input)` sees each tap that falls on the input.
     #[inline(always)]
-    pub fn fold(&self, input: Values<'_>, start: usize, out: &mut [f32], step: impl Fn(&mut [f32], usize, &[f32])) {
-        with_scratch(self.channels, |values: &mut [f32]| {
+    pub(super) fn fold<L: Pod>(
+        &self,
+        read: impl Fn(usize, &mut [L]),
+        start: usize,
+        out: &mut [L],
+        step: impl Fn(&mut [L], usize, &[L]),
+    ) {
+        with_scratch(self.channels, |values: &mut [L]| {
             vectorized(
                 #[inline(always)]
                 || {
@@ -186,7 +221,7 @@ impl Window {
                             pixel,
                             #[inline(always)]
                             |tap, source| {
-                                input.read(source * self.channels, values);
+                                read(source * self.channels, values);
                                 step(out, tap, values);
                             },
                         );

@@ -20,3 +20,12 @@ pub(crate) fn f32_to_bf16(value: f32) -> u16 {
     let bits = if value.is_nan() { 0x7FC0_0000 } else { value.to_bits() };
     (bits.wrapping_add(0x7FFF + ((bits >> 16) & 1)) >> 16) as u16
 }
+
+/// Truncates to f32, and sets the last bit if anything was lost. Rounding that to fewer bits then rounds `value` once.
+#[inline(always)]
+pub(crate) fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    let back = f64::from(nearest);
+    let truncated = nearest.to_bits() - u32::from(back.abs() > value.abs());
+    f32::from_bits(truncated | u32::from(back != value))
+}

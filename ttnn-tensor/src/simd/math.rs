@@ -4,6 +4,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
+use num_traits::Float;
+
 /// Evaluates a polynomial whose coefficients are given from the highest power down.
 #[inline(always)]
 fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
@@ -16,13 +18,13 @@ fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
 
 /// The larger value, or NaN if either is.
 #[inline(always)]
-pub fn max(a: f32, b: f32) -> f32 {
+pub fn max<F: Float>(a: F, b: F) -> F {
     if (a > b) | a.is_nan() { a } else { b }
 }
 
 /// The smaller value, or NaN if either is.
 #[inline(always)]
-pub fn min(a: f32, b: f32) -> f32 {
+pub fn min<F: Float>(a: F, b: F) -> F {
     if (a < b) | a.is_nan() { a } else { b }
 }
 

@@ -99,6 +99,15 @@ pub(crate) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     Level::Avx512.run(work)
 }
 
+/// Whether `items` has `rows` rows of `width`, which begin `stride` apart. Sizes that overflow do not fit.
+///
+/// Every bound that `unsafe` code relies on is checked with this.
+#[inline(always)]
+pub(crate) fn holds_rows<T>(items: &[T], rows: usize, stride: usize, width: usize) -> bool {
+    let last = rows.saturating_sub(1).checked_mul(stride);
+    last.and_then(|last| last.checked_add(width)).is_some_and(|end| end <= items.len())
+}
+
 /// The elements that a streaming loop handles between two prefetches.
 const STRETCH: usize = 128;
 

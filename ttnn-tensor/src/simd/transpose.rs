@@ -1,4 +1,4 @@
-//! Transposing a matrix of 1, 2 or 4-byte words.
+//! Transposing a matrix of 1, 2, 4 or 8-byte words.
 
 use bytemuck::Pod;
 
@@ -39,7 +39,7 @@ mod avx2 {
 
     use bytemuck::Pod;
 
-    use crate::simd::prefetch;
+    use crate::simd::{holds_rows, prefetch};
 
     /// Works in tiles of `2 * side` rows by `side` columns, where `side` words make 16 bytes. Those at the edges
     /// overlap their neighbours, so the matrix has to be at least one tile large.
@@ -50,9 +50,10 @@ mod avx2 {
         (rows, columns): (usize, usize),
     ) {
         let side = 16 / size_of::<W>();
+        const { assert!(matches!(size_of::<W>(), 1 | 2 | 4 | 8)) };
         assert!(rows >= 2 * side && columns >= side);
-        assert!(from_stride.checked_mul(rows - 1).is_some_and(|last| from[last..].len() >= columns));
-        assert!(to_stride.checked_mul(columns - 1).is_some_and(|last| to[last..].len() >= rows));
+        assert!(holds_rows(from, rows, from_stride, columns));
+        assert!(holds_rows(to, columns, to_stride, rows));
         // Two tiles, one above the other, write whole cache lines.
         for band in (0..rows).step_by(4 * side) {
             for column in (0..columns).step_by(side).map(|column| column.min(columns - side)) {
@@ -95,7 +96,8 @@ mod avx2 {
                 (vectors[2 * row], vectors[2 * row + 1]) = match size_of::<W>() {
                     1 => (_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)),
                     2 => (_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)),
-                    _ => (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)),
+                    4 => (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)),
+                    _ => (_mm256_unpacklo_epi64(a, b), _mm256_unpackhi_epi64(a, b)),
                 };
             }
         }
@@ -132,5 +134,6 @@ mod tests {
         check(|index| (index % 251) as u8);
         check(|index| index as u16);
         check(|index| index as u32);
+        check(|index| index as u64);
     }
 }

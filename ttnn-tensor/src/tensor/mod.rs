@@ -6,6 +6,7 @@ mod memory;
 mod pages;
 mod shape;
 mod values;
+mod values_mut;
 
 use std::any::Any;
 use std::fmt;
@@ -18,7 +19,7 @@ pub use self::dtype::{DType, Element};
 pub use self::pages::host_capacity;
 pub(crate) use self::shape::rows_and_columns;
 pub use self::shape::{Dims, Shape, element_count, resolve_axis};
-pub(crate) use self::values::ValuesMut;
+pub(crate) use self::values_mut::ValuesMut;
 use crate::error::{Result, bail, ensure};
 use crate::formats::{BlockFormat, Blocks};
 

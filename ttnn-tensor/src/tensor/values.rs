@@ -1,4 +1,4 @@
-//! Reading and writing runs of elements as `f32` or `i64`, whatever their stored type.
+//! Converting tensors, and reading runs of elements as floats or integers, whatever their stored type.
 //!
 //! The type is looked at once per run, so a kernel works on a few thousand values at a time and is written once.
 
@@ -6,10 +6,10 @@ use bytemuck::Pod;
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::{DType, Tensor, rows_and_columns};
-use crate::error::{Result, ensure};
-use crate::formats::{BlockFormat, BlocksMut, Encoder, bf16_to_f32, f32_to_bf16};
-use crate::parallel::{self, RUN, with_scratch};
+use super::{DType, Tensor, ValuesMut, rows_and_columns};
+use crate::error::{Error, Result, ensure};
+use crate::formats::{BlockFormat, BlocksMut, Encoder, bf16_to_f32};
+use crate::parallel::{RUN, with_scratch};
 use crate::simd::map_into;
 
 pub(super) fn cast<W: Pod>(bytes: &[u8]) -> &[W] {
@@ -26,12 +26,23 @@ impl Tensor {
         Self::from_slice(shape, values)?.cast(dtype)
     }
 
-    /// All elements in row-major order. Integers beyond 2^24 are rounded.
+    /// All elements in row-major order. Integers beyond 2^24 and f64 values are rounded.
     pub fn to_f32_vec(&self) -> Result<Vec<f32>> {
+        self.to_vec(Self::read_f32)
+    }
+
+    /// All elements in row-major order. Integers beyond 2^53 are rounded.
+    pub fn to_f64_vec(&self) -> Result<Vec<f64>> {
+        self.to_vec(Self::read_f64)
+    }
+
+    fn to_vec<T: Copy + Default>(&self, read: fn(&Self, usize, &mut [T])) -> Result<Vec<T>> {
         let mut values = Vec::new();
-        ensure!(values.try_reserve_exact(self.len()).is_ok(), "the host is out of memory for {} values", self.len());
-        values.resize(self.len(), 0.0);
-        self.read_f32(0, &mut values);
+        if values.try_reserve_exact(self.len()).is_err() {
+            return Err(Error::out_of_host_memory(self.len() * size_of::<T>()));
+        }
+        values.resize(self.len(), T::default());
+        read(self, 0, &mut values);
         Ok(values)
     }
 
@@ -56,14 +67,15 @@ impl Tensor {
         if let Some(format) = BlockFormat::of(dtype) {
             let read = |start: usize, out: &mut [f32]| self.read_f32(start, out);
             BlocksMut::new(format, rows_and_columns(&self.shape), result.bytes_mut()?).encode(encoder, &read);
+        } else if self.dtype == DType::F64 || dtype == DType::F64 {
+            result.values_mut()?.fill(RUN, 1, &|start, out| self.read_f64(start, out), |out, start, values| {
+                out.store_f64(start, values)
+            });
         } else if self.dtype.is_float() || dtype.is_float() {
             result.values_mut()?.fill_f32(RUN, 1, &|start, out| self.read_f32(start, out));
         } else {
-            result.values_mut()?.for_each_chunk(RUN, 1, &|start, mut out| {
-                with_scratch(out.len(), |values| {
-                    self.read_i64(start, values);
-                    out.store_i64(0, values);
-                });
+            result.values_mut()?.fill(RUN, 1, &|start, out| self.read_i64(start, out), |out, start, values| {
+                out.store_i64(start, values)
             });
         }
         Ok(result)
@@ -86,10 +98,10 @@ impl Tensor {
     ) -> Result<Self> {
         let mut result = Self::for_overwrite(dtype.before_encoding(), shape)?;
         result.values_mut()?.fill_f32(chunk, cost, &fill);
-        if dtype.is_block_float() { result.cast_on_device(dtype) } else { Ok(result) }
+        result.cast_on_device(dtype)
     }
 
-    /// Fills `out` with the elements from row-major position `start` on.
+    /// Fills `out` with the elements from row-major position `start` on. Panics if there are too few.
     pub fn read_f32(&self, start: usize, out: &mut [f32]) {
         let range = start..start + out.len();
         match self.dtype {
@@ -101,7 +113,12 @@ impl Tensor {
             DType::U16 => map_into(&self.words::<u16>()[range], out, f32::from),
             DType::U8 => map_into(&self.words::<u8>()[range], out, f32::from),
             DType::Bool => map_into(&self.words()[range], out, |x: u8| f32::from(x != 0)),
-            DType::Bfp8 | DType::Bfp4 => self.blocks().into_iter().for_each(|blocks| blocks.decode(start, out)),
+            DType::F64 => map_into(&self.words()[range], out, |x: f64| x as f32),
+            DType::I64 => map_into(&self.words()[range], out, |x: i64| x as f32),
+            DType::U64 => map_into(&self.words()[range], out, |x: u64| x as f32),
+            DType::I16 => map_into(&self.words::<i16>()[range], out, f32::from),
+            DType::I8 => map_into(&self.words::<i8>()[range], out, f32::from),
+            DType::Bfp8 | DType::Bfp4 => self.blocks().expect("the type is a block float").decode(start, out),
         }
     }
 
@@ -114,10 +131,38 @@ impl Tensor {
         scratch
     }
 
-    /// Fills `out` with the elements from `start` on. Integers are exact, and floats are truncated.
+    /// As [`Tensor::read_f32`]. Every float is exact, and so are integers up to 2^53.
+    pub fn read_f64(&self, start: usize, out: &mut [f64]) {
+        let range = start..start + out.len();
+        match self.dtype {
+            DType::F64 => out.copy_from_slice(&self.words()[range]),
+            DType::I64 => map_into(&self.words()[range], out, |x: i64| x as f64),
+            DType::U64 => map_into(&self.words()[range], out, |x: u64| x as f64),
+            DType::I32 => map_into(&self.words::<i32>()[range], out, f64::from),
+            DType::U32 => map_into(&self.words::<u32>()[range], out, f64::from),
+            _ => with_scratch(out.len(), |scratch| map_into(self.view_f32(start, scratch), out, f64::from)),
+        }
+    }
+
+    /// As [`Tensor::read_f32`]. Every integer is exact, and floats are truncated.
+    pub fn read_i128(&self, start: usize, out: &mut [i128]) {
+        if self.dtype == DType::U64 {
+            return map_into(&self.words::<u64>()[start..][..out.len()], out, i128::from);
+        }
+        with_scratch(out.len(), |narrow| {
+            self.read_i64(start, narrow);
+            map_into(narrow, out, i128::from);
+        });
+    }
+
+    /// As [`Tensor::read_f32`]. Integers are exact, except that a `ui64` wraps around. Floats are truncated.
     pub fn read_i64(&self, start: usize, out: &mut [i64]) {
         let range = start..start + out.len();
         match self.dtype {
+            DType::I64 | DType::U64 => out.copy_from_slice(&self.words()[range]),
+            DType::F64 => map_into(&self.words()[range], out, |x: f64| x as i64),
+            DType::I16 => map_into(&self.words::<i16>()[range], out, i64::from),
+            DType::I8 => map_into(&self.words::<i8>()[range], out, i64::from),
             DType::I32 => map_into(&self.words::<i32>()[range], out, i64::from),
             DType::U32 => map_into(&self.words::<u32>()[range], out, i64::from),
             DType::U16 => map_into(&self.words::<u16>()[range], out, i64::from),
@@ -151,82 +196,6 @@ impl Tensor {
     pub fn values_mut(&mut self) -> Result<ValuesMut<'_>> {
         let dtype = self.dtype;
         ensure!(!dtype.is_block_float(), "elements of a {dtype} tensor cannot be written one by one");
-        Ok(ValuesMut { dtype, bytes: self.bytes_mut()? })
-    }
-}
-
-/// A run of elements being written, of any type but a block float.
-pub struct ValuesMut<'a> {
-    dtype: DType,
-    bytes: &'a mut [u8],
-}
-
-impl ValuesMut<'_> {
-    pub fn len(&self) -> usize {
-        self.bytes.len() / self.dtype.width()
-    }
-
-    /// The run as words as wide as an element.
-    pub fn words<W: Pod>(&mut self) -> &mut [W] {
-        cast_mut(self.bytes)
-    }
-
-    /// Rounds `values` to the element type and stores them from position `start` on.
-    pub(crate) fn store_f32(&mut self, start: usize, values: &[f32]) {
-        let out = &mut self.bytes[start * self.dtype.width()..][..values.len() * self.dtype.width()];
-        match self.dtype {
-            DType::F32 => cast_mut(out).copy_from_slice(values),
-            DType::Bf16 => map_into(values, cast_mut(out), f32_to_bf16),
-            DType::F16 => cast_mut::<f16>(out).convert_from_f32_slice(values),
-            DType::I32 => map_into(values, cast_mut(out), |x| x as i32),
-            DType::U32 => map_into(values, cast_mut(out), |x| x as u32),
-            DType::U16 => map_into(values, cast_mut(out), |x| x as u16),
-            DType::U8 => map_into(values, out, |x| x as u8),
-            DType::Bool => map_into(values, out, |x| u8::from(x != 0.0)),
-            DType::Bfp8 | DType::Bfp4 => unreachable!("`values_mut` refuses block floats"),
-        }
-    }
-
-    /// Stores `values` from position `start` on. They wrap around in an integer type.
-    pub fn store_i64(&mut self, start: usize, values: &[i64]) {
-        let out = &mut self.bytes[start * self.dtype.width()..][..values.len() * self.dtype.width()];
-        match self.dtype {
-            DType::I32 | DType::U32 => map_into(values, cast_mut(out), |x| x as u32),
-            DType::U16 => map_into(values, cast_mut(out), |x| x as u16),
-            DType::U8 => map_into(values, out, |x| x as u8),
-            DType::Bool => map_into(values, out, |x| u8::from(x != 0)),
-            _ => with_scratch(values.len(), |floats| {
-                map_into(values, floats, |x| x as f32);
-                self.store_f32(start, floats);
-            }),
-        }
-    }
-
-    /// Detaches the first `count` elements.
-    pub fn split_off(&mut self, count: usize) -> Self {
-        let (bytes, rest) = std::mem::take(&mut self.bytes).split_at_mut(count * self.dtype.width());
-        self.bytes = rest;
-        Self { dtype: self.dtype, bytes }
-    }
-
-    /// Calls `work(start, piece)` on pieces of `chunk` elements, in parallel if their `cost` each makes it worthwhile.
-    pub fn for_each_chunk(&mut self, chunk: usize, cost: usize, work: &(dyn Fn(usize, ValuesMut<'_>) + Sync)) {
-        let (dtype, width) = (self.dtype, self.dtype.width());
-        let total = self.len().saturating_mul(cost);
-        parallel::for_each_chunk(self.bytes, chunk * width, total, &|at, bytes| {
-            work(at / width, ValuesMut { dtype, bytes });
-        });
-    }
-
-    fn fill_f32(&mut self, chunk: usize, cost: usize, fill: &(dyn Fn(usize, &mut [f32]) + Sync)) {
-        self.for_each_chunk(chunk, cost, &|start, mut out| {
-            if out.dtype == DType::F32 {
-                return fill(start, cast_mut(out.bytes));
-            }
-            with_scratch(out.len(), |values| {
-                fill(start, values);
-                out.store_f32(0, values);
-            });
-        });
+        Ok(ValuesMut::new(dtype, self.bytes_mut()?))
     }
 }

@@ -95,19 +95,8 @@ impl Sorting {
 
 /// Fails unless `dtype` can tell `count` positions apart.
 pub(in crate::ops) fn check_holds_positions(dtype: DType, count: usize) -> Result<()> {
-    let bits = match dtype {
-        DType::Bool => 1,
-        DType::Bfp4 => 3,
-        DType::Bfp8 => 7,
-        DType::U8 | DType::Bf16 => 8,
-        DType::F16 => 11,
-        DType::U16 => 16,
-        DType::F32 => 24,
-        DType::I32 => 31,
-        DType::U32 => 32,
-    };
     ensure!(
-        count as u64 <= 1 << bits,
+        count as i128 - 1 <= *dtype.whole_numbers().end(),
         "returns positions among {count} elements as {dtype}, which cannot hold them all"
     );
     Ok(())

@@ -4,10 +4,13 @@ mod patches;
 #[cfg(test)]
 mod tests;
 mod weights;
+mod wide;
 
 use self::patches::Patches;
 pub use self::weights::{Filter, Order};
 use super::gemm::{Block, Epilogue, Matrix, Product, Right, Values, multiply, sums_stride};
+use super::lanes::Arithmetic;
+use super::movement::narrow;
 use super::rows::whole_rows;
 use super::unary::Unary;
 use super::window::{Axis, Fit, Window};
@@ -39,7 +42,11 @@ impl<'a> Convolution<'a> {
     pub fn run(&self, input: &Tensor, weight: &Tensor, shape: &[usize], dtype: DType) -> Result<Tensor> {
         let (window, filter) = (&self.window, &self.filter);
         window.check(input, shape, filter.outputs)?;
-        let bias = self.bias.map(|bias| bias_values(bias, filter.outputs)).transpose()?;
+        let arithmetic = Arithmetic::of_products(&[input, weight], dtype);
+        if arithmetic != Arithmetic::F32 {
+            return self.run_wide(arithmetic, input, weight, shape, dtype);
+        }
+        let bias = self.bias.map(|bias| bias_values(bias, filter.outputs)?.to_f32_vec()).transpose()?;
         let epilogue = Epilogue { bias: bias.as_deref(), activation: self.activation };
         let rounded = self.weight_dtype.map(|dtype| filter.rounded(weight, dtype)).transpose()?.flatten();
         let (values, weight) = (Values::of(input), rounded.as_deref().unwrap_or(weight));
@@ -100,11 +107,17 @@ impl<'a> Convolution<'a> {
         let (window, channels) = (&self.window, self.window.channels);
         Tensor::compute(dtype, shape, whole_rows(channels), window.tap_count(), |start, out| {
             out.fill(0.0);
-            window.fold(input, start, out, |sums, tap, values| {
-                for ((sum, value), weight) in sums.iter_mut().zip(values).zip(&weights[tap * channels..]) {
-                    *sum += value * weight;
-                }
-            });
+            window.fold(
+                #[inline(always)]
+                |start, out| input.read(start, out),
+                start,
+                out,
+                |sums, tap, values| {
+                    for ((sum, value), weight) in sums.iter_mut().zip(values).zip(&weights[tap * channels..]) {
+                        *sum += value * weight;
+                    }
+                },
+            );
             epilogue.apply(out, 0..channels);
         })
     }
@@ -119,10 +132,7 @@ impl<'a> Convolution<'a> {
         sums: &mut [f32],
     ) {
         let (window, inputs) = (&self.window, self.filter.group_inputs());
-        let origin = |axis: Axis, index: usize, tap: usize| {
-            let offset = (index + axis.before).checked_sub(tap * axis.dilation)?;
-            (offset.is_multiple_of(axis.stride) && offset / axis.stride < axis.input).then_some(offset / axis.stride)
-        };
+
         let (width, stride) = (block.columns.len(), sums_stride(block.columns.len()));
         let (mut reached, mut starts) = (Vec::new(), Vec::new());
         sums.fill(0.0);
@@ -133,7 +143,7 @@ impl<'a> Convolution<'a> {
                 starts.clear();
                 for (row, pixel) in window.pixels(block.rows.start).take(block.rows.len()).enumerate() {
                     if let [Some(z), Some(y), Some(x)] =
-                        [0, 1, 2].map(|i| origin(window.axes[i], pixel.index[i], taps[i]))
+                        [0, 1, 2].map(|i| window.axes[i].origin(pixel.index[i], taps[i]))
                     {
                         reached.push(row);
                         starts.push(window.input_pixel(pixel.image, [z, y, x]) * window.channels);
@@ -145,7 +155,9 @@ impl<'a> Convolution<'a> {
                     #[inline(always)]
                     || {
                         for (&row, part) in reached.iter().zip(part.chunks(stride)) {
-                            sums[row * stride..][..width].iter_mut().zip(part).for_each(|(sum, term)| *sum += term);
+                            for (sum, term) in sums[row * stride..][..width].iter_mut().zip(part) {
+                                *sum += term;
+                            }
                         }
                     },
                 );
@@ -155,20 +167,18 @@ impl<'a> Convolution<'a> {
 }
 
 /// One value for each output channel: the first row of `bias`, which may be padded.
-fn bias_values(bias: &Tensor, channels: usize) -> Result<Vec<f32>> {
+fn bias_values(bias: &Tensor, channels: usize) -> Result<Tensor> {
     let padded = !bias.is_empty() && bias.shape().last().is_some_and(|&width| width >= channels);
     ensure!(bias.len() == channels || padded, "a bias of {} does not fit {channels} channels", Dims(bias.shape()));
-    let mut values = vec![0.0; channels];
-    bias.read_f32(0, &mut values);
-    Ok(values)
+    narrow(&bias.unpacked()?.reshape(&[bias.len()])?, 0, 0..channels)
 }
 
-/// `bias` in the first row of a tensor of `shape`, whose other elements are 0.
+/// `bias` in the first row of a tensor of `shape`, whose other elements are 0. Block floats become bf16.
 pub fn prepare_bias(bias: &Tensor, channels: usize, shape: &[usize]) -> Result<Tensor> {
     let values = bias_values(bias, channels)?;
-    let mut prepared = Tensor::zeros(DType::F32, shape)?;
+    let mut prepared = Tensor::zeros(values.dtype(), shape)?;
     let fits = !prepared.is_empty() && shape.last().is_some_and(|&width| width >= channels);
     ensure!(fits, "a result of {} cannot hold the bias of {channels} channels", Dims(shape));
-    prepared.words_mut()?[..channels].copy_from_slice(&values);
+    prepared.bytes_mut()?[..values.bytes().len()].copy_from_slice(values.bytes());
     Ok(prepared)
 }

@@ -63,11 +63,7 @@ impl Patches<'_> {
     fn edge_start(&self, pixel: Pixel, run: &Run) -> Option<usize> {
         let mut position = [0; 3];
         for (i, axis) in self.window.axes.iter().enumerate() {
-            position[i] = axis.position(pixel.index[i], run.tap[i]);
-            if position[i] >= axis.input {
-                position[i] =
-                    self.replicate.then_some(if position[i].cast_signed() < 0 { 0 } else { axis.input - 1 })?;
-            }
+            position[i] = axis.source(pixel.index[i], run.tap[i], self.replicate)?;
         }
         Some(self.window.input_pixel(pixel.image, position) * self.window.channels + run.channel)
     }

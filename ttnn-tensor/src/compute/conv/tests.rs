@@ -56,6 +56,9 @@ fn plain_and_prepared_weights_give_the_naive_result() {
             let expected = naive(&convolution, &values(&input), &values(&weight));
             assert_close(&values(&plain), &expected, 1e-5);
 
+            let wide = convolution.run(&input, &weight, &shape, DType::F64).unwrap();
+            assert_close(&values(&wide), &expected, 1e-5);
+
             let padded_bias = prepare_bias(&bias, outputs, &[1, 1, 32, 64]).unwrap();
             convolution.bias = Some(&padded_bias);
             for prepared in [[1, 1, 6 * inputs / groups, outputs], [1, 1, 6 * inputs + 7, 64]] {

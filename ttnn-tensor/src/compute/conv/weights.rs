@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::compute::gemm::{Packed, Source, Values};
 use crate::error::{bail, ensure};
-use crate::tensor::{DType, Dims, Shape, Tensor, element_count, rows_and_columns};
+use crate::tensor::{DType, Dims, Shape, Tensor, element_count, rows_and_columns, with_word};
 
 /// The order of the rows of prepared weights, whose columns are the output channels.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub struct Filter {
 
 /// Where a tensor keeps each weight.
 #[derive(Clone, Copy)]
-enum Layout {
+pub(super) enum Layout {
     /// Output channel, input channel of its group, tap. A transposed convolution swaps the first two.
     Plain,
     /// A matrix of `width` columns, whose rows have `block` input channels for each tap.
@@ -83,14 +83,11 @@ impl Filter {
             Order::ChannelBlocks(block) => block,
         };
         let is_matrix = shape.iter().rev().skip(2).all(|&extent| extent == 1);
-        (is_matrix && width >= self.outputs && room >= channels.next_multiple_of(block)).then_some(Layout::Prepared {
-            width,
-            block,
-            dense,
-        })
+        let fits = is_matrix && width >= self.outputs && room >= channels.next_multiple_of(block);
+        fits.then_some(Layout::Prepared { width, block, dense })
     }
 
-    fn layout(&self, weight: &Tensor) -> Result<Layout> {
+    pub(super) fn layout(&self, weight: &Tensor) -> Result<Layout> {
         let (found, plain) = (weight.shape(), self.plain_shape());
         match self.prepared_layout(found) {
             _ if *found == *plain => Ok(Layout::Plain),
@@ -100,7 +97,7 @@ impl Filter {
     }
 
     /// The position of the weight from a group's `input` to its first output, and the distance to the next output's.
-    fn locate(&self, layout: Layout, group: usize, tap: usize, input: usize) -> (usize, usize) {
+    pub(super) fn locate(&self, layout: Layout, group: usize, tap: usize, input: usize) -> (usize, usize) {
         let (inputs, outputs, taps) = (self.group_inputs(), self.group_outputs(), self.taps);
         match layout {
             Layout::Plain if self.transposed => ((group * inputs + input) * outputs * taps + tap, taps),
@@ -115,26 +112,32 @@ impl Filter {
     }
 
     /// Lays plain weights out as a matrix of `shape`. If they are `mirrored`, their taps run backwards already.
+    ///
+    /// The elements keep their type, except that block floats become bf16.
     pub fn prepare(&self, weight: &Tensor, mirrored: bool, shape: &[usize]) -> Result<Tensor> {
         let plain = self.plain_shape();
         ensure!(*weight.shape() == *plain, "the weight is {}, expected {}", Dims(weight.shape()), Dims(&plain));
-        let mut prepared = Tensor::zeros(DType::F32, shape)?;
+        let weight = weight.unpacked()?;
+        let mut prepared = Tensor::zeros(weight.dtype(), shape)?;
         let Some(layout) = self.prepared_layout(shape) else {
             bail!("a result of {} cannot hold weights of {}", Dims(shape), Dims(&plain));
         };
-        let (values, out) = (Values::of(weight), prepared.words_mut::<f32>()?);
+        with_word!(weight.dtype(), |W| self.lay_out::<W>(weight.words(), mirrored, layout, prepared.words_mut()?));
+        Ok(prepared)
+    }
+
+    fn lay_out<W: Copy>(&self, plain: &[W], mirrored: bool, layout: Layout, out: &mut [W]) {
         for group in 0..self.groups {
             for input in 0..self.group_inputs() {
                 for tap in 0..self.taps {
                     let (from, step) = self.locate(Layout::Plain, group, tap, input);
                     let (to, _) = self.locate(layout, group, if mirrored { self.taps - 1 - tap } else { tap }, input);
                     for (output, out) in out[to..][..self.group_outputs()].iter_mut().enumerate() {
-                        *out = values.get(from + output * step);
+                        *out = plain[from + output * step];
                     }
                 }
             }
         }
-        Ok(prepared)
     }
 
     /// Derives something from `weight` once, for all convolutions with this filter.

@@ -8,7 +8,7 @@ use super::left::Left;
 use super::tile::Tiles;
 use super::vector::Vector;
 use crate::formats::{BLOCK, BlockFormat};
-use crate::simd::Level;
+use crate::simd::{Level, holds_rows};
 
 /// Columns in a panel of the right operand.
 pub(super) const PANEL: usize = 32;
@@ -121,8 +121,9 @@ impl Step<'_, '_> {
     pub(super) fn run<T: Stored>(self, level: Level, panel: Panel<'_, T>, wide: Option<&mut WidePanel>) {
         let (rows, depth) = (self.left.rows.len(), self.left.terms.len());
         assert!(rows > 0 && (1..=DEPTH).contains(&depth));
-        assert!(self.sums.len() >= (rows - 1) * self.sums_stride + PANEL);
-        assert!(panel.items.len() >= (depth - 1) * panel.stride + T::ROW);
+        assert!(holds_rows(self.sums, rows, self.sums_stride, PANEL));
+        assert!(holds_rows(panel.items, depth, panel.stride, T::ROW));
+        assert!(self.left.has_room());
         let mut tiles = Tiles {
             left: std::ptr::null(),
             right: panel.items.as_ptr(),
@@ -134,9 +135,10 @@ impl Step<'_, '_> {
             sums_stride: self.sums_stride,
             first: self.first,
             fetch: panel.items.as_ptr().wrapping_offset(panel.ahead).cast(),
-            fetch_stride: panel.stride * size_of::<T>(),
+            fetch_stride: panel.stride.wrapping_mul(size_of::<T>()),
         };
-        let (level, wide) = (level.min(Level::best()), wide.filter(|_| rows > FEW_ROWS));
+        let level = level.min(Level::best());
+        let wide = if rows > FEW_ROWS { wide } else { None };
         // SAFETY: the bounds are checked above, and the processor has the instructions of its best level.
         unsafe {
             #[cfg(target_arch = "x86_64")]

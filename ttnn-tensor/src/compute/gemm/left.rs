@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Source;
 use super::kernel::DEPTH;
+use crate::simd::holds_rows;
 
 /// The distance between rows of a block, in lanes. The extra cache line keeps them from competing for cache sets.
 pub(super) const LEFT_STRIDE: usize = DEPTH + 16;
@@ -25,7 +26,7 @@ pub(super) struct Left<'a> {
 impl<'a> Left<'a> {
     /// How much scratch space a block of this many rows needs.
     pub(super) fn space(rows: usize) -> usize {
-        2 * rows * LEFT_STRIDE
+        rows.checked_mul(2 * LEFT_STRIDE).expect("a block has few rows")
     }
 
     pub(super) fn new(source: &'a dyn Source, rows: Range<usize>, terms: Range<usize>, space: &'a mut [f32]) -> Self {
@@ -42,6 +43,12 @@ impl<'a> Left<'a> {
             #[cfg(target_arch = "x86_64")]
             is_paired: None,
         }
+    }
+
+    /// Whether each form has space for all of `rows`.
+    pub(super) fn has_room(&self) -> bool {
+        // The pairs have as much space as the values.
+        holds_rows(self.values, self.rows.len(), LEFT_STRIDE, LEFT_STRIDE)
     }
 
     /// The rows, [`LEFT_STRIDE`] apart.

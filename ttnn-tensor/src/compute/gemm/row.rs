@@ -6,7 +6,7 @@
 use super::kernel::{DEPTH, PANEL, Stored};
 use super::pieces;
 use super::vector::Vector;
-use crate::simd::{Level, prefetch};
+use crate::simd::{Level, holds_rows, prefetch};
 
 /// How far, in bytes, each stream is fetched ahead.
 const AHEAD: usize = 1024;
@@ -14,7 +14,7 @@ const AHEAD: usize = 1024;
 /// Writes `row` times each of some panels to `sums`. The panels begin `distance` items apart in `items`.
 pub(super) fn multiply<T: Stored>(level: Level, row: &[f32], items: &[T], distance: usize, sums: &mut [f32]) {
     let sums = sums.as_chunks_mut().0;
-    assert!(!sums.is_empty() && items.len() >= (sums.len() - 1) * distance + row.len() * T::ROW);
+    assert!(holds_rows(items, sums.len(), distance, row.len().saturating_mul(T::ROW)));
     let panels = Panels { first: items.as_ptr(), distance };
     // SAFETY: the bounds are checked above, and the processor has the instructions of its best level.
     unsafe {

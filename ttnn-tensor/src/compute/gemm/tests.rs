@@ -100,3 +100,25 @@ fn the_number_of_threads_changes_no_bit() {
     };
     assert_eq!(on(1), on(5));
 }
+
+#[test]
+#[should_panic(expected = "holds_rows")]
+fn a_stride_that_wraps_around_is_out_of_bounds() {
+    // Two strides add up to 0.
+    let stride = usize::MAX / 2 + 1;
+    row::multiply(Level::best(), &[1.0], &[0f32; PANEL], stride, &mut [0.0; 3 * PANEL]);
+}
+
+#[test]
+#[should_panic(expected = "holds_rows")]
+fn a_panel_whose_rows_wrap_around_is_out_of_bounds() {
+    let source = Matrix::new(Values::F32(&[0.0; 3]), 0, 3);
+    let mut space = vec![0.0; Left::space(1)];
+    let left = &mut Left::new(&source, 0..1, 0..3, &mut space);
+    let panel = Panel { items: &[0f32; PANEL], stride: usize::MAX / 2 + 1, ahead: 0, is_pairable: false };
+    Step { left, columns: PANEL, sums: &mut [0.0; PANEL], sums_stride: PANEL, first: true }.run(
+        Level::best(),
+        panel,
+        None,
+    );
+}

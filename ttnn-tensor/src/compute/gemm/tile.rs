@@ -102,7 +102,7 @@ impl<T: Stored> Tiles<T> {
             let left = self.left.add(row * LEFT_STRIDE);
             for k in 0..self.depth {
                 for term in 0..M::PER_LANE {
-                    M::Lanes::prefetch(self.fetch.wrapping_add((k * M::PER_LANE + term) * self.fetch_stride));
+                    M::Lanes::prefetch(self.fetch.wrapping_add(self.fetch_stride.wrapping_mul(k * M::PER_LANE + term)));
                 }
                 let mut right = [M::Lanes::splat(0.0); WIDE];
                 for (j, lanes) in right.iter_mut().enumerate() {

@@ -34,7 +34,9 @@ pub(super) fn collect(
 
 fn copy<W: Pod + Send + Sync>(from: &[W], walk: &Strided, to: &mut [W]) {
     let inner = walk.inner;
-    if let Some(axis) = walk.outer.iter().position(|step| step.stride == 1).filter(|_| inner.stride > 1) {
+    if inner.stride > 1
+        && let Some(axis) = walk.outer.iter().position(|step| step.stride == 1)
+    {
         return transpose(from, walk, axis, to);
     }
     for_each_chunk(to, TASK_BYTES / size_of::<W>(), to.len(), &|start, to| {
@@ -43,7 +45,11 @@ fn copy<W: Pod + Send + Sync>(from: &[W], walk: &Strided, to: &mut [W]) {
             match inner.stride {
                 1 => run.copy_from_slice(&from[position..][..run.len()]),
                 0 => simd::fill(run, from[position]),
-                _ => run.iter_mut().enumerate().for_each(|(index, out)| *out = from[inner.advance(position, index)]),
+                _ => {
+                    for (index, out) in run.iter_mut().enumerate() {
+                        *out = from[inner.advance(position, index)];
+                    }
+                }
             }
         });
     });

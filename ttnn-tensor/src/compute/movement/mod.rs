@@ -9,10 +9,10 @@ use smallvec::SmallVec;
 use self::copy::{TASK_BYTES, collect};
 use super::creation::full;
 use super::lanes::Scalar;
-use super::strided::{Step, Strided, dense_steps};
+use super::strided::{Step, Strided, broadcast_shape, dense_steps};
 use crate::error::{Result, bail, ensure};
 use crate::parallel::for_each_chunk;
-use crate::tensor::{DType, Dims, Shape, Tensor, resolve_axis, with_word};
+use crate::tensor::{DType, Dims, Shape, Tensor, element_count, resolve_axis, with_word};
 
 /// Dimension `i` of the result is dimension `order[i]` of `x`.
 pub fn permute(x: &Tensor, order: &[usize]) -> Result<Tensor> {
@@ -31,7 +31,7 @@ pub fn transpose(x: &Tensor, a: usize, b: usize) -> Result<Tensor> {
     permute(x, &order)
 }
 
-fn checked_axis(x: &Tensor, axis: usize) -> Result<usize> {
+pub(super) fn checked_axis(x: &Tensor, axis: usize) -> Result<usize> {
     resolve_axis(axis as i64, x.rank())
 }
 
@@ -40,8 +40,11 @@ fn checked_axis(x: &Tensor, axis: usize) -> Result<usize> {
 /// Negative bounds count from the dimension's end.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
+    /// The first entry.
     pub begin: i64,
+    /// The entry at which it stops.
     pub end: i64,
+    /// The distance between entries. It is negative if `end` comes before `begin`.
     pub step: i64,
 }
 
@@ -49,7 +52,8 @@ impl Span {
     /// The first entry and the number of entries.
     fn resolve(self, axis: usize, extent: usize) -> Result<(usize, usize)> {
         let Self { begin, end, step } = self;
-        let (size, absolute) = (extent as i64, |bound: i64| if bound < 0 { bound + extent as i64 } else { bound });
+        let size = extent as i64;
+        let absolute = |bound: i64| if bound < 0 { bound + size } else { bound };
         let (first, limit) = (absolute(begin), absolute(end));
         ensure!(step != 0, "the step in dimension {axis} is 0");
         if first == limit {
@@ -86,6 +90,31 @@ pub fn narrow(x: &Tensor, axis: usize, range: Range<usize>) -> Result<Tensor> {
 /// The spans that take the first `extents` of each dimension.
 pub(super) fn leading_spans(extents: &[usize]) -> SmallVec<[Span; 6]> {
     extents.iter().map(|&extent| Span { begin: 0, end: extent as i64, step: 1 }).collect()
+}
+
+/// Turns the order of the entries round in each of `axes`.
+pub fn reverse(x: &Tensor, axes: &[usize]) -> Result<Tensor> {
+    let mut steps = dense_steps(x.shape());
+    let mut first = 0;
+    for &axis in axes {
+        let step = &mut steps[checked_axis(x, axis)?];
+        first = step.advance(first, step.extent.saturating_sub(1));
+        step.stride = -step.stride;
+    }
+    collect(x, first, steps, x.shape())
+}
+
+/// Stretches the dimensions of 1 to those of `shape`, which may have more of them in front.
+pub fn broadcast(x: &Tensor, shape: &[usize]) -> Result<Tensor> {
+    ensure!(
+        *broadcast_shape(&[x.shape(), shape])? == *shape,
+        "cannot broadcast {} to {}",
+        Dims(x.shape()),
+        Dims(shape)
+    );
+    element_count(shape)?;
+    let walk = Strided::broadcast(x.shape(), shape);
+    collect(x, 0, walk.outer.into_iter().chain([walk.inner]), shape)
 }
 
 /// Lays `counts[i]` copies of the whole tensor along dimension `i`.
@@ -162,7 +191,11 @@ pub fn pad(x: &Tensor, padding: &[(usize, usize)], value: f32) -> Result<Tensor>
         let (from, to) = (source.words::<W>(), result.words_mut::<W>()?);
         interior.for_each_run(0, from.len(), |position, range| match interior.inner.stride {
             1 => to[position..][..range.len()].copy_from_slice(&from[range]),
-            _ => from[range].iter().enumerate().for_each(|(i, &word)| to[interior.inner.advance(position, i)] = word),
+            _ => {
+                for (index, &word) in from[range].iter().enumerate() {
+                    to[interior.inner.advance(position, index)] = word;
+                }
+            }
         });
     });
     result.cast_on_device(x.dtype())
