@@ -1,5 +1,4 @@
-//! The standard traits of generated handles. The derives of the standard library would add items that nothing uses,
-//! and a dialect has hundreds of handles to compile.
+//! The standard traits of generated handles. Each compares, hashes and prints as its one field does.
 
 use std::fmt;
 

@@ -78,7 +78,7 @@ impl<'a> Expectations<'a> {
     /// such a warning is passed on.
     pub(super) fn check(mut self, diagnostics: Vec<Diagnostic>, strictness: Strictness) -> Vec<Diagnostic> {
         let mut left = Vec::new();
-        for diagnostic in diagnostics {
+        for diagnostic in diagnostics.into_iter().flat_map(Diagnostic::into_errors) {
             diagnostic.notes().iter().for_each(|note| _ = self.meet(note));
             if self.meet(&diagnostic) || strictness == Strictness::OnlyExpected {
                 continue;

@@ -91,6 +91,7 @@ struct Parts {
     names_op: bool,
     excerpt: Option<String>,
     notes: Vec<Diagnostic>,
+    later_errors: Vec<Diagnostic>,
     cause: Option<Cause>,
 }
 
@@ -116,6 +117,7 @@ impl Diagnostic {
             names_op: false,
             excerpt: None,
             notes: Vec::new(),
+            later_errors: Vec::new(),
             cause: None,
         }))
     }
@@ -181,6 +183,13 @@ impl Diagnostic {
         self
     }
 
+    /// Adds errors that were found after this one, and are independent of it.
+    #[must_use]
+    pub fn followed_by(mut self, errors: impl IntoIterator<Item = Self>) -> Self {
+        self.0.later_errors.extend(errors);
+        self
+    }
+
     /// Says what sort of fault this is, unless it has a kind already: the first to name one is the nearest to the fault.
     #[must_use]
     pub fn with_kind(mut self, kind: ErrorKind) -> Self {
@@ -233,6 +242,8 @@ impl Diagnostic {
             self.0.excerpt = lines.excerpt(source, position);
         }
         self.0.notes = self.0.notes.into_iter().map(|note| note.with_lines(file, source, lines)).collect();
+        self.0.later_errors =
+            self.0.later_errors.into_iter().map(|error| error.with_lines(file, source, lines)).collect();
         self
     }
 
@@ -265,6 +276,17 @@ impl Diagnostic {
     pub fn notes(&self) -> &[Self] {
         &self.0.notes
     }
+
+    /// The errors that were found after this one, such as those of other functions. They are printed after it.
+    pub fn later_errors(&self) -> &[Self] {
+        &self.0.later_errors
+    }
+
+    /// This error alone, and then each of its [`later_errors`](Self::later_errors).
+    pub fn into_errors(mut self) -> impl Iterator<Item = Self> {
+        let later = std::mem::take(&mut self.0.later_errors);
+        std::iter::once(self).chain(later)
+    }
 }
 
 impl fmt::Display for Diagnostic {
@@ -276,8 +298,8 @@ impl fmt::Display for Diagnostic {
         if let Some(excerpt) = &self.0.excerpt {
             write!(f, "\n{excerpt}")?;
         }
-        for note in &self.0.notes {
-            write!(f, "\n{note}")?;
+        for next in self.0.notes.iter().chain(&self.0.later_errors) {
+            write!(f, "\n{next}")?;
         }
         Ok(())
     }

@@ -71,22 +71,15 @@ impl<'a> DefSource<'a, '_> {
     }
 }
 
-/// The step of a parameter that is shown as its type says. Neither this nor the next uses `?`, whose helpers a dialect
-/// would compile for each `T`.
+/// The step of a parameter that is shown as its type says.
 pub fn read_into<T: Parameter>(parser: &mut Parser<'_>, variable: &mut T) -> Result<bool, Diagnostic> {
-    match T::parse(parser) {
-        Ok(value) => *variable = value,
-        Err(error) => return Err(error),
-    }
+    *variable = T::parse(parser)?;
     Ok(true)
 }
 
 /// The same, for a variable that starts as `None`.
 pub fn read_some<T: Parameter>(parser: &mut Parser<'_>, variable: &mut Option<T>) -> Result<bool, Diagnostic> {
-    match T::parse(parser) {
-        Ok(value) => *variable = Some(value),
-        Err(error) => return Err(error),
-    }
+    *variable = Some(T::parse(parser)?);
     Ok(true)
 }
 
@@ -138,9 +131,10 @@ impl DefReader<'_, '_> {
             let key = self.parser.keyword()?;
             let Some(found) = unread.iter().position(|(index, _)| parameters[*index].name == key) else {
                 let names = || entries.iter().map(|(index, _)| parameters[*index].name);
-                let message = match names().any(|name| name == key) {
-                    true => format!("`{key}` is given twice"),
-                    false => format!("{} has no parameter `{key}` here{}", self.info, suggestion(key, names())),
+                let message = if names().any(|name| name == key) {
+                    format!("`{key}` is given twice")
+                } else {
+                    format!("{} has no parameter `{key}` here{}", self.info, suggestion(key, names()))
                 };
                 return Err(self.parser.error_at(start, message));
             };

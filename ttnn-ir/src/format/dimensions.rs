@@ -23,10 +23,12 @@ pub fn parse_fixed_dimensions<T: TryFrom<i64>, const N: usize>(
     allow_dynamic: bool,
 ) -> Result<[T; N], Diagnostic> {
     let start = parser.position();
-    let narrow = |size| T::try_from(size).map_err(|_| format!("{size} is out of range"));
-    let sizes = parse_dimensions(parser, allow_dynamic)?.into_iter().map(narrow).collect::<Result<Vec<T>, _>>();
-    let miscount = |sizes: Vec<T>| format!("expected {N} numbers joined by `x`, found {}", sizes.len());
-    sizes.and_then(|sizes| sizes.try_into().map_err(miscount)).map_err(|message| parser.error_at(start, message))
+    let mut sizes = Vec::new();
+    for size in parse_dimensions(parser, allow_dynamic)? {
+        sizes.push(T::try_from(size).map_err(|_| parser.error_at(start, format!("{size} is out of range")))?);
+    }
+    let count = sizes.len();
+    sizes.try_into().map_err(|_| parser.error_at(start, format!("expected {N} numbers joined by `x`, found {count}")))
 }
 
 pub fn print_fixed_dimensions<T: Copy + Into<i64>>(printer: &mut Printer<'_>, sizes: &[&T]) {

@@ -47,7 +47,9 @@ pub(super) fn read<'a, F>(elements: &[Element<F>], reader: &mut impl Reader<'a, 
         match element {
             Element::Literal { text, .. } => reader.parser().expect(text)?,
             Element::Space | Element::Newline => {}
-            Element::Field { field, .. } => drop(reader.field(field, false)?),
+            Element::Field { field, .. } => {
+                reader.field(field, false)?;
+            }
             Element::Group { then, otherwise } => {
                 let then = skip_whitespace(then);
                 let rest = if enter(then, &elements[index + 1..], reader)? { &then[1..] } else { otherwise };
@@ -118,12 +120,16 @@ pub(super) fn for_each_shown<F>(
     for element in elements {
         match element {
             Element::Group { then, otherwise } => {
-                let takes_first = anchor(then).map_or_else(|| !anchor(otherwise).is_some_and(is_present), is_present);
+                let takes_first = match anchor(then) {
+                    Some(field) => is_present(field),
+                    None => !anchor(otherwise).is_some_and(is_present),
+                };
                 for_each_shown(if takes_first { then } else { otherwise }, is_present, visit);
             }
             Element::Oilist(clauses) => {
-                let present = clauses.iter().filter(|clause| any_field(clause, is_present));
-                present.for_each(|clause| for_each_shown(clause, is_present, visit));
+                for clause in clauses.iter().filter(|clause| any_field(clause, is_present)) {
+                    for_each_shown(clause, is_present, visit);
+                }
             }
             _ => visit(element),
         }

@@ -50,7 +50,8 @@ pub(super) fn optional_attr(
     slots: &[Option<Attribute>],
     slot: usize,
 ) -> Option<Attribute> {
-    let (attr, constraint) = (slots[slot]?, info.attributes[slot].constraint);
+    let attr = slots[slot]?;
+    let constraint = info.attributes[slot].constraint;
     if !(constraint.matches)(ctx, attr) {
         ill_typed(info, Field::Attribute(slot), constraint.summary, Some(attr.display(ctx).to_string()));
     }

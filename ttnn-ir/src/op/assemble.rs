@@ -251,7 +251,11 @@ pub(super) fn build_generic(
     state.attributes.extend(attributes);
     state.operands.extend(operands);
     state.result_types.extend(result_types);
-    state.regions.extend(info.regions.iter().filter(|region| region.arity == Arity::Single).map(|_| Region::new(ctx)));
+    for field in info.regions {
+        if field.arity == Arity::Single {
+            state.regions.push(Region::new(ctx));
+        }
+    }
     let op = state.create(ctx);
     match crate::verify::structure(ctx, op, info).map_err(|error| error.for_op(ctx, op)) {
         Ok(()) => Ok(b.insert(op)),

@@ -1,6 +1,6 @@
 //! The steps by which generated code fills in an op's table.
 //!
-//! An op takes only those that it needs, which compiles faster than a literal with every field.
+//! The tables' fields are private, and an op takes only the steps that it needs.
 
 use super::info::{Interface, NamedRule};
 use super::{

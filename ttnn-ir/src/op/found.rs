@@ -1,4 +1,4 @@
-//! Finding the hooks that an op's handle implements, whether or not its options name them.
+//! Finding the hooks that a handle implements, whether or not its options name them.
 //!
 //! `Probe::<AddOp>::FOLD` is the inherent constant if `AddOp` meets that constant's bound, and otherwise the one of the
 //! trait `Absent`.
@@ -8,6 +8,9 @@ use std::marker::PhantomData;
 use super::info::{CanonicalizeFn, Check, CheckSymbols, FoldFn, FoldInPlaceFn, InferFn, NameFn, ParseFn, PrintFn};
 use super::{Fold, InferTypes, Op, OpInfo, OpSyntax, ResultNames, Verify, VerifyRegions, VerifySymbolUses};
 use crate::rewrite::Canonicalize;
+use crate::{AttrHandle, Attribute, Context, Diagnostic, Type, TypeHandle};
+
+type CheckDef<H> = fn(&Context, H) -> Result<(), Diagnostic>;
 
 #[doc(hidden)]
 pub struct Probe<O>(PhantomData<O>);
@@ -15,6 +18,9 @@ pub struct Probe<O>(PhantomData<O>);
 #[doc(hidden)]
 pub trait Absent {
     const VERIFY: Option<Check> = None;
+    const VERIFY_ATTR: Option<CheckDef<Attribute>> = None;
+    const VERIFY_TYPE: Option<CheckDef<Type>> = None;
+    const IMPLEMENTS_VERIFY: bool = false;
     const VERIFY_REGIONS: Option<Check> = None;
     const VERIFY_SYMBOL_USES: Option<CheckSymbols> = None;
     const FOLD: Option<(FoldFn, FoldInPlaceFn)> = None;
@@ -29,6 +35,21 @@ impl<O> Absent for Probe<O> {}
 #[doc(hidden)]
 impl<O: Op + Verify> Probe<O> {
     pub const VERIFY: Option<Check> = Some(|ctx, op| O::wrap(op).verify(ctx));
+}
+
+#[doc(hidden)]
+impl<A: AttrHandle + Verify> Probe<A> {
+    pub const VERIFY_ATTR: Option<CheckDef<Attribute>> = Some(|ctx, attr| A::wrap(attr).verify(ctx));
+}
+
+#[doc(hidden)]
+impl<T: TypeHandle + Verify> Probe<T> {
+    pub const VERIFY_TYPE: Option<CheckDef<Type>> = Some(|ctx, ty| T::wrap(ty).verify(ctx));
+}
+
+#[doc(hidden)]
+impl<T: Verify> Probe<T> {
+    pub const IMPLEMENTS_VERIFY: bool = true;
 }
 
 #[doc(hidden)]

@@ -50,7 +50,8 @@ impl Groups {
         let (start, len) = match self.layout {
             Layout::Fixed => (group, 1),
             Layout::Shared => {
-                let (variable, before) = (count_variable(self.fields), count_variable(&self.fields[..group]));
+                let variable = count_variable(self.fields);
+                let before = count_variable(&self.fields[..group]);
                 let share = total.checked_sub(self.fields.len() - variable)? / variable;
                 (group - before + before * share, if field.arity == Arity::Single { 1 } else { share })
             }
@@ -111,7 +112,9 @@ impl Groups {
     }
 
     fn check_segments(self, sizes: Option<&[i32]>, slot: usize, total: usize) -> Result<(), Diagnostic> {
-        let (attr, noun, groups) = (self.info.attributes[slot].name, self.noun, self.fields.len());
+        let attr = self.info.attributes[slot].name;
+        let noun = self.noun;
+        let groups = self.fields.len();
         let Some(sizes) = sizes else { bail!("requires attribute '{attr}', an array<i32> of {groups} sizes") };
         ensure!(sizes.len() == groups, "has {} in '{attr}', but {groups} {noun} groups", counted(sizes.len(), "size"));
         for (field, &size) in self.fields.iter().zip(sizes) {

@@ -47,7 +47,8 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
     fn from_attr(ctx: &Context, attr: impl Into<Attribute>) -> Result<Self, Diagnostic> {
         let mut properties = Self::default();
         let read = Self::Op::INFO.slots_from_attr(ctx, attr.into(), properties.slots_mut());
-        read.map(|()| properties).map_err(|error| error.for_op_named(Self::Op::NAME))
+        read.map_err(|error| error.for_op_named(Self::Op::NAME))?;
+        Ok(properties)
     }
 
     /// A dictionary of those that are set.
@@ -84,8 +85,14 @@ pub trait Properties: Clone + Default + Eq + Hash + Debug + Send + Sync + 'stati
     /// If one is not of its kind.
     #[doc(alias = "verifyInherentAttrs")]
     fn verify_attrs(ctx: &Context, attributes: &[NamedAttribute]) -> Result<(), Diagnostic> {
-        let mut inherent = attributes.iter().filter(|entry| Self::Op::INFO.slot_of(entry.name.value(ctx)).is_some());
-        inherent.try_for_each(|entry| Self::default().set(ctx, entry.name.value(ctx), entry.value))
+        let mut scratch = Self::default();
+        for entry in attributes {
+            let name = entry.name.value(ctx);
+            if Self::Op::INFO.slot_of(name).is_some() {
+                scratch.set(ctx, name, entry.value)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets each absent attribute that has a default, unless it is also optional.

@@ -1,9 +1,11 @@
 //! The verifier. It takes ops in MLIR's order, so that a file with several faults is refused for the same one.
 
 mod dominance;
+mod failures;
 mod table;
 mod type_rules;
 
+use failures::Failures;
 pub(crate) use table::{invariants, structure, value_types};
 pub(crate) use type_rules::{Aspect, type_list};
 
@@ -20,10 +22,14 @@ enum Step {
     LeaveBlock(Block),
     /// Takes the isolated ops directly inside this one, which MLIR leaves until last.
     Isolated(Operation),
-    Leave(Operation),
+    /// Checks the op's regions, unless there are more errors by now than this.
+    Leave(Operation, usize),
+    /// Where the steps of an isolated op end. After an error inside it, the verifier goes on from here.
+    Resume(Operation),
 }
 
-fn is_deferred(ctx: &Context, op: Operation) -> bool {
+/// Whether `op` is verified on its own, as a function is.
+fn is_unit(ctx: &Context, op: Operation) -> bool {
     op.has_flag(ctx, Flags::ISOLATED) && !op.regions(ctx).is_empty()
 }
 
@@ -31,24 +37,23 @@ impl Operation {
     /// Checks this op and all that is inside it: each op's invariants, terminators, symbols, isolation and dominance.
     ///
     /// # Errors
-    /// The first thing that is wrong.
+    /// The first thing that is wrong. Its [`later_errors`](Diagnostic::later_errors) are the first of each other
+    /// function, or other op that is isolated from above.
     pub fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
-        self.verify_all(ctx).map_err(|error| error.with_kind(crate::ErrorKind::Invalid))
-    }
-
-    fn verify_all(self, ctx: &Context) -> Result<(), Diagnostic> {
-        let mut verifier =
-            Verifier { ctx, steps: vec![Step::Enter(self)], symbol_users: Vec::new(), known_names: Vec::new() };
-        while let Some(step) = verifier.steps.pop() {
-            verifier.take(step)?;
+        let mut verifier = Verifier {
+            ctx,
+            steps: vec![Step::Resume(self), Step::Enter(self)],
+            symbol_users: Vec::new(),
+            known_names: Vec::new(),
+            failures: Failures::new(self),
+        };
+        verifier.check_ops();
+        // What a symbol names must be well formed before a use of it can be checked.
+        if verifier.failures.is_empty() {
+            verifier.check_symbol_uses();
         }
-        let mut symbols = SymbolTables::new();
-        for op in verifier.symbol_users {
-            if let Some(check) = op.info(ctx).and_then(|info| info.verify_symbol_uses) {
-                check(ctx, op, &mut symbols).map_err(|error| error.for_op(ctx, op))?;
-            }
-        }
-        dominance::verify_uses(ctx, self)
+        dominance::verify_uses(ctx, self, &mut verifier.failures);
+        verifier.failures.into_result()
     }
 }
 
@@ -58,16 +63,48 @@ struct Verifier<'c> {
     symbol_users: Vec<Operation>,
     /// By the id of an op's name, whether the context is known to allow it.
     known_names: Vec<bool>,
+    failures: Failures,
 }
 
 impl Verifier<'_> {
+    fn check_ops(&mut self) {
+        while let Some(step) = self.steps.pop() {
+            if let Err(error) = self.take(step) {
+                self.abandon_unit(error);
+            }
+        }
+    }
+
+    /// Skips what is left of the isolated op that is being verified.
+    fn abandon_unit(&mut self, error: Diagnostic) {
+        while let Some(step) = self.steps.pop() {
+            if let Step::Resume(unit) = step {
+                return self.failures.add_for_unit(unit, error);
+            }
+        }
+    }
+
+    fn check_symbol_uses(&mut self) {
+        let ctx = self.ctx;
+        let mut symbols = SymbolTables::new();
+        for &op in &self.symbol_users {
+            if let Some(check) = op.info(ctx).and_then(|info| info.verify_symbol_uses)
+                && let Err(error) = check(ctx, op, &mut symbols)
+            {
+                self.failures.add(ctx, op, error.for_op(ctx, op));
+            }
+        }
+    }
+
     fn take(&mut self, step: Step) -> Checked {
         let ctx = self.ctx;
         match step {
             Step::Enter(op) => self.enter(op).map_err(|error| error.for_op(ctx, op))?,
             Step::Continue(op) => {
                 self.steps.extend(op.next(ctx).map(Step::Continue));
-                self.steps.extend((!is_deferred(ctx, op)).then_some(Step::Enter(op)));
+                if !is_unit(ctx, op) {
+                    self.steps.push(Step::Enter(op));
+                }
             }
             Step::EnterBlock(block) => {
                 self.steps.push(Step::LeaveBlock(block));
@@ -75,11 +112,18 @@ impl Verifier<'_> {
             }
             Step::LeaveBlock(block) => terminated(ctx, block)?,
             Step::Isolated(op) => {
-                let (first, inside) = (self.steps.len(), op.regions(ctx).iter().flat_map(|region| region.ops(ctx)));
-                self.steps.extend(inside.filter(|&op| is_deferred(ctx, op)).map(Step::Enter));
+                let first = self.steps.len();
+                let inside = op.regions(ctx).iter().flat_map(|region| region.ops(ctx));
+                for unit in inside.filter(|&op| is_unit(ctx, op)) {
+                    self.steps.extend([Step::Enter(unit), Step::Resume(unit)]);
+                }
                 self.steps[first..].reverse();
             }
-            Step::Leave(op) => region_invariants(ctx, op).map_err(|error| error.for_op(ctx, op))?,
+            // The checks of regions may rely on every op inside being valid.
+            Step::Leave(op, earlier_errors) if self.failures.len() == earlier_errors => {
+                region_invariants(ctx, op).map_err(|error| error.for_op(ctx, op))?;
+            }
+            Step::Leave(..) | Step::Resume(_) => {}
         }
         Ok(())
     }
@@ -88,8 +132,9 @@ impl Verifier<'_> {
         let ctx = self.ctx;
         for &attribute in op.discardable_attrs(ctx) {
             let Some((prefix, _)) = attribute.name.value(ctx).split_once('.') else { continue };
-            let mut checks = ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute);
-            checks.try_for_each(|check| check(ctx, op, attribute))?;
+            for check in ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute) {
+                check(ctx, op, attribute)?;
+            }
         }
         let name = op.operation_name(ctx).id();
         if self.known_names.get(name) != Some(&true) {
@@ -99,13 +144,15 @@ impl Verifier<'_> {
         }
         if let Some(info) = op.info(ctx) {
             invariants(ctx, op, info)?;
-            self.symbol_users.extend(info.verify_symbol_uses.map(|_| op));
+            if info.verify_symbol_uses.is_some() {
+                self.symbol_users.push(op);
+            }
         }
         successors(ctx, op)?;
         if op.regions(ctx).is_empty() {
             return region_invariants(ctx, op);
         }
-        self.steps.extend([Step::Leave(op), Step::Isolated(op)]);
+        self.steps.extend([Step::Leave(op, self.failures.len()), Step::Isolated(op)]);
         let blocks = op.regions(ctx).iter().flat_map(|region| region.blocks(ctx));
         self.steps.extend(blocks.rev().map(|&block| Step::EnterBlock(block)));
         Ok(())
@@ -125,7 +172,9 @@ fn registered(ctx: &Context, op: Operation) -> Checked {
 
 fn region_invariants(ctx: &Context, op: Operation) -> Checked {
     let Some(info) = op.info(ctx) else { return Ok(()) };
-    info.traits.iter().try_for_each(|listed| (listed.verify_regions)(ctx, op))?;
+    for listed in info.traits {
+        (listed.verify_regions)(ctx, op)?;
+    }
     crate::interfaces::verify_regions(ctx, op)?;
     info.verify_regions.map_or(Ok(()), |check| check(ctx, op))
 }

@@ -3,8 +3,8 @@
 pub(crate) mod options;
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
-use syn::{Attribute, Expr, ExprLit, GenericArgument, Ident, Lit, Meta, PathArguments, Type};
+use quote::{quote, quote_spanned};
+use syn::{Attribute, Expr, ExprLit, GenericArgument, Ident, Lit, Meta, Path, PathArguments, Type};
 
 fn doc_lines(attrs: &[Attribute]) -> impl Iterator<Item = (&Attribute, &Expr)> {
     attrs.iter().filter_map(|attr| match &attr.meta {
@@ -67,4 +67,16 @@ pub(crate) fn local(name: &str) -> Ident {
 /// Points at `span`, but hides its locals from the author's expressions.
 pub(crate) fn hygienic(span: Span) -> Span {
     span.resolved_at(Span::mixed_site())
+}
+
+/// A constant that fails to compile if the author's struct implements `Verify`, which only its handle is asked for.
+pub(crate) fn refuse_verify_on_struct(ir: &Path, def: &Ident, handle: &Ident) -> TokenStream {
+    let message = format!("`impl Verify for {def}` would never be called: implement it for the handle, `{handle}`");
+    quote_spanned! {hygienic(def.span())=>
+        const _: () = {
+            #[allow(unused_imports)]
+            use #ir::__private::Absent as _;
+            ::core::assert!(!#ir::__private::Probe::<#def>::IMPLEMENTS_VERIFY, #message);
+        };
+    }
 }

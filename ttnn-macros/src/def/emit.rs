@@ -161,9 +161,16 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     let Def { ir, handle, .. } = def;
     let private = quote!(#ir::__private::def);
     let (name, class, doc) = (&dialect.name, handle.to_string(), doc_text(def.attrs));
-    let verify = optional(dialect.verify.map(
-        |span| quote_spanned!(hygienic(span)=> |ctx, handle| <#handle as #ir::Verify>::verify(#handle(handle), ctx)),
-    ));
+    let probed = if def.derive == Derive::Type { quote!(VERIFY_TYPE) } else { quote!(VERIFY_ATTR) };
+    let verify = match dialect.verify {
+        Some(span) => optional(Some(
+            quote_spanned!(hygienic(span)=> |ctx, handle| <#handle as #ir::Verify>::verify(#handle(handle), ctx)),
+        )),
+        None => {
+            quote!({ #[allow(unused_imports)] use #ir::__private::Absent as _; #ir::__private::Probe::<#handle>::#probed })
+        }
+    };
+    let misplaced_verify = crate::common::refuse_verify_on_struct(ir, def.ident, handle);
     let kind = if def.derive == Derive::Type { quote!(Type) } else { quote!(Attribute) };
     let parameters = (0..dialect.parameters.len()).map(|index| parameter_info(def, dialect, index));
     let syntax = syntax(def, dialect);
@@ -184,6 +191,8 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
             alias: #alias,
             visit_parts: #visit_parts,
         };
+
+        #misplaced_verify
 
         #[automatically_derived]
         impl #ir::__private::Defined for #handle {

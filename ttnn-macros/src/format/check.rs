@@ -158,7 +158,9 @@ pub(super) fn for_each_neighbour<'a, F>(
             }
             Element::Oilist(clauses) => {
                 next.extend(clauses.iter().filter_map(|clause| clause.first()));
-                clauses.iter().try_for_each(|clause| for_each_neighbour(clause, &next, can_vanish, visit))?;
+                for clause in clauses {
+                    for_each_neighbour(clause, &next, can_vanish, visit)?;
+                }
             }
             Element::Literal(_) | Element::Whitespace(_) => {}
         }

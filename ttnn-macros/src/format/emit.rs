@@ -30,15 +30,25 @@ pub(super) fn emit<F>(
     field: &dyn Fn(&F) -> (TokenStream, Spacing),
 ) -> TokenStream {
     let element = quote!(#ir::__private::format::Element);
-    Emitter { element, rules, field, wants_space: true, after_punctuation: false }.sequence(elements)
+    Emitter { element, rules, field, last: Last::WORD }.sequence(elements)
 }
 
 struct Emitter<'a, F> {
     element: TokenStream,
     rules: Rules,
     field: &'a dyn Fn(&F) -> (TokenStream, Spacing),
+    last: Last,
+}
+
+/// What the element before the next one was.
+#[derive(Clone, Copy)]
+struct Last {
     wants_space: bool,
-    after_punctuation: bool,
+    is_punctuation: bool,
+}
+
+impl Last {
+    const WORD: Self = Self { wants_space: true, is_punctuation: false };
 }
 
 impl<F> Emitter<'_, F> {
@@ -61,10 +71,10 @@ impl<F> Emitter<'_, F> {
                 quote!(Field { field: #field, space: #space, anchor: #anchor })
             }
             Element::Group { then, otherwise } => {
-                let before = (self.wants_space, self.after_punctuation);
+                let before = self.last;
                 let then = self.sequence(then);
                 if self.rules == Rules::Def {
-                    (self.wants_space, self.after_punctuation) = before;
+                    self.last = before;
                 }
                 let otherwise = self.sequence(otherwise);
                 quote!(Group { then: #then, otherwise: #otherwise })
@@ -77,23 +87,23 @@ impl<F> Emitter<'_, F> {
     }
 
     fn space_before_literal(&mut self, text: &str) -> bool {
-        let hugs = if self.after_punctuation { ">)}]," } else { "<>(){}[]," };
+        let hugs = if self.last.is_punctuation { ">)}]," } else { "<>(){}[]," };
         let is_one_of = |marks: &str| text.len() == 1 && marks.contains(text);
-        let space = self.wants_space && !is_one_of(hugs);
-        self.wants_space = !is_one_of("<({[");
-        self.after_punctuation = !starts_keyword(text);
+        let space = self.last.wants_space && !is_one_of(hugs);
+        self.last.wants_space = !is_one_of("<({[");
+        self.last.is_punctuation = !starts_keyword(text);
         space
     }
 
     fn space_before_field(&mut self, spacing: &Spacing) -> bool {
         match spacing {
             Spacing::Word => {
-                let space = self.wants_space || !self.after_punctuation;
-                (self.wants_space, self.after_punctuation) = (true, false);
+                let space = self.last.wants_space || !self.last.is_punctuation;
+                self.last = Last::WORD;
                 space
             }
             Spacing::Own => {
-                self.after_punctuation = false;
+                self.last.is_punctuation = false;
                 false
             }
             Spacing::Silent => false,
@@ -102,10 +112,10 @@ impl<F> Emitter<'_, F> {
 
     fn whitespace(&mut self, whitespace: Whitespace) -> Option<TokenStream> {
         match (whitespace, self.rules) {
-            (Whitespace::Nothing, _) => (self.wants_space, self.after_punctuation) = (false, true),
-            (Whitespace::Space, Rules::Op) => (self.wants_space, self.after_punctuation) = (false, false),
+            (Whitespace::Nothing, _) => self.last = Last { wants_space: false, is_punctuation: true },
+            (Whitespace::Space, Rules::Op) => self.last = Last { wants_space: false, is_punctuation: false },
             (Whitespace::Newline, Rules::Op) => {}
-            (_, Rules::Def) => self.wants_space = false,
+            (_, Rules::Def) => self.last.wants_space = false,
         }
         match whitespace {
             Whitespace::Nothing => None,

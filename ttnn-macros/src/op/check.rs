@@ -58,19 +58,22 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
         errors.push(error(&op.class, "the handle needs a name of its own, not that of the struct"));
         return None;
     }
-    let mut format = options.format;
-    if let Some(format) = format.take_if(|_| op.hooks.custom_format.is_some()) {
-        errors.push(error(format, "give either `format` or `custom_format`, not both"));
-    }
     traits::check(&mut op, options.traits.into_iter().flat_map(|list| list.0), errors);
     op.operand_layout = layout(&op, Kind::Operand, "SameVariadicOperandSize");
     op.result_layout = layout(&op, Kind::Result, "SameVariadicResultSize");
-    if let Some(span) = op.hooks.infer.take_if(|_| matches!(op.result_layout, Layout::Segments(_))) {
+    if let Layout::Segments(_) = op.result_layout
+        && let Some(span) = op.hooks.infer.take()
+    {
         errors.push(syn::Error::new(span, "`infer` gives one list of types, so only one result field may vary").into());
     }
-    // A format is checked against the fields, so it would repeat any mistake in them.
-    let format = format.filter(|_| !op.lacks_fields && !incomplete);
-    op.format = format.and_then(|format| errors.handle(OpFormat::check(&format, &op)));
+    match options.format {
+        Some(format) if op.hooks.custom_format.is_some() => {
+            errors.push(error(format, "give either `format` or `custom_format`, not both"));
+        }
+        // A format is checked against the fields, so it would repeat any mistake in them.
+        Some(format) if !op.lacks_fields && !incomplete => op.format = errors.handle(OpFormat::check(&format, &op)),
+        _ => {}
+    }
     Some(op)
 }
 

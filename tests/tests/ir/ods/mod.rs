@@ -1,6 +1,7 @@
 //! What an op's definition can say.
 
 mod interfaces;
+mod mistakes;
 mod nested;
 mod properties;
 mod regions;

@@ -68,9 +68,10 @@ pub(crate) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSynt
         AttrSyntax::Keyword(info, _) if let Some(integer) = attr.cast::<IntegerAttr>(ctx) => {
             let number = info.number_in(ctx, integer);
             // Of flags, MLIR writes only a lone one without quotes.
-            match info.separator.is_some() && number.count_ones() != 1 {
-                true => printer.string(info.spell(number)),
-                false => printer.keyword_or_string(info.spell(number)),
+            if info.separator.is_some() && number.count_ones() != 1 {
+                printer.string(info.spell(number));
+            } else {
+                printer.keyword_or_string(info.spell(number));
             }
         }
         AttrSyntax::Builtin(SYMBOL_NAME) if let Some(name) = attr.cast::<StringAttr>(ctx) => {
@@ -83,10 +84,13 @@ pub(crate) fn print(printer: &mut Printer<'_>, attr: Attribute, syntax: AttrSynt
 
 /// `custom<DimensionList>`, which is `[]` when empty.
 pub fn parse_dimension_list(parser: &mut Parser<'_>) -> Result<DenseI64ArrayAttr, Diagnostic> {
-    let sizes = match parser.eat("[") {
-        true => parser.expect("]").map(|()| Vec::new())?,
-        false if crate::format::at_dimension(parser) => parser.dimension_list()?,
-        false => return Err(parser.expected("a shape such as 2x3, or `[]`")),
+    let sizes = if parser.eat("[") {
+        parser.expect("]")?;
+        Vec::new()
+    } else if crate::format::at_dimension(parser) {
+        parser.dimension_list()?
+    } else {
+        return Err(parser.expected("a shape such as 2x3, or `[]`"));
     };
     Ok(DenseI64ArrayAttr::get(parser.ctx(), &sizes))
 }

@@ -114,7 +114,9 @@ impl<'c> ShownParts<'c> {
             }
         });
         for (layout, sort) in [(info.operand_layout, Sort::Operands), (info.result_layout, Sort::ResultTypes)] {
-            if let (Layout::Segments(slot), false) = (layout, format.is_ungrouped(sort)) {
+            if let Layout::Segments(slot) = layout
+                && !format.is_ungrouped(sort)
+            {
                 shown.push(slot);
             }
         }

@@ -81,9 +81,10 @@ impl Types<'_> {
     fn complete(&mut self, state: &mut OperationState) -> Result<SmallVec<[Type; 8]>, Diagnostic> {
         let operands = self.info.operand_groups();
         let results = self.info.result_groups();
-        let counts = match self.format.is_ungrouped(Sort::Operands) {
-            true => self.divide(operands, self.parts.operands.of(Part::all(Sort::Operands)).count())?,
-            false => self.store_sizes(operands, self.parts.operands.counts(Sort::Operands, operands.fields.len())),
+        let counts = if self.format.is_ungrouped(Sort::Operands) {
+            self.divide(operands, self.parts.operands.of(Part::all(Sort::Operands)).count())?
+        } else {
+            self.store_sizes(operands, self.parts.operands.counts(Sort::Operands, operands.fields.len()))
         };
         if self.format.is_ungrouped(Sort::OperandTypes) {
             let names = counts.iter().sum();

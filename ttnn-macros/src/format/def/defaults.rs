@@ -11,7 +11,8 @@ use crate::common::{hygienic, local};
 impl Parameter {
     /// An expression for its default, if it has one. `ctx` is an expression for the context.
     pub(crate) fn default_value(&self, ctx: &TokenStream) -> Option<TokenStream> {
-        let (ty, typed) = (&self.ty, local("typed"));
+        let ty = &self.ty;
+        let typed = local("typed");
         let value = match self.default.as_ref()? {
             DefaultValue::Absent => return Some(quote!(::core::option::Option::None)),
             DefaultValue::Implied(span) => quote_spanned!(*span=> <#ty as ::core::default::Default>::default()),

@@ -1,14 +1,14 @@
 //! The table of a format, and the three functions through which its interpreter reaches typed parameters.
 
 use proc_macro2::{Literal, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Ident, Path, Type};
 
 use super::{Argument, Custom, DefFormat, DefaultValue, Entry, Field, Parameter};
 use crate::common::{hygienic, local};
 use crate::format::emit::{Rules, Spacing, emit};
-use crate::format::{custom_functions, normalized};
+use crate::format::{checked_parse, custom_functions, normalized, parsed_type};
 
 impl DefFormat {
     /// A `Declared`. `data` is the type whose fields the parameters are.
@@ -18,7 +18,9 @@ impl DefFormat {
         let emitter = Emitter { ir, data, parameters, leaves: self.leaves(), source: self.source.span(), span };
         let source = normalized(&self.source, |_| None);
         let elements = emit(&self.elements, ir, Rules::Def, &|field| (emitter.field(field), Spacing::Word));
-        let (parse, print, is_default) = (emitter.parse(), emitter.print(), emitter.is_default());
+        let parse = emitter.parse();
+        let print = emitter.print();
+        let is_default = emitter.is_default();
         quote! {
             #ir::__private::format::Declared {
                 source: #source, elements: #elements, parse: #parse, print: #print, is_default: #is_default,
@@ -45,7 +47,8 @@ impl Emitter<'_> {
     }
 
     fn field(&self, field: &Field) -> TokenStream {
-        let (ir, step) = (self.ir, self.step(field));
+        let ir = self.ir;
+        let step = self.step(field);
         let listed = |variant: TokenStream, entries: &[Entry]| {
             let (indices, fields): (Vec<usize>, Vec<_>) =
                 entries.iter().map(|(index, field)| (*index, self.field(field))).unzip();
@@ -81,7 +84,8 @@ impl Emitter<'_> {
         let Self { ir, data, span, .. } = *self;
         let source = local("source");
         let variables = self.parameters.iter().enumerate().map(|(index, parameter)| {
-            let (variable, ty) = (self.variable(index), &parameter.ty);
+            let variable = self.variable(index);
+            let ty = &parameter.ty;
             let start = parameter.default_value(&quote!(#source.ctx()));
             let start = start.unwrap_or_else(|| quote!(::core::option::Option::None::<#ty>));
             quote!(let mut #variable = #start;)
@@ -91,7 +95,8 @@ impl Emitter<'_> {
             Field::Custom(custom) => self.read_custom(custom),
             _ => {
                 let index = field.bound()[0];
-                let (variable, Parameter { ty, default, .. }) = (self.variable(index), &self.parameters[index]);
+                let variable = self.variable(index);
+                let Parameter { ty, default, .. } = &self.parameters[index];
                 let read = match default {
                     None => quote!(read_some::<#ty>),
                     Some(DefaultValue::Absent) => quote!(read_some),
@@ -148,7 +153,9 @@ impl Emitter<'_> {
                     Argument::Expression(expression) => Some(quote!(#expression)),
                 });
                 let pattern = if let [only] = values.as_slice() { quote!(#only) } else { quote!((#(#values),*)) };
-                (quote_spanned!(span=> #function(parser #(, #lent)*)?), pattern)
+                let types: Vec<_> = custom.bound().map(|index| self.parameters[index].ty.to_token_stream()).collect();
+                let call = quote_spanned!(span=> #function(parser #(, #lent)*));
+                (checked_parse(ir, &function, &call, &parsed_type(&types, custom.guard), span), pattern)
             }
         };
         let absent = quote_spanned!(span=> return ::core::result::Result::Ok(false));
@@ -174,7 +181,9 @@ impl Emitter<'_> {
 
     /// A reference to a parameter that has been read.
     fn lend(&self, index: usize) -> TokenStream {
-        let (ir, variable, Parameter { name, default, .. }) = (self.ir, self.variable(index), &self.parameters[index]);
+        let ir = self.ir;
+        let variable = self.variable(index);
+        let Parameter { name, default, .. } = &self.parameters[index];
         match default {
             Some(_) => quote_spanned!(self.span=> &#variable),
             None => {
@@ -194,7 +203,8 @@ impl Emitter<'_> {
                 Field::Custom(custom) => self.print_custom(custom),
                 _ => {
                     let index = field.bound()[0];
-                    let (value, span) = (self.stored(index), self.variable(index).span());
+                    let value = self.stored(index);
+                    let span = self.variable(index).span();
                     let is_qualified = matches!(field, Field::Parameter { qualified: true, .. });
                     let method = Ident::new(if is_qualified { "print_qualified" } else { "print" }, span);
                     let ty = &self.parameters[index].ty;
@@ -231,9 +241,11 @@ impl Emitter<'_> {
     }
 
     fn is_default(&self) -> TokenStream {
-        let (data, ctx) = (self.data, local("ctx"));
+        let data = self.data;
+        let ctx = local("ctx");
         let arm = |(index, parameter): (usize, &Parameter)| {
-            let (value, index) = (self.stored(index), Literal::usize_unsuffixed(index));
+            let value = self.stored(index);
+            let index = Literal::usize_unsuffixed(index);
             Some(match parameter.default.as_ref()? {
                 DefaultValue::Absent => quote!(#index => ::core::option::Option::is_none(#value),),
                 _ => {

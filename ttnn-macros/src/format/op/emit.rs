@@ -7,13 +7,20 @@ use syn::ext::IdentExt;
 use super::implied::Implied;
 use super::{Argument, Custom, Field, OpFormat, Part};
 use crate::format::emit::{Rules, Spacing, emit};
-use crate::format::{custom_functions, normalized};
+use crate::format::{checked_parse, custom_functions, normalized, parsed_type};
 use crate::op::model::{Arity, Kind, Op};
 
 impl OpFormat {
+    /// The format on one line, with the MLIR name of each field.
+    pub(crate) fn text(&self, op: &Op<'_>) -> String {
+        let named = |name: &str| op.fields.iter().find(|field| field.ident.unraw() == name);
+        normalized(&self.source, |name| named(name).map(|field| field.name.clone()))
+    }
+
     /// A reference to an `OpFormat`.
     pub(crate) fn emit(&self, op: &Op<'_>) -> TokenStream {
-        let (ir, source) = (&op.ir, &self.source);
+        let ir = &op.ir;
+        let source = &self.source;
         let module = quote!(#ir::__private::format);
         let emitter = Emitter { op, module: &module, span: source.span() };
         let elements = emit(&self.elements, ir, Rules::Op, &|field| emitter.field(field));
@@ -23,8 +30,7 @@ impl OpFormat {
         });
         let ungrouped = self.bound.iter().filter(|part| part.member.is_none()).map(|&part| emitter.part(part));
         let assertions = self.implied.iter().filter_map(|implied| emitter.assert_buildable(implied));
-        let named = |name: &str| op.fields.iter().find(|field| field.ident.unraw() == name);
-        let source = normalized(source, |name| named(name).map(|field| field.name.clone()));
+        let source = self.text(op);
         let has_prop_dict = self.has_prop_dict;
         quote! {
             {
@@ -89,7 +95,8 @@ impl Emitter<'_> {
                 (quote!(Flag(#part)), Spacing::Silent)
             }
             Field::FunctionalType(inputs, outputs) => {
-                let (inputs, outputs) = (self.part(*inputs), self.part(*outputs));
+                let inputs = self.part(*inputs);
+                let outputs = self.part(*outputs);
                 (quote!(FunctionalType([#inputs, #outputs])), Spacing::Word)
             }
             Field::AttrDict { keyword } => (quote!(AttrDict { keyword: #keyword }), Spacing::Own),
@@ -141,6 +148,24 @@ impl Emitter<'_> {
         }
     }
 
+    /// The type that the author's parser gives for `part`.
+    fn parsed(&self, part: Part) -> TokenStream {
+        let ir = &self.op.ir;
+        let item = match (self.handle(part), part.types, part.kind) {
+            (Some(handle), ..) => quote!(#handle),
+            (None, true, _) => quote!(#ir::Type),
+            (None, _, Kind::Region) => quote!(#ir::Region),
+            (None, _, Kind::Successor) => quote!(#ir::Block),
+            (None, ..) => quote!(#ir::text::OperandName),
+        };
+        match self.op.arity(part) {
+            Arity::Single => item,
+            Arity::Optional => quote!(::core::option::Option<#item>),
+            Arity::Variadic if self.op.is_nested(part) => quote!(::std::vec::Vec<::std::vec::Vec<#item>>),
+            Arity::Variadic => quote!(::std::vec::Vec<#item>),
+        }
+    }
+
     fn store(&self, part: Part, local: &syn::Ident) -> TokenStream {
         let span = self.local_span();
         let selector = self.part(part);
@@ -161,22 +186,27 @@ impl Emitter<'_> {
 
     fn calls(&self, custom: &Custom) -> Calls {
         let span = self.local_span();
+        let ir = &self.op.ir;
+        let dictionary = quote!(::std::vec::Vec<#ir::builtin::NamedAttribute>);
         let mut calls = Calls::default();
         for (position, argument) in custom.arguments.iter().enumerate() {
             let local = format_ident!("value{position}", span = span);
             match argument {
                 Argument::Bound(part) => {
                     calls.stores.push(self.store(*part, &local));
+                    calls.types.push(self.parsed(*part));
                     calls.locals.push(local);
                     calls.shown.push(self.load(*part, Side::Printer));
                 }
                 Argument::AttrDict => {
                     calls.stores.push(quote_spanned!(span=> parts.add_dictionary(#local);));
+                    calls.types.push(dictionary.clone());
                     calls.locals.push(local);
                     calls.shown.push(quote_spanned!(span=> &parts.dictionary()));
                 }
                 Argument::PropDict => {
                     calls.stores.push(quote_spanned!(span=> parts.add_properties(parser.ctx(), &#local)?;));
+                    calls.types.push(dictionary.clone());
                     calls.locals.push(local);
                     calls.shown.push(quote_spanned!(span=> &parts.unshown()));
                 }
@@ -202,9 +232,10 @@ impl Emitter<'_> {
         let module = self.module;
         let (parse, print) = custom_functions(&custom.name, self.span);
         let prefix = (custom.name == "DimensionList").then(|| quote!(#module::));
-        let Calls { locals, stores, lent, shown } = self.calls(custom);
+        let Calls { locals, types, stores, lent, shown } = self.calls(custom);
         let pattern = if let [only] = locals.as_slice() { quote!(#only) } else { quote!((#(#locals),*)) };
-        let call = quote_spanned!(span=> #prefix #parse(parser #(, #lent)*)?);
+        let call = quote_spanned!(span=> #prefix #parse(parser #(, #lent)*));
+        let call = checked_parse(&self.op.ir, &parse, &call, &parsed_type(&types, custom.guard), span);
         let read = if custom.guard {
             quote!(let ::core::option::Option::Some(#pattern) = #call else { return ::core::result::Result::Ok(false) };)
         } else {
@@ -236,7 +267,9 @@ enum Side {
 struct Calls {
     /// What the parser returns.
     locals: Vec<syn::Ident>,
-    /// The statements that keep those.
+    /// The type of each.
+    types: Vec<TokenStream>,
+    /// The statements that keep them.
     stores: Vec<TokenStream>,
     /// The parser's arguments.
     lent: Vec<TokenStream>,

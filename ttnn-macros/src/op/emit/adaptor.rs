@@ -9,8 +9,11 @@ use crate::op::model::{Arity, Field, Kind, Op};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, .. } = op;
-    let (adaptor, base, allow) = (op.companion("Adaptor"), op.companion("AdaptorBase"), allow_lints());
-    let (base_definition, operands) = (define_base(op), op.fields_of(Kind::Operand).into_iter().map(operand_getter));
+    let adaptor = op.companion("Adaptor");
+    let base = op.companion("AdaptorBase");
+    let allow = allow_lints();
+    let base_definition = define_base(op);
+    let operands = op.fields_of(Kind::Operand).into_iter().map(operand_getter);
     let doc = format!("The fields of [`{class}`] by name, with a `V` in the place of each operand.");
     quote! {
         #base_definition
@@ -35,13 +38,15 @@ fn is_bare(op: &Op<'_>) -> bool {
 
 /// An expression for the base around `raw`.
 pub(super) fn base_around(op: &Op<'_>, raw: &Ident) -> TokenStream {
-    let (ir, base) = (&op.ir, op.companion("AdaptorBase"));
+    let ir = &op.ir;
+    let base = op.companion("AdaptorBase");
     if is_bare(op) { quote!(#ir::BareAdaptorBase(#raw, ::core::marker::PhantomData)) } else { quote!(#base(#raw)) }
 }
 
 fn define_base(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, .. } = op;
-    let (base, allow) = (op.companion("AdaptorBase"), allow_lints());
+    let base = op.companion("AdaptorBase");
+    let allow = allow_lints();
     if is_bare(op) {
         let doc = format!("The part of the adaptor of [`{class}`] that needs no operands.");
         return quote!(#[doc = #doc] #vis type #base<'a> = #ir::BareAdaptorBase<'a, #class>;);
@@ -65,12 +70,14 @@ fn define_base(op: &Op<'_>) -> TokenStream {
 }
 
 fn getter(field: &Field<'_>, output: &TokenStream, body: &TokenStream) -> TokenStream {
-    let (name, docs) = (field.ident, getter_docs(field));
+    let name = field.ident;
+    let docs = getter_docs(field);
     quote!(#docs #[inline] #[track_caller] pub fn #name(&self) -> #output { #body })
 }
 
 fn region_getter(field: &Field<'_>) -> TokenStream {
-    let (ty, index) = (&field.ty, field.index);
+    let ty = &field.ty;
+    let index = field.index;
     match field.arity {
         Arity::Variadic => getter(field, &quote!(&'a [#ty]), &quote!(self.0.regions(#index))),
         _ => getter(field, &quote!(#ty), &quote!(self.0.region(#index))),

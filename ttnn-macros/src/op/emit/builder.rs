@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::Ident;
 
-use super::{allow_lints, docs, local, option_of, plain_type};
+use super::{allow_lints, docs, local, option_of, plain_type, rustdoc};
 use crate::op::model::{Arity, Field, Kind, Layout, Op};
 
 /// Past this many arguments, named setters read better.
@@ -25,11 +25,13 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let required = op.fields.iter().filter(|field| field.is_required());
     let states = required.enumerate().map(|(position, field)| (field, format_ident!("__S{position}"))).collect();
     let emitter = Emitter { op, builder: op.companion("Builder"), states };
-    let (builder, allow) = (&emitter.builder, allow_lints());
+    let builder = &emitter.builder;
+    let allow = allow_lints();
     let module = format_ident!("{}_fields", heck::AsSnakeCase(class.to_string()).to_string());
     let (names, states): (Vec<_>, Vec<_>) = emitter.states.iter().map(|(field, state)| (field.ident, state)).unzip();
     let setters = op.fields.iter().map(|field| emitter.setters(field));
-    let (result_types, finishers) = (emitter.result_types(), emitter.finishers());
+    let result_types = emitter.result_types();
+    let finishers = emitter.finishers();
     let doc = format!("Builds [`{class}`] from fields that are set by name, in any order.");
     quote! {
         #[doc(hidden)]
@@ -58,7 +60,9 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
 /// The handle's functions `builder` and `build`.
 pub(super) fn constructors(op: &Op<'_>) -> TokenStream {
-    let (ir, builder, b) = (&op.ir, op.companion("Builder"), local("builder"));
+    let ir = &op.ir;
+    let builder = op.companion("Builder");
+    let b = local("builder");
     let start = quote!(#ir::__private::Assembly::new(<Self as #ir::Op>::INFO));
     let is_given = |field: &&Field<'_>| {
         field.is_required() || (field.arity == Arity::Variadic && field.kind != Kind::Region && field.nested.is_none())
@@ -90,7 +94,8 @@ pub(super) fn constructors(op: &Op<'_>) -> TokenStream {
 
 /// What the field's setter takes.
 pub(super) fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ir, ty) = (&op.ir, &field.ty);
+    let ir = &op.ir;
+    let ty = &field.ty;
     let item = match field.kind {
         Kind::Operand => quote!(impl #ir::IntoValue),
         Kind::Result => quote!(impl ::core::convert::Into<#ir::Type>),
@@ -107,7 +112,9 @@ pub(super) fn input_type(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
 
 /// The call that passes a `value` of the field's input type on to an assembly.
 fn store(field: &Field<'_>, value: &Ident) -> TokenStream {
-    let (ty, index, noun) = (&field.ty, field.index, field.kind.noun());
+    let ty = &field.ty;
+    let index = field.index;
+    let noun = field.kind.noun();
     let method = match (field.kind, field.arity) {
         (Kind::Attribute, _) if field.is_flag => quote!(flag),
         (Kind::Attribute, _) => quote!(plain::<#ty>),
@@ -127,7 +134,9 @@ impl Emitter<'_> {
         call: &TokenStream,
         sets: impl Fn(&Field<'_>) -> bool,
     ) -> TokenStream {
-        let (ir, builder, value) = (&self.op.ir, &self.builder, local("value"));
+        let ir = &self.op.ir;
+        let builder = &self.builder;
+        let value = local("value");
         if !self.states.iter().any(|(field, _)| sets(field)) {
             return quote!(#[inline] pub fn #name(self, #value: #input) -> Self { Self(self.0.#call, self.1) });
         }
@@ -144,21 +153,31 @@ impl Emitter<'_> {
     }
 
     fn setters(&self, field: &Field<'_>) -> TokenStream {
-        let (ty, index, value) = (&field.ty, field.index, local("value"));
+        let ty = &field.ty;
+        let index = field.index;
+        let value = local("value");
         let setter = |name: &Ident, input: &TokenStream, call: TokenStream| {
             self.setter(name, input, &call, |other| std::ptr::eq(other, field))
         };
-        let input = input_type(self.op, field);
-        let mut code = docs(field, if field.kind == Kind::Result { "Sets the type of {}." } else { "Sets {}." });
-        code.extend(setter(field.ident, &input, store(field, &value)));
+        let with_input = |method: &dyn Fn(&TokenStream) -> TokenStream| match field.kind {
+            Kind::Attribute => rustdoc::with_plain_type(self.op, field, &quote!('_), method),
+            _ => method(&input_type(self.op, field)),
+        };
+        let docs = docs(field, if field.kind == Kind::Result { "Sets the type of {}." } else { "Sets {}." });
+        let mut code = with_input(&|input| {
+            let method = setter(field.ident, input, store(field, &value));
+            quote!(#docs #method)
+        });
         if (field.arity == Arity::Optional || field.default.is_some()) && !field.is_flag {
             let doc = format!("Sets `{}`, or leaves it out.", field.name);
-            let method = match field.kind {
+            let store = match field.kind {
                 Kind::Attribute => quote!(optional_plain::<#ty>),
                 kind => format_ident!("{}s", kind.noun()).into_token_stream(),
             };
-            code.extend(quote!(#[doc = #doc]));
-            code.extend(setter(&field.method("maybe_", ""), &option_of(&input), quote!(#method(#index, #value))));
+            code.extend(with_input(&|input| {
+                let method = setter(&field.method("maybe_", ""), &option_of(input), quote!(#store(#index, #value)));
+                quote!(#[doc = #doc] #method)
+            }));
         }
         if field.kind == Kind::Attribute && !field.is_flag {
             let doc = format!("Sets `{}` to an attribute.", field.name);
@@ -170,7 +189,8 @@ impl Emitter<'_> {
 
     /// One flat list cannot say which field each type belongs to when there are segments.
     fn result_types(&self) -> Option<TokenStream> {
-        let (ir, value) = (&self.op.ir, local("value"));
+        let ir = &self.op.ir;
+        let value = local("value");
         let input = quote!(impl ::core::iter::IntoIterator<Item = impl ::core::convert::Into<#ir::Type>>);
         let name = format_ident!("result_types");
         let setter = self.setter(&name, &input, &quote!(all_results(#value)), |field| field.kind == Kind::Result);
@@ -179,12 +199,15 @@ impl Emitter<'_> {
     }
 
     fn finishers(&self) -> TokenStream {
-        let (ir, class, b) = (&self.op.ir, &self.op.class, local("builder"));
+        let ir = &self.op.ir;
+        let class = &self.op.class;
+        let b = local("builder");
         let bounds = |with_results: bool| {
             let needed = self.states.iter().filter(|(field, _)| with_results || field.kind != Kind::Result);
             needed.map(|(_, state)| quote!(#state: #ir::__private::Given,)).collect::<TokenStream>()
         };
-        let (all, inputs) = (bounds(true), bounds(false));
+        let all = bounds(true);
+        let inputs = bounds(false);
         let infer = self.op.can_infer().then(|| {
             quote! {
                 /// Makes the op at the insertion point, with the result types that follow from its other fields.

@@ -4,12 +4,18 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::{allow_lints, local};
+use crate::common::refuse_verify_on_struct;
 use crate::op::model::{Arity, Field, Kind, Op};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, def, .. } = op;
-    let (allow, b, stores) = (allow_lints(), local("builder"), op.fields.iter().map(store));
+    let allow = allow_lints();
+    let b = local("builder");
+    let stores = op.fields.iter().map(store);
+    let misplaced_verify = refuse_verify_on_struct(ir, def, class);
     quote! {
+        #misplaced_verify
+
         #allow
         impl #def {
             /// Makes the op at the insertion point, without verifying it. A region that has an owner is copied.
@@ -23,11 +29,14 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
 /// The handle's method.
 pub(super) fn to_def(op: &Op<'_>) -> TokenStream {
-    let (Op { ir, def, .. }, ctx) = (op, local("ctx"));
-    let (names, values) = (op.fields.iter().map(|field| field.ident), op.fields.iter().map(load));
-    let literal = match op.lacks_fields {
-        true => quote!(::core::unreachable!("{:?}", #ctx)),
-        false => quote!(#def { #(#names: #values),* }),
+    let Op { ir, def, .. } = op;
+    let ctx = local("ctx");
+    let names = op.fields.iter().map(|field| field.ident);
+    let values = op.fields.iter().map(load);
+    let literal = if op.lacks_fields {
+        quote!(::core::unreachable!("{:?}", #ctx))
+    } else {
+        quote!(#def { #(#names: #values),* })
     };
     quote! {
         /// Its fields as plain data, to take apart, or to change and build again.
@@ -40,7 +49,9 @@ pub(super) fn to_def(op: &Op<'_>) -> TokenStream {
 }
 
 fn store(field: &Field<'_>) -> TokenStream {
-    let (name, index, noun) = (field.ident, field.index, field.kind.noun());
+    let name = field.ident;
+    let index = field.index;
+    let noun = field.kind.noun();
     let method = match (field.kind, field.arity) {
         (Kind::Attribute, Arity::Single) => format_ident!("attr"),
         (Kind::Attribute, _) => format_ident!("optional_attr"),
@@ -52,7 +63,10 @@ fn store(field: &Field<'_>) -> TokenStream {
 }
 
 fn load(field: &Field<'_>) -> TokenStream {
-    let (name, attr_getter, index, ctx) = (field.ident, field.method("", "_attr"), field.index, local("ctx"));
+    let name = field.ident;
+    let attr_getter = field.method("", "_attr");
+    let index = field.index;
+    let ctx = local("ctx");
     match (field.kind, field.arity) {
         (Kind::Attribute, _) => quote!(Self::#attr_getter(self, #ctx)),
         _ if field.nested.is_some() => quote!(self.0.typed_nested_operands(#ctx, #index)),

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
-use super::{allow_lints, attribute_getters, builder, cpp_alias, def, getter_docs, local, option_of, plain_type};
+use super::{allow_lints, attribute_getters, builder, cpp_alias, def, getter_docs, local, option_of, rustdoc};
 use crate::common::doc_attributes;
 use crate::op::model::{Arity, Field, Kind, Op};
 
@@ -12,6 +12,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, def, name, .. } = op;
     let own_docs = doc_attributes(op.attrs);
     let origin = format!("The handle of a `{name}` op, which [`{def}`] defines.");
+    let sections = rustdoc::sections(op);
     let accessors = op.fields.iter().map(|field| match field.kind {
         Kind::Operand if field.nested.is_some() => {
             [value_getter(op, field), nested_setters(op, field)].into_iter().collect()
@@ -25,12 +26,17 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let declared = attributes.iter().map(|field| (field.ident.unraw().to_string(), field.name.as_str()));
     let names = declared.chain(op.segments().map(|(name, _)| (heck::AsSnakeCase(name).to_string(), name)));
     let names = names.map(|(rust_name, name)| name_constant(&rust_name, name));
-    let (allow, handle, as_operand) = (allow_lints(), local("handle"), as_operand(op));
-    let (constructors, to_def) = (builder::constructors(op), def::to_def(op));
+    let allow = allow_lints();
+    let handle = local("handle");
+    let as_operand = as_operand(op);
+    let constructors = builder::constructors(op);
+    let to_def = def::to_def(op);
     quote! {
         #(#own_docs)*
         #[doc = ""]
         #[doc = #origin]
+        #[doc = ""]
+        #[doc = #sections]
         #vis struct #class(#ir::__private::Access);
 
         #ir::__handle!(#class);
@@ -60,7 +66,8 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
 fn name_constant(rust_name: &str, name: &str) -> TokenStream {
     let constant = format_ident!("{}_ATTR_NAME", rust_name.to_uppercase());
-    let (doc, alias) = (format!("The MLIR name of `{rust_name}`."), format!("get{}AttrName", heck::AsPascalCase(name)));
+    let doc = format!("The MLIR name of `{rust_name}`.");
+    let alias = format!("get{}AttrName", heck::AsPascalCase(name));
     quote! {
         #[doc = #doc] #[doc(alias = #alias)]
         pub const #constant: &'static ::core::primitive::str = #name;
@@ -81,8 +88,11 @@ fn as_operand(op: &Op<'_>) -> Option<TokenStream> {
 }
 
 fn getter(op: &Op<'_>, field: &Field<'_>, output: &TokenStream, call: &TokenStream) -> TokenStream {
-    let (ir, name, ctx) = (&op.ir, field.ident, local("ctx"));
-    let (docs, alias) = (getter_docs(field), cpp_alias(field, "get", ""));
+    let ir = &op.ir;
+    let name = field.ident;
+    let ctx = local("ctx");
+    let docs = getter_docs(field);
+    let alias = cpp_alias(field, "get", "");
     quote! {
         #docs #alias #[inline] #[track_caller]
         pub fn #name(self, #ctx: &#ir::Context) -> #output { self.0.#call }
@@ -90,7 +100,11 @@ fn getter(op: &Op<'_>, field: &Field<'_>, output: &TokenStream, call: &TokenStre
 }
 
 fn value_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ir, ty, index, noun, ctx) = (&op.ir, &field.ty, field.index, field.kind.noun(), local("ctx"));
+    let ir = &op.ir;
+    let ty = &field.ty;
+    let index = field.index;
+    let noun = field.kind.noun();
+    let ctx = local("ctx");
     let typed = quote!(#ir::TypedValue<#ty>);
     let (output, method, generics) = match field.arity {
         Arity::Single => (typed, format_ident!("{noun}"), quote!(::<#ty>)),
@@ -104,18 +118,26 @@ fn value_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
 }
 
 fn part_getter(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ty, index, ctx) = (&field.ty, field.index, local("ctx"));
+    let ty = &field.ty;
+    let index = field.index;
+    let ctx = local("ctx");
     let (output, plural) = if field.arity == Arity::Variadic { (quote!(&[#ty]), "s") } else { (quote!(#ty), "") };
     let method = format_ident!("{}{plural}", field.kind.noun());
     getter(op, field, &output, &quote!(#method(#ctx, #index)))
 }
 
 fn operand_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ir, name, index, ctx, value) = (&op.ir, &field.name, field.index, local("ctx"), local("value"));
+    let ir = &op.ir;
+    let name = &field.name;
+    let index = field.index;
+    let ctx = local("ctx");
+    let value = local("value");
     let alias = cpp_alias(field, "get", "Mutable");
     if field.arity == Arity::Single {
-        let (setter, as_use) = (field.method("set_", ""), field.method("", "_use"));
-        let (set_doc, use_doc) = (format!("Replaces `{name}`."), format!("The use that `{name}` makes of its value."));
+        let setter = field.method("set_", "");
+        let as_use = field.method("", "_use");
+        let set_doc = format!("Replaces `{name}`.");
+        let use_doc = format!("The use that `{name}` makes of its value.");
         return quote! {
             #[doc = #set_doc] #[inline] #[track_caller]
             pub fn #setter(self, #ctx: &mut #ir::Context, #value: impl #ir::IntoValue) {
@@ -125,7 +147,8 @@ fn operand_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
             pub fn #as_use(self, #ctx: &#ir::Context) -> #ir::Use { self.0.operand_use(#ctx, #index) }
         };
     }
-    let (editor, doc) = (field.method("", "_mut"), format!("`{name}`, to edit."));
+    let editor = field.method("", "_mut");
+    let doc = format!("`{name}`, to edit.");
     let (output, method) = match field.arity {
         Arity::Optional => (quote!(OptionalOperandMut), quote!(optional_operand_mut)),
         _ => (quote!(OperandsMut), quote!(operands_mut)),
@@ -157,15 +180,23 @@ fn nested_setters(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
 }
 
 fn attribute(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
-    let (ir, name, ty, slot, ctx, value) = (&op.ir, &field.name, &field.ty, field.index, local("ctx"), local("value"));
+    let ir = &op.ir;
+    let name = &field.name;
+    let ty = &field.ty;
+    let slot = field.index;
+    let ctx = local("ctx");
+    let value = local("value");
     let getters = attribute_getters(op, field, &quote!(self, #ctx: &#ir::Context), &quote!(#ctx,), &quote!('_));
-    let (setter, attr_setter) = (field.method("set_", ""), field.method("set_", "_attr"));
-    let (doc, attr_doc) = (format!("Sets `{name}`."), format!("Sets `{name}` to an attribute."));
-    let (alias, attr_alias) = (cpp_alias(field, "set", ""), cpp_alias(field, "set", "Attr"));
-    let plain = plain_type(op, field, &quote!('_));
+    let setter = field.method("set_", "");
+    let attr_setter = field.method("set_", "_attr");
+    let doc = format!("Sets `{name}`.");
+    let attr_doc = format!("Sets `{name}` to an attribute.");
+    let alias = cpp_alias(field, "set", "");
+    let attr_alias = cpp_alias(field, "set", "Attr");
     let set_plain = if field.is_flag { quote!(set_flag) } else { quote!(set_plain::<#ty>) };
     let remover = (field.arity == Arity::Optional).then(|| {
-        let (remover, alias) = (field.method("remove_", "_attr"), cpp_alias(field, "remove", "Attr"));
+        let remover = field.method("remove_", "_attr");
+        let alias = cpp_alias(field, "remove", "Attr");
         let doc = format!("Removes `{name}`, and returns it.");
         quote! {
             #[doc = #doc] #alias #[inline] #[track_caller]
@@ -174,10 +205,15 @@ fn attribute(op: &Op<'_>, field: &Field<'_>) -> TokenStream {
             }
         }
     });
+    let plain_setter = rustdoc::with_plain_type(op, field, &quote!('_), |plain| {
+        quote! {
+            #[doc = #doc] #alias #[inline] #[track_caller]
+            pub fn #setter(self, #ctx: &mut #ir::Context, #value: #plain) { self.0.#set_plain(#ctx, #slot, #value) }
+        }
+    });
     quote! {
         #getters
-        #[doc = #doc] #alias #[inline] #[track_caller]
-        pub fn #setter(self, #ctx: &mut #ir::Context, #value: #plain) { self.0.#set_plain(#ctx, #slot, #value) }
+        #plain_setter
         #[doc = #attr_doc] #attr_alias #[inline] #[track_caller]
         pub fn #attr_setter(self, #ctx: &mut #ir::Context, #value: #ty) { self.0.set_attr(#ctx, #slot, #value) }
         #remover

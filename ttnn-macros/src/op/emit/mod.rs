@@ -7,6 +7,7 @@ mod builder;
 mod def;
 mod handle;
 mod properties;
+mod rustdoc;
 mod table;
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -55,7 +56,8 @@ fn option_of(ty: &TokenStream) -> TokenStream {
 
 /// The type of an attribute's plain value, as a setter takes it.
 fn plain_type(op: &Op<'_>, field: &Field<'_>, lifetime: &TokenStream) -> TokenStream {
-    let (ir, ty) = (&op.ir, &field.ty);
+    let ir = &op.ir;
+    let ty = &field.ty;
     if field.is_flag {
         return quote!(::core::primitive::bool);
     }
@@ -75,22 +77,34 @@ fn attribute_getters(
     context: &TokenStream,
     lifetime: &TokenStream,
 ) -> TokenStream {
-    let (getter, attr_getter, ty, slot) = (field.ident, field.method("", "_attr"), &field.ty, field.index);
-    let plain = plain_type(op, field, lifetime);
-    let (plain, read) = match (field.is_flag, field.may_be_absent()) {
-        (true, _) => (plain, quote!(has_attr(#context #slot))),
-        (_, true) => (option_of(&plain), quote!(optional_plain::<#ty>(#context #slot))),
-        _ => (plain, quote!(plain::<#ty>(#context #slot))),
+    let getter = field.ident;
+    let attr_getter = field.method("", "_attr");
+    let ty = &field.ty;
+    let slot = field.index;
+    let read = if field.is_flag {
+        quote!(has_attr(#context #slot))
+    } else if field.may_be_absent() {
+        quote!(optional_plain::<#ty>(#context #slot))
+    } else {
+        quote!(plain::<#ty>(#context #slot))
     };
     let (stored, read_stored) = match field.arity {
         Arity::Optional => (option_of(&quote!(#ty)), quote!(optional_attr)),
         _ => (quote!(#ty), quote!(attr)),
     };
-    let (docs, attr_docs) = (getter_docs(field), format!("`{}` as it is stored.", field.name));
-    let (alias, attr_alias) = (cpp_alias(field, "get", ""), cpp_alias(field, "get", "Attr"));
+    let docs = getter_docs(field);
+    let attr_docs = format!("`{}` as it is stored.", field.name);
+    let alias = cpp_alias(field, "get", "");
+    let attr_alias = cpp_alias(field, "get", "Attr");
+    let plain_getter = rustdoc::with_plain_type(op, field, lifetime, |plain| {
+        let output = if field.may_be_absent() && !field.is_flag { option_of(plain) } else { plain.clone() };
+        quote! {
+            #docs #alias #[inline] #[track_caller]
+            pub fn #getter(#parameters) -> #output { self.0.#read }
+        }
+    });
     quote! {
-        #docs #alias #[inline] #[track_caller]
-        pub fn #getter(#parameters) -> #plain { self.0.#read }
+        #plain_getter
         #[doc = #attr_docs] #attr_alias #[inline] #[track_caller]
         pub fn #attr_getter(#parameters) -> #stored { self.0.#read_stored(#context #slot) }
     }

@@ -8,7 +8,8 @@ use crate::op::model::{Kind, Op};
 
 pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, .. } = op;
-    let (properties, attributes) = (op.companion("Properties"), op.fields_of(Kind::Attribute));
+    let properties = op.companion("Properties");
+    let attributes = op.fields_of(Kind::Attribute);
     let count = attributes.len() + op.segments().count();
     if count == 0 {
         let doc = format!("[`{class}`] has no attributes.");
@@ -28,7 +29,8 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
         let name = format_ident!("{}", heck::AsSnakeCase(name).to_string());
         getter(quote!(#[doc = "How many values each field has."]), &name, quote!(#ir::builtin::DenseI32ArrayAttr), slot)
     });
-    let (slot, allow) = (quote!(::core::option::Option<#ir::Attribute>), allow_lints());
+    let slot = quote!(::core::option::Option<#ir::Attribute>);
+    let allow = allow_lints();
     let doc =
         format!("The attributes of [`{class}`], apart from any op. The `Properties` trait has its other methods.");
     quote! {

@@ -166,7 +166,8 @@ fn type_rule(op: &Op<'_>, rule: &TypeRule) -> TokenStream {
             quote!(#ir::__private::TypeRule::#variant(&[#(#fields),*]))
         }
         TypeRule::TypesMatchWith { from, to, derive } => {
-            let (from, to) = (reference(from), reference(to));
+            let from = reference(from);
+            let to = reference(to);
             quote!(#ir::__private::TypeRule::TypesMatchWith { from: #from, to: #to, derive: #derive })
         }
     }

@@ -1,0 +1,5 @@
+use ttnn_ir::prelude::*;
+
+dialect! { Toy { name: "toy", on_registr: |_| () } }
+
+fn main() {}

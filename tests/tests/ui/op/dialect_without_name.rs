@@ -1,0 +1,5 @@
+use ttnn_ir::prelude::*;
+
+dialect! { Toy { ops: [] } }
+
+fn main() {}
