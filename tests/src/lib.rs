@@ -2,8 +2,10 @@
 
 pub mod cpp;
 pub mod fuzzing;
+pub mod programs;
 pub mod running;
 pub mod shorthand;
+pub mod standard;
 
 use std::path::PathBuf;
 use std::process::Command;

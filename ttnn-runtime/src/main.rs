@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use ttnn_ir::Context;
 use ttnn_runtime::Kernels;
 
 fn main() -> ExitCode {
-    ttnn_runtime::cli::main(|_: &mut Context| {}, &Kernels::builtin())
+    ttnn_runtime::cli::main(ttnn_dialects::register_all, &Kernels::builtin())
 }

@@ -7,6 +7,7 @@ mod assemble;
 mod body;
 mod declare;
 mod effects;
+mod family;
 mod fold;
 mod found;
 mod groups;

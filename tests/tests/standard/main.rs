@@ -1,0 +1,6 @@
+//! The standard dialects, on their own and against MLIR 22.
+
+mod folds;
+mod random_programs;
+mod round_trips;
+mod spoiled;

@@ -1,0 +1,69 @@
+//! MLIR's standard dialects, defined with `ttnn-ir`'s public API. They read and write what `mlir-opt` 22 does.
+//!
+//! Each dialect is a module and a Cargo feature of its name. All are on by default.
+//!
+//! ```
+//! use ttnn_ir::Context;
+//! use ttnn_ir::rewrite::{Canonicalizer, Pipeline};
+//! use ttnn_ir::text::{ParseOptions, parse};
+//!
+//! let mut ctx = Context::new();
+//! ttnn_dialects::register_all(&mut ctx);
+//! let source = "
+//!     func.func @six() -> i32 {
+//!       %three = arith.constant 3 : i32
+//!       %sum = arith.addi %three, %three : i32
+//!       return %sum : i32
+//!     }";
+//! let module = parse(&mut ctx, source, &ParseOptions::new("six.mlir"))?.module;
+//! Pipeline::new().then(Canonicalizer::new()).run(&mut ctx, module)?;
+//! assert!(module.display(&ctx).to_string().contains("%c6_i32 = arith.constant 6 : i32"));
+//! # Ok::<(), ttnn_ir::Diagnostic>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "arith")]
+pub mod arith;
+
+#[cfg(feature = "cf")]
+pub mod cf;
+
+#[cfg(feature = "index")]
+pub mod index;
+
+#[cfg(feature = "math")]
+pub mod math;
+
+#[cfg(feature = "arith")]
+mod scalar;
+
+#[cfg(feature = "scf")]
+pub mod scf;
+
+#[cfg(feature = "ub")]
+pub mod ub;
+
+use ttnn_ir::Context;
+
+/// Registers every dialect whose feature is on.
+pub fn register_all(ctx: &mut Context) {
+    for register in REGISTER {
+        register(ctx);
+    }
+}
+
+const REGISTER: &[fn(&mut Context)] = &[
+    #[cfg(feature = "arith")]
+    Context::register::<arith::Arith>,
+    #[cfg(feature = "cf")]
+    Context::register::<cf::Cf>,
+    #[cfg(feature = "index")]
+    Context::register::<index::Index>,
+    #[cfg(feature = "math")]
+    Context::register::<math::Math>,
+    #[cfg(feature = "scf")]
+    Context::register::<scf::Scf>,
+    #[cfg(feature = "ub")]
+    Context::register::<ub::Ub>,
+];
