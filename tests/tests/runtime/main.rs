@@ -3,6 +3,7 @@
 mod calls;
 mod collectives;
 mod draws;
+mod every_op;
 mod faults;
 mod formats;
 mod kernels;
