@@ -43,7 +43,7 @@ fn a_dry_run_refuses_attributes_that_no_kernel_honours() {
         assert_fails(Program::new("1x1", &text).dry_run(), &["test.mlir:3:", cause]);
     };
     check(r#"matmul(%x, %x) {activation = "swoosh"}"#, "swoosh");
-    check("dropout(%x) {prob = 1.5 : f32}", "1.5");
+    check("scatter(%x, %x, %x) {dim = 0 : si32, scatter_reduce_type = #ttcore.reduce_type<std>}", "std");
 }
 
 /// `op` in a module that says nothing of a mesh.

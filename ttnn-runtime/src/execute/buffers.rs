@@ -9,7 +9,7 @@ use ttnn_ir::{Attribute, Context, Operation, Value};
 
 use super::profile::{BufferRecord, Peak};
 use crate::error::Locate;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::lower::{FunctionId, Window};
 use crate::mesh::MeshTensor;
 use crate::target::Chip;
@@ -321,7 +321,7 @@ impl Buffers {
         self.refused = Some(spec.clone());
         let banks = memory.banks(&self.chip);
         let size = spec.footprint();
-        let mut error = Error::new(format!(
+        let message = format!(
             "is out of memory in {memory}: a tensor ({spec}) takes {} B, which is {} B in each of {banks} banks, but the \
              largest free block is {} B (of {} B in a bank, {} B are allocated and {} B are free)",
             size.padded_bytes,
@@ -330,7 +330,14 @@ impl Buffers {
             shortage.bank_size,
             shortage.allocated,
             shortage.bank_size - shortage.allocated,
-        ));
+        );
+        let mut error = Error::of(ErrorKind::OutOfMemory, message)
+            .with_figure("requested_bytes", size.padded_bytes as f64)
+            .with_figure("banks", banks as f64)
+            .with_figure("bytes_per_bank", size.bytes_per_bank as f64)
+            .with_figure("largest_free_block", shortage.largest_block as f64)
+            .with_figure("allocated_bytes", shortage.allocated as f64)
+            .with_figure("bank_size", shortage.bank_size as f64);
         let mut live: Vec<_> =
             self.all.iter().filter(|it| it.block.is_some_and(|block| block.memory == memory)).collect();
         live.sort_by_key(|buffer| std::cmp::Reverse(buffer.spec.footprint().bytes_per_bank));

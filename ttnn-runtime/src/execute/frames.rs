@@ -4,7 +4,7 @@ use ttnn_ir::Operation;
 
 use super::buffers::BufferId;
 use super::{BufferIds, Execution};
-use crate::error::{Error, Locate, Result};
+use crate::error::{Error, ErrorKind, Locate, Result};
 use crate::lower::{Function, FunctionId, Slot};
 
 /// What a slot of a running function stands for.
@@ -133,7 +133,7 @@ impl<'a> Execution<'a, '_> {
     fn dead(&self, frame: &Frame<'_>, slot: Slot, index: usize) -> Error {
         let ctx = self.ctx;
         let used = format!("uses operand #{index} ({})", frame.function.specs[slot]);
-        match frame.names[slot] {
+        let error = match frame.names[slot] {
             Name::Deallocated(op) => {
                 Error::new(format!("{used} after it was deallocated")).with_note(ctx, op, "deallocated here")
             }
@@ -149,6 +149,7 @@ impl<'a> Execution<'a, '_> {
                 }
             }
             Name::Undefined | Name::Lent => Error::new(format!("{used}, which a trace capture deallocated")),
-        }
+        };
+        error.with_kind(ErrorKind::UseAfterFree).with_figure("operand", index as f64)
     }
 }

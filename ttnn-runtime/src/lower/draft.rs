@@ -127,7 +127,7 @@ impl<'a> Leaves<'a> {
         let spec = TensorSpec::new(self.ctx, ty, self.chip)?;
         ensure!(
             self.dry_run || spec.is_computable(),
-            "has a tensor whose elements only a dry run can handle: {}",
+            Unsupported: "has a tensor whose elements only a dry run can handle: {}",
             ty.display(self.ctx)
         );
         Ok(spec)

@@ -9,7 +9,7 @@ use ttnn_ir::{Context, Type};
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{BufferType, TensorLayout, TensorMemoryLayout, TraceIdAttr};
 
-use crate::error::{Error, Result, bail};
+use crate::error::{Result, bail};
 use crate::target::Chip;
 use crate::target::memory::{Footprint, MemoryKind, Paging, Spread, Width};
 use ttnn_tensor::tensor::{DType, Dims, Shape, element_count};
@@ -48,7 +48,7 @@ impl TensorSpec {
             Some(tensor) => Parts::of_tensor(ctx, tensor, chip).map_err(|error| {
                 let shape: Vec<_> =
                     tensor.shape(ctx).iter().map(|&n| if n < 0 { "?".into() } else { n.to_string() }).collect();
-                Error::new(format!("has a {} tensor that cannot be placed: {error}", shape.join("x")))
+                error.context(format_args!("has a {} tensor that cannot be placed", shape.join("x")))
             })?,
             None => Parts {
                 ty,

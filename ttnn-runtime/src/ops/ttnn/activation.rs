@@ -58,7 +58,7 @@ pub(in crate::ops) fn fused(ctx: &Context, activation: UnaryWithParamAttr) -> Re
         Kind::Square => Unary::Square,
         Kind::Tan => Unary::Tan,
         Kind::Tanh => Unary::Tanh,
-        _ => bail!("has the activation '{kind}', which is not supported"),
+        _ => bail!(Unsupported: "has the activation '{kind}', which is not supported"),
     })
 }
 
@@ -88,6 +88,6 @@ pub(in crate::ops) fn named(activation: &str) -> Result<Unary> {
         "sqrt" => Unary::Sqrt,
         "square" => Unary::Square,
         "tanh" => Unary::Tanh,
-        _ => bail!("has the activation {activation:?}, which is not supported"),
+        _ => bail!(Unsupported: "has the activation {activation:?}, which is not supported"),
     })
 }

@@ -137,7 +137,7 @@ impl Scoring {
     }
 
     pub(in crate::ops) fn training(mask_type: AttentionMaskType, dropout: f32) -> Result<Self> {
-        ensure!(dropout == 0.0, "has a 'dropout_probability' of {dropout}, but only 0 is supported");
+        ensure!(dropout == 0.0, Unsupported: "has a 'dropout_probability' of {dropout}, but only 0 is supported");
         Ok(Self { masking: Masking::Keeps, ..Self::new(None, mask_type == AttentionMaskType::Causal, None) })
     }
 
@@ -150,7 +150,7 @@ impl Scoring {
     ) -> Result<Self> {
         match self.reach {
             Reach::All => {}
-            Reach::Around(_) => bail!("has a sliding window, which is supported only in causal decoding"),
+            Reach::Around(_) => bail!(Unsupported: "has a sliding window, which is supported only in causal decoding"),
             Reach::Causal | Reach::Trailing(_) => {
                 ensure!(positions.is_some(), "is causal, but has no 'cur_pos_tensor' to say where each user is");
             }

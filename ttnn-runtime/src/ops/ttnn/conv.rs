@@ -147,7 +147,7 @@ fn weight_dtype(asked: Option<DataType>) -> Result<Option<DType>> {
     let Some(asked) = asked else { return Ok(None) };
     match target::dtype(asked) {
         Some(dtype) => Ok(Some(dtype)),
-        None => bail!("has the 'weights_dtype' {asked}, which is not supported"),
+        None => bail!(Unsupported: "has the 'weights_dtype' {asked}, which is not supported"),
     }
 }
 

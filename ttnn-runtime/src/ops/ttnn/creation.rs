@@ -83,7 +83,7 @@ impl Constant {
         check_shape("value", value.shape(ctx), types)?;
         let element = value.ty(ctx).element_type(ctx);
         let Some(stored) = stored(ctx, element) else {
-            bail!("has elements of type {}, which are not supported", element.display(ctx));
+            bail!(Unsupported: "has elements of type {}, which are not supported", element.display(ctx));
         };
         let value = Attribute::from(value);
         let inline = value.cast(ctx).map(Elements::Inline);

@@ -32,7 +32,7 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<SparseMatmulOp>()
         .decode(|op, _| {
             let activation = op.program_config().and_then(|config| config.fused_activation);
-            ensure!(activation.is_none(), "has a fused activation, which is not supported in a sparse matmul");
+            ensure!(activation.is_none(), Unsupported: "has a fused activation, which is not supported in a sparse matmul");
             Ok(Sparse { a_is_sparse: op.is_input_a_sparse(), nonzero: op.nnz() })
         })
         .per_shard(|matmul, op, run| matmul.run(op.a(), op.b(), op.sparsity(), run.dtype()));

@@ -20,7 +20,7 @@ pub(super) fn register(kernels: &mut Kernels) {
         .per_shard(|uniform, _, run| uniform.draw(run));
     kernels
         .op::<DropoutOp>()
-        .decode(|op, _| Dropout::new(op.prob(), op.scale(), op.seed(), op.use_per_device_seed()))
+        .decode(|op, _| Ok(Dropout::new(op.prob(), op.scale(), op.seed(), op.use_per_device_seed())))
         .on_mesh(|dropout, op, run| dropout.run(op.input(), run));
     kernels.op::<SamplingOp>().decode(|op, _| Ok(Seed::from(op.seed().unwrap_or(0)))).per_shard(|seed, op, run| {
         let how = Sampling { top_k: op.k(), top_p: op.p(), scale: op.temp() };
@@ -79,9 +79,8 @@ pub(in crate::ops) struct Dropout {
 }
 
 impl Dropout {
-    pub(in crate::ops) fn new(probability: f32, scale: f32, seed: u32, differs_by_chip: bool) -> Result<Self> {
-        ensure!((0.0..=1.0).contains(&probability), "the probability must lie between 0 and 1, but is {probability}");
-        Ok(Self { probability, scale, seed: seed.into(), differs_by_chip })
+    pub(in crate::ops) fn new(probability: f32, scale: f32, seed: u32, differs_by_chip: bool) -> Self {
+        Self { probability, scale, seed: seed.into(), differs_by_chip }
     }
 
     pub(in crate::ops) fn run(&self, input: &MeshTensor, run: &Run<'_>) -> Result<MeshTensor> {

@@ -10,7 +10,7 @@ use self::allocator::Allocator;
 pub use self::footprint::Footprint;
 pub(crate) use self::footprint::{Paging, Spread, Width, check_whole_tiles};
 use self::holes::Search;
-use crate::error::{Result, ensure};
+use crate::error::{Error, ErrorKind, Result};
 use crate::target::Chip;
 use ttnn_tensor::tensor::host_capacity;
 
@@ -120,13 +120,15 @@ impl DeviceMemory {
 /// Refuses at once what would otherwise fail only when the host is full. `what` is the subject of the message.
 pub(crate) fn ensure_host_holds(bytes: u64, what: &str) -> Result<()> {
     const SURELY_FITS: u64 = 64 << 20;
-    ensure!(
-        bytes <= SURELY_FITS || bytes <= host_capacity() as u64,
+    if bytes <= SURELY_FITS || bytes <= host_capacity() as u64 {
+        return Ok(());
+    }
+    let message = format!(
         "cannot run, because the host is out of memory: {what} at least {}, and the host has {}. A dry run needs none",
         Bytes(bytes),
         Bytes(host_capacity() as u64)
     );
-    Ok(())
+    Err(Error::of(ErrorKind::OutOfHostMemory, message).with_figure("requested_bytes", bytes as f64))
 }
 
 /// Displays a size in the binary unit that suits it.
