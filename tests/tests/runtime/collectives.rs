@@ -55,11 +55,11 @@ fn a_collective_must_fit_the_mesh() {
     let check = |op: &str, cause: &str| {
         assert_fails(program("2x3", "1x3xf32", &format!("{op}xf32")).dry_run(), &["test.mlir:3:", cause])
     };
-    check(&format!("all_reduce(%x) {{{SUM}, cluster_axis = 2 : ui32}} : 1x3"), "only the axes 0 and 1");
-    check("all_gather(%x) {all_gather_dim = 1 : si32, cluster_axis = 1 : ui32} : 1x6", "as 1x9, but its type says 1x6");
-    check("mesh_partition(%x) {dim = 1 : si32} : 1x1", "equal pieces for 6 chips");
-    check(&send("0, 0", "1, 1", "%x"), "neither a row nor a column");
-    check(&send("0, 0", "0, 3", "%x"), "no chip at [0, 3]");
+    check(&format!("all_reduce(%x) {{{SUM}, cluster_axis = 2 : ui32}} : 1x3"), "expected 0 or 1");
+    check("all_gather(%x) {all_gather_dim = 1 : si32, cluster_axis = 1 : ui32} : 1x6", "[1, 9]");
+    check("mesh_partition(%x) {dim = 1 : si32} : 1x1", "6 equal pieces");
+    check(&send("0, 0", "1, 1", "%x"), "column");
+    check(&send("0, 0", "0, 3", "%x"), "receiver_coord");
 }
 
 #[test]

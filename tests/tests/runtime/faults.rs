@@ -23,8 +23,8 @@ fn tt_mlir_4323_an_open_chain_keeps_its_data() {
 
 #[test]
 fn tt_mlir_2503_pairs_must_name_chips_of_the_mesh() {
-    assert_fails(permute("[[0, 2]]").run(&[&[&[1.]]]), &["test.mlir:3:", "there is no chip 2"]);
-    assert_fails(permute("[[0, 2]]").dry_run(), &["there is no chip 2"]);
+    assert_fails(permute("[[0, 2]]").run(&[&[&[1.]]]), &["test.mlir:3:", "no chip 2"]);
+    assert_fails(permute("[[0, 2]]").dry_run(), &["no chip 2"]);
 }
 
 fn early_embedding_gradient(rows: usize) -> Program {
@@ -113,7 +113,7 @@ fn tt_mlir_2675_all_reduce_needs_no_dimension_that_divides() {
     );
     let shards: &[&[f32]] = &[&[1., 2., 3.], &[10., 20., 30.]];
     assert_eq!(Program::new("1x2", &text).run(&[shards]).unwrap(), [[[11., 22., 33.]; 2]]);
-    assert_fails(reduce_scatter("1x3xf32", 1, "1x1xf32").run(&[shards]), &["test.mlir:2:", "1x3", "2 chips"]);
+    assert_fails(reduce_scatter("1x3xf32", 1, "1x1xf32").run(&[shards]), &["test.mlir:2:", "is 3", "2 equal pieces"]);
 }
 
 #[test]

@@ -130,3 +130,33 @@ fn the_layout_decides_the_element_type() {
     );
     assert_eq!(Program::new("1x1", &text).run(&[]).unwrap(), [[[256.; 2]]]);
 }
+
+#[test]
+fn an_op_that_changes_nothing_returns_its_operands_buffer() {
+    for op in [
+        "to_memory_config(%x)",
+        "to_layout(%x)",
+        "transpose(%x) {dim0 = 0 : si32, dim1 = 0 : si32}",
+        "slice_static(%x) {begins = [0 : i32, 0 : i32], ends = [2 : i32, 2 : i32], step = [1 : i32, 1 : i32]}",
+        "concat(%x) {dim = 0 : si32}",
+    ] {
+        let program = |force: bool| {
+            let body = format!("%y = {op} : 2x2xf32\ndeallocate(%x) {{force = {force}}}\nreturn %y");
+            Program::new("1x1", &format!("func main(%x: 2x2xf32)\n{body}"))
+        };
+        assert_fails(program(true).dry_run(), &["test.mlir:4:", "deallocated by force", "test.mlir:3:"]);
+        assert_eq!(program(false).dry_run().unwrap().profile().buffers().len(), 1, "{op}");
+        assert_eq!(program(false).run(&[&[&[1., 2., 3., 4.]]]).unwrap(), [[[1., 2., 3., 4.]]]);
+    }
+}
+
+#[test]
+fn a_dry_run_refuses_results_that_an_op_cannot_give() {
+    let check = |op: &str| {
+        let program = Program::new("1x1", &format!("func main(%a: 4xf32, %b: 5xf32)\n%y = {op}\nreturn %y"));
+        assert_fails(program.dry_run(), &["test.mlir:2:"]);
+    };
+    check("add(%a, %b) : 7xf32");
+    check("neg(%a) : 5xf32");
+    check("reshape(%a) {shape = [2 : i32, 2 : i32]} : 2x2xf32/tiled");
+}

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use ttnn_ir::builtin::TupleType;
 use ttnn_ir::{AttrHandle, Operation};
+use ttnn_ops::rules::{self, Fit};
 use ttnn_ops::ttcore::TopologyAttr;
 
 use super::draft::{Draft, Signature};
 use super::functions::Lowering;
-use super::program::{Action, DecodedKernel, KernelCall, Slots, Step};
-use super::{aliasing, residence};
+use super::program::{Action, DecodedKernel, Home, KernelCall, Slots, Step};
 use crate::error::Result;
 use crate::mesh::Route;
 use crate::model::{Body, Kernel, OpTypes};
@@ -41,28 +41,52 @@ impl Lowering<'_> {
         if kernel.is_some_and(|kernel| kernel.is_collective) {
             self.mesh.ensure_declared()?;
         }
-        residence::check(ctx, op, &operands, &results)?;
+        rules::check(ctx, op, [self.mesh.rows(), self.mesh.columns()])?;
         let types = OpTypes { ctx, op, operands: &operands, results: &results, mesh: self.mesh };
         let decoded = kernel.map(|kernel| decode(kernel, &types)).transpose()?;
 
+        let buffers = rules::buffers(ctx, op);
         // A user's kernel may compute anything, so it always runs, and its results get buffers of their own.
-        let is_replaced = kernel.is_some_and(|kernel| !kernel.is_builtin);
-        if !is_replaced && aliasing::is_view(ctx, op, &operands, &results) {
-            return Ok(Action::Alias(Slots::from_slice(&[0])));
+        let is_users = kernel.is_some_and(|kernel| !kernel.is_builtin);
+        if !is_users && let Some(sources) = viewed_operands(&buffers, results.len()) {
+            return Ok(Action::Alias(sources));
         }
         let mut call = KernelCall::allocating(operands, &results);
         call.kernel = decoded;
-        call.ignores_ones = !is_replaced;
-        call.writes = aliasing::written(ctx, op);
-        call.frees = aliasing::consumed(ctx, op, &call.operand_specs);
-        if !is_replaced {
-            call.homes = aliasing::homes(ctx, op, &call.operand_specs, &results);
+        call.writes = buffers.written().into();
+        call.frees = buffers.freed();
+        call.ignores_ones = rules::fit(ctx, op) != Fit::Exact;
+        if !is_users {
+            let home = |(index, result)| home(buffers.home(index), &call.operand_specs, result);
+            call.homes = results.iter().enumerate().map(home).collect();
         }
         // Such a kernel may hand its operand's data on.
         if kernel.is_some_and(|kernel| matches!(kernel.body, Body::Mesh(_))) {
             call.host_bytes = 0;
         }
         Ok(Action::Kernel(call))
+    }
+}
+
+/// The operand that each result is a view of, if that leaves the op nothing to do.
+fn viewed_operands(buffers: &rules::Buffers, results: usize) -> Option<Slots> {
+    if results == 0 || !buffers.written().is_empty() || buffers.freed().is_some() {
+        return None;
+    }
+    let viewed = |result| match buffers.home(result) {
+        rules::Home::View(operand) => Some(operand),
+        _ => None,
+    };
+    (0..results).map(viewed).collect()
+}
+
+/// Where a result lives that the kernel computes. The rule cannot know how much of each bank a tensor takes.
+fn home(by_rule: rules::Home, operands: &[TensorSpec], result: &TensorSpec) -> Home {
+    let fits = |operand: usize| operands[operand].footprint().bytes_per_bank == result.footprint().bytes_per_bank;
+    match by_rule {
+        rules::Home::View(operand) | rules::Home::Updated(operand) => Home::Operand(operand),
+        rules::Home::Within(operand) if fits(operand) => Home::Within(operand),
+        rules::Home::Within(_) | rules::Home::Own => Home::OwnBuffer,
     }
 }
 

@@ -48,7 +48,8 @@ impl Missing {
         }
         causes.extend(declared.iter().map(|&&(_, callee)| format!("'{}' has no body", name_of(ctx, callee))));
         let mut error =
-            Error::of(ErrorKind::Unsupported, format!("cannot run: {}. A dry run needs no kernels", causes.join("; "))).at(ctx, first);
+            Error::of(ErrorKind::Unsupported, format!("cannot run: {}. A dry run needs no kernels", causes.join("; ")))
+                .at(ctx, first);
         for (name, &(op, count)) in self.kernels.iter().filter(|(_, (op, count))| *op != first || *count > 1) {
             let others = if count > 1 { format!(", and {} more times", count - 1) } else { String::new() };
             error = error.with_note(ctx, op, format!("'{name}' is used here{others}"));

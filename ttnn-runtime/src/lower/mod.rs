@@ -1,6 +1,5 @@
 //! Lowers a function to the steps that the executor runs.
 
-mod aliasing;
 mod control;
 mod draft;
 pub(crate) mod entry;
@@ -8,7 +7,6 @@ mod functions;
 mod kernel;
 mod missing;
 mod program;
-mod residence;
 mod target;
 mod window;
 

@@ -112,8 +112,8 @@ pub(crate) struct KernelCall {
     pub operand_specs: Box<[TensorSpec]>,
     /// The indices of the operands that it updates in place.
     pub writes: Slots,
-    /// Where each result lives, if some result does not get a buffer of its own.
-    pub homes: Box<[Home]>,
+    /// Where each result lives. Those past the end get buffers of their own.
+    pub homes: SmallVec<[Home; 1]>,
     /// An operand whose buffer the op frees when it is done.
     pub frees: Option<usize>,
     /// Whether block floats are encoded as the device does it.
@@ -130,7 +130,7 @@ impl KernelCall {
         Self {
             kernel: None,
             writes: Slots::new(),
-            homes: Box::default(),
+            homes: SmallVec::new(),
             frees: None,
             on_device: operand_specs.iter().find(|spec| spec.is_tensor()).is_some_and(TensorSpec::on_device),
             ignores_ones: false,

@@ -8,5 +8,5 @@ mod system;
 pub(crate) use self::mesh::Wiring;
 pub use self::mesh::{Mesh, MeshAxis};
 pub use self::spec::TensorSpec;
-pub(crate) use self::spec::{Place, dtype};
+pub(crate) use self::spec::dtype;
 pub use self::system::{Chip, System};

@@ -32,13 +32,11 @@ struct Parts {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Place {
+enum Place {
     /// A device, a semaphore, a trace id or the like.
     NoTensor,
     Host,
     Device(MemoryKind),
-    /// The type has no layout. It is accounted in DRAM, and accepted where a host tensor is needed too.
-    Unstated,
 }
 
 impl TensorSpec {
@@ -91,7 +89,6 @@ impl TensorSpec {
     pub fn memory(&self) -> Option<MemoryKind> {
         match self.0.place {
             Place::Device(memory) => Some(memory),
-            Place::Unstated => Some(MemoryKind::Dram),
             Place::Host | Place::NoTensor => None,
         }
     }
@@ -106,20 +103,12 @@ impl TensorSpec {
         self.0.paging.tile.is_some()
     }
 
-    pub(crate) fn place(&self) -> Place {
-        self.0.place
-    }
-
     pub(crate) fn is_tensor(&self) -> bool {
         self.0.place != Place::NoTensor
     }
 
     pub(crate) fn is_computable(&self) -> bool {
         self.0.dtype.is_some()
-    }
-
-    pub(crate) fn paging(&self) -> &Paging {
-        &self.0.paging
     }
 
     /// The room that it takes in its memory. For a host tensor, what it would take in DRAM.
@@ -163,7 +152,8 @@ impl Parts {
         let layout = TensorLayout::of(ctx, tensor);
         let (dtype, width) = elements(ctx, tensor.element_type(ctx), layout.and_then(|layout| layout.data_type))?;
         let mut paging = Paging { width, tile: None, spread: Spread::Interleaved };
-        let mut place = Place::Unstated;
+        // Without a layout, a tensor lies in rows in DRAM.
+        let mut place = Place::Device(MemoryKind::Dram);
         if let Some(layout) = layout {
             paging.tile = layout.tile.map(|tile| tile.map(|side| side.max(1) as u64));
             paging.spread = spread(&layout, paging.tile);

@@ -41,7 +41,8 @@ fn run(program: &Program, case: &Case) -> Result<Vec<Vec<Vec<f32>>>> {
 fn is_close(found: &[f32], expected: &[f32]) -> bool {
     let fits = expected.len() == 1 || expected.len() == found.len();
     let mut pairs = found.iter().zip(expected.iter().cycle());
-    fits && pairs.all(|(found, expected)| found == expected || (found - expected).abs() <= 2e-5 * found.abs().clamp(1., 100.))
+    fits && pairs
+        .all(|(found, expected)| found == expected || (found - expected).abs() <= 2e-5 * found.abs().clamp(1., 100.))
 }
 
 /// What is wrong with the case, if anything.

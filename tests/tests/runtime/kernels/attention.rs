@@ -67,7 +67,7 @@ fn update_cache_takes_a_row_for_each_user_from_its_offset_on() {
         )
     };
     assert_fails(update(&cache, 4.0, 1), &["cache position 4 is out of range"]);
-    assert_fails(update(&cache, 3.0, 2), &["2 users", "from row 2", "has 3 rows"]);
+    assert_fails(update(&cache, 3.0, 2), &["batch_offset", "is 4, expected at most 3"]);
     let found = update(&cache, 3.0, 1).unwrap();
     for user in 0..2 {
         for head in 0..2 {
@@ -95,6 +95,6 @@ fn attention_refuses_what_it_cannot_honour() {
     };
     refuses("sdpa_fw", "dropout_probability = 0.5 : f32", "only 0 is supported");
     let (decode, bare) = ("scaled_dot_product_attention_decode", "operandSegmentSizes = array<i32: 1, 1, 1, 0, 0, 0>");
-    refuses(decode, bare, "no 'cur_pos_tensor'");
+    refuses(decode, bare, "`cur_pos_tensor` is missing");
     refuses(decode, &format!("{bare}, is_causal = false, sliding_window_size = 2 : ui32"), "only in causal decoding");
 }

@@ -14,7 +14,7 @@ use ttnn_tensor::tensor::{DType, Tensor};
 use super::activation::fused;
 use super::attributes::{count, counts, extents};
 use super::window::{Edges, Sliding};
-use crate::error::{Result, bail};
+use crate::error::{Result, bail, ensure};
 use crate::model::{Kernels, OpTypes, ShardRun};
 use crate::target::{self, TensorSpec};
 
@@ -62,11 +62,11 @@ pub(super) fn register(kernels: &mut Kernels) {
         .per_shard(|layout, op, run| layout.prepare(op.weight_tensor(), run));
     kernels
         .op::<PrepareConv2dBiasOp>()
-        .decode(|op, _| count("out_channels", op.out_channels()))
+        .decode(|op, _| bias_channels(op.bias_tensor(), op.out_channels()))
         .per_shard(|&channels, op, run| prepare_bias(op.bias_tensor(), channels, run.shape())?.cast(run.dtype()));
     kernels
         .op::<PrepareConvTranspose2dBiasOp>()
-        .decode(|op, _| count("out_channels", op.out_channels()))
+        .decode(|op, _| bias_channels(op.bias_tensor(), op.out_channels()))
         .per_shard(|&channels, op, run| prepare_bias(op.bias_tensor(), channels, run.shape())?.cast(run.dtype()));
 }
 
@@ -141,6 +141,11 @@ fn filter(inputs: i32, outputs: i32, groups: i32, kernel: &[i32], order: Order) 
     let inputs = count("in_channels", inputs)?;
     let outputs = count("out_channels", outputs)?;
     Filter::new(inputs, outputs, count("groups", groups)?, &counts("kernel_size", kernel)?, order)
+}
+
+fn bias_channels(bias: &TensorSpec, channels: i32) -> Result<usize> {
+    ensure!(bias.element_count() > 0, "has an empty bias");
+    count("out_channels", channels)
 }
 
 fn weight_dtype(asked: Option<DataType>) -> Result<Option<DType>> {

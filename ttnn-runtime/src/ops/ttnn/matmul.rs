@@ -11,7 +11,6 @@ use super::activation::{fused, named};
 use super::attributes::count;
 use crate::error::{Result, ensure};
 use crate::model::Kernels;
-use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -38,7 +37,7 @@ pub(super) fn register(kernels: &mut Kernels) {
         .per_shard(|matmul, op, run| matmul.run(op.a(), op.b(), op.sparsity(), run.dtype()));
     kernels
         .op::<TopKRouterGptOp>()
-        .decode(|op, _| chosen_experts(op.k().into(), op.num_experts().into(), op.weight()))
+        .decode(|op, _| count("k", op.k()))
         .per_shard(|&chosen, op, _| route(op.input(), op.weight(), op.bias(), chosen));
 }
 
@@ -88,11 +87,4 @@ impl Sparse {
         }
         sparse_matmul(a, b, sparsity, self.a_is_sparse, dtype)
     }
-}
-
-/// How many experts a router chooses for each token.
-pub(in crate::ops) fn chosen_experts(k: i64, experts: i64, weight: &TensorSpec) -> Result<usize> {
-    let experts = count("num_experts", experts)?;
-    ensure!(weight.shape().last() == Some(&experts), "has a weight that is not for {experts} experts");
-    count("k", k)
 }

@@ -6,7 +6,7 @@ use ttnn_ops::ttnn::{
 };
 use ttnn_tensor::compute::movement::{Span, bitcast, concat, pad, permute, repeat, repeat_interleave, slice};
 use ttnn_tensor::compute::rows::integers;
-use ttnn_tensor::tensor::{Shape, Tensor};
+use ttnn_tensor::tensor::{Dims, Shape, Tensor};
 
 use super::attributes::{axis, counts};
 use crate::error::{Result, ensure};
@@ -49,7 +49,7 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<SliceDynamicOp>()
         .decode(|op, _| DynamicSlice::new(op.input(), op.begins(), op.ends(), op.step()))
-        .per_shard(|slice, op, _| slice.run(op.input(), op.begins(), op.ends()));
+        .per_shard(|slice, op, run| slice.run(op.input(), op.begins(), op.ends(), run.shape()));
 }
 
 /// The order of the dimensions of `input` with two of them swapped.
@@ -116,7 +116,22 @@ impl DynamicSlice {
         Ok(Self { steps })
     }
 
-    pub(in crate::ops) fn run(&self, input: &Tensor, begins: &Tensor, ends: &Tensor) -> Result<Tensor> {
-        slice(input, &spans(&integers(begins), &integers(ends), &self.steps))
+    pub(in crate::ops) fn run(
+        &self,
+        input: &Tensor,
+        begins: &Tensor,
+        ends: &Tensor,
+        shape: &[usize],
+    ) -> Result<Tensor> {
+        let begins = integers(begins);
+        let ends = integers(ends);
+        let taken = slice(input, &spans(&begins, &ends, &self.steps))?;
+        ensure!(
+            taken.shape() == shape,
+            OutOfRange: "takes {} elements from {begins:?} to {ends:?}, but its type says {}",
+            Dims(taken.shape()),
+            Dims(shape)
+        );
+        Ok(taken)
     }
 }

@@ -9,14 +9,14 @@ use ttnn_tensor::compute::binary::{Binary, binary};
 use ttnn_tensor::compute::channel_norm::{ChannelNorm, Moments, update_running};
 use ttnn_tensor::compute::norm::{Gathered, Kind, Norm, centred_statistics, statistics};
 use ttnn_tensor::compute::softmax::{softmax, unstable_softmax};
-use ttnn_tensor::tensor::{DType, Dims, Tensor, resolve_axis};
+use ttnn_tensor::tensor::{DType, Tensor, resolve_axis};
 
 use super::activation::named;
 use super::attributes::count;
-use crate::error::{Result, ensure};
+use crate::error::Result;
 use crate::mesh::MeshTensor;
 use crate::model::{Kernels, Run, ShardRun};
-use crate::target::{MeshAxis, TensorSpec};
+use crate::target::MeshAxis;
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -71,10 +71,7 @@ fn register_split_row_norms(kernels: &mut Kernels) {
     );
     kernels
         .op::<DistributedRMSNormOp>()
-        .decode(|op, _| {
-            check_residual(op.residual(), op.input())?;
-            Ok(SplitNorm::new(Kind::Rms, op.epsilon(), op.cluster_axis()))
-        })
+        .decode(|op, _| Ok(SplitNorm::new(Kind::Rms, op.epsilon(), op.cluster_axis())))
         .collective(|norm, op, run| {
             let Some(residual) = op.residual() else { return norm.run(op.input(), [None, op.weight(), None], run) };
             // The library's kernel leaves the sum in the residual's buffer.
@@ -127,18 +124,6 @@ impl Softmax {
             Self::UnstableRows => unstable_softmax(input, dtype),
         }
     }
-}
-
-fn check_residual(residual: Option<&TensorSpec>, input: &TensorSpec) -> Result<()> {
-    if let Some(residual) = residual.map(TensorSpec::shape) {
-        ensure!(
-            residual == input.shape(),
-            "the residual is {}, but the input is {}",
-            Dims(residual),
-            Dims(input.shape())
-        );
-    }
-    Ok(())
 }
 
 /// A norm of rows that are split along a mesh axis.

@@ -76,7 +76,7 @@ impl Paging {
     }
 
     /// `shape` as one matrix. Each of its own matrices is padded to whole tiles first.
-    pub(crate) fn padded_matrix(&self, shape: &[usize]) -> [u64; 2] {
+    fn padded_matrix(&self, shape: &[usize]) -> [u64; 2] {
         let [tile_height, tile_width] = self.tile.unwrap_or([1, 1]);
         let mut extents = shape.iter().rev().map(|&extent| extent as u64);
         let width = round_up(extents.next().unwrap_or(1), tile_width);
@@ -125,19 +125,6 @@ impl Paging {
             bytes_per_bank: round_up(units.div_ceil(banks).saturating_mul(unit_bytes), chip.dram_alignment),
         })
     }
-}
-
-/// Refuses a shard of a tiled tensor that is not made of whole tiles.
-pub(crate) fn check_whole_tiles(shard: [u64; 2], tile: [u64; 2]) -> Result<()> {
-    ensure!(
-        shard[0].is_multiple_of(tile[0]) && shard[1].is_multiple_of(tile[1]),
-        "the shards of a tiled tensor must be multiples of {}x{}, but they are {}x{}",
-        tile[0],
-        tile[1],
-        shard[0],
-        shard[1]
-    );
-    Ok(())
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use std::fmt;
 
 use self::allocator::Allocator;
 pub use self::footprint::Footprint;
-pub(crate) use self::footprint::{Paging, Spread, Width, check_whole_tiles};
+pub(crate) use self::footprint::{Paging, Spread, Width};
 use self::holes::Search;
 use crate::error::{Error, ErrorKind, Result};
 use crate::target::Chip;
