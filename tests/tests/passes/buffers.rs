@@ -21,6 +21,17 @@ fn negations(text: &str) -> usize {
 }
 
 #[test]
+fn an_unknown_function_may_write_its_argument() {
+    let text = "func.func private @mutate(!T)
+        func main(%a: T)
+          %first = neg(%a) : T
+          func.call(%first) {callee = @mutate}
+          %second = neg(%a) : T
+          return %second";
+    assert_eq!(negations(text), 2);
+}
+
+#[test]
 fn a_known_function_is_looked_into() {
     let program = |body: &str| {
         format!(
@@ -38,6 +49,19 @@ fn a_known_function_is_looked_into() {
     assert_eq!(negations(&program("copy(%x, %p)")), 2);
     assert_eq!(negations(&program("deallocate(%p)")), 2);
     assert_eq!(negations(&program("%unused = add(%p, %x) : T")), 1);
+}
+
+#[test]
+fn two_names_of_a_global_are_one_buffer() {
+    let text = r#"ttcore.global @g = !T
+        func main(%x: T)
+          %one = ttcore.get_global() {sym_name = "g"} : T
+          %other = ttcore.get_global() {sym_name = "g"} : T
+          %before = neg(%one) : T
+          copy(%x, %other)
+          %after = neg(%one) : T
+          return %before, %after"#;
+    assert_eq!(negations(text), 2);
 }
 
 #[test]
@@ -87,4 +111,29 @@ fn a_write_in_an_unrelated_function_changes_nothing() {
           %second = neg(%a) : T
           return %first, %second";
     assert_eq!(negations(text), 1);
+}
+
+#[test]
+fn a_deallocation_dies_only_with_an_op_that_allocates() {
+    let deallocations = |producer: &str| {
+        let text = format!("ttcore.global @g = !T\nfunc main(%a: T)\n%dead = {producer}\ndeallocate(%dead)\nreturn");
+        count("canonicalize, cse, remove-dead-code", &text, "ttnn.deallocate")
+    };
+    assert_eq!(deallocations("neg(%a) : T"), 0);
+    assert_eq!(deallocations("builtin.unrealized_conversion_cast(%a) : 1x2xsi32"), 1);
+    assert_eq!(deallocations("builtin.unrealized_conversion_cast(%a) : T"), 1);
+    assert_eq!(deallocations(r#"ttcore.get_global() {sym_name = "g"} : T"#), 1);
+}
+
+#[test]
+fn a_cached_call_is_not_inlined_and_a_plain_one_is() {
+    let text = "func double(%w: T)
+          %y = add(%w, %w) : T
+          return %y
+        func main(%w: T)
+          %cached = ttcore.load_cached(%w) {callee = @double} : T
+          %y = func.call(%cached) {callee = @double} : T
+          return %y";
+    assert_eq!(count("inline", text, "ttcore.load_cached"), 1);
+    assert_eq!(count("inline", text, "func.call"), 0);
 }

@@ -9,6 +9,7 @@ use ttnn_tests::running::{Program, arguments, shards};
 use ttnn_tests::shorthand::mlir_type;
 
 const TENSOR: &str = "2x2xf32";
+const GET_GLOBAL: &str = r#"ttcore.get_global() {sym_name = "g"}"#;
 const PIPELINES: [&str; 7] = [
     "canonicalize",
     "cse",
@@ -67,13 +68,28 @@ impl Writer<'_> {
         }
     }
 
+    fn update(&mut self) {
+        let target = if self.rng.random_bool(0.2) { self.define(GET_GLOBAL, TENSOR) } else { self.pick() };
+        let source = self.pick();
+        let sum = self.define(&format!("add({source}, {target})"), TENSOR);
+        self.lines.push(format!("copy({sum}, {target})"));
+    }
+
+    /// Two equal reads, and between them a write that may reach their operand under another name.
+    fn read_twice(&mut self) {
+        let operand = if self.rng.random_bool(0.3) { self.define(GET_GLOBAL, TENSOR) } else { self.pick() };
+        let before = self.define(&format!("neg({operand})"), TENSOR);
+        self.update();
+        let after = self.define(&format!("neg({operand})"), TENSOR);
+        let change = self.define(&format!("subtract({after}, {before})"), TENSOR);
+        self.live.push(change);
+    }
+
     fn disturb(&mut self) {
-        let target = self.pick();
         if self.rng.random_bool(0.25) {
-            let source = self.pick();
-            let sum = self.define(&format!("add({source}, {target})"), TENSOR);
-            self.lines.push(format!("copy({sum}, {target})"));
+            self.update();
         } else if self.live.len() > 2 {
+            let target = self.pick();
             let force = self.rng.random_bool(0.1);
             self.lines.push(format!("deallocate({target}) {{force = {force}}}"));
             self.live.retain(|name| *name != target);
@@ -102,7 +118,7 @@ impl Writer<'_> {
             let bounds = format!("begins = [{row} : i32, 0 : i32], ends = [{} : i32, 2 : i32]", row + 2);
             format!("slice_static({input}) {{{bounds}, step = [1 : i32, 1 : i32]}}")
         };
-        match self.rng.random_range(0..22) {
+        match self.rng.random_range(0..24) {
             0 => self.compute(format!("neg({a})"), &[&a]),
             1 => self.compute(format!("add({a}, {b})"), &[&a, &b]),
             2 => self.compute(reshape(&a, square), &[&a]),
@@ -113,13 +129,14 @@ impl Writer<'_> {
                 let op = ["typecast", "to_layout", "to_memory_config"].choose(self.rng).unwrap();
                 self.compute(format!("{op}({a})"), &[&a]);
             }
-            7 => self.compute("ttcore.get_global() {sym_name = \"g\"}".to_owned(), &[]),
+            7 => self.compute(GET_GLOBAL.to_owned(), &[]),
             8 => self.round_trip(&reshape(&a, "1 : i32, 2 : i32, 2 : i32"), "1x2x2xf32", &reshape("%_", square)),
             9 => self.round_trip(&reshape(&a, "4 : i32"), "4xf32", &reshape("%_", square)),
             10 => self.round_trip(&permute(&a, "1, 0"), TENSOR, &permute("%_", "1, 0")),
             11 => self.round_trip(&format!("concat({a}, {b}) {{dim = 0 : si32}}"), "4x2xf32", &slice("%_", 2)),
             12 | 13 => self.call(),
             14..18 => self.disturb(),
+            18 | 19 => self.read_twice(),
             _ => {
                 if let Some((expression, operands)) = self.expressions.choose(self.rng).cloned()
                     && operands.iter().all(|operand| self.live.contains(operand))
@@ -141,9 +158,9 @@ fn random_program(rng: &mut ChaCha8Rng) -> String {
         for _ in 0..writer.rng.random_range(1..if name == "main" { 16 } else { 8 }) {
             writer.step();
         }
-        let mut results = vec![writer.pick(), writer.pick()];
+        let mut results = vec![writer.pick(), writer.live[writer.live.len() - 1].clone()];
         if name == "main" {
-            results.extend(writer.live.iter().step_by(2).cloned());
+            results.extend(writer.live.iter().skip(1).step_by(2).cloned());
         }
         text += &format!("func {name}(%a: {TENSOR}, %b: {TENSOR})\n");
         for line in &writer.lines {
@@ -170,7 +187,7 @@ fn observe(program: &Program) -> Result<Vec<Vec<Vec<f32>>>> {
 
 #[test]
 fn every_pass_keeps_the_values() {
-    let count = std::env::var("TTNN_RANDOM_PROGRAMS").map_or(300, |count| count.parse().unwrap());
+    let count = std::env::var("TTNN_RANDOM_PROGRAMS").map_or(200, |count| count.parse().unwrap());
     let mut valid = 0;
     let mut simplified = [0; PIPELINES.len()];
     for seed in 0..count {

@@ -77,6 +77,15 @@ struct Boundary<'c> {
     returns: Vec<&'c [Value]>,
 }
 
+impl Boundary<'_> {
+    /// Whether `call` passes and gets the values one for one, and not, say, as the members of a tuple.
+    fn fits(&self, ctx: &Context, call: &dyn CallLike) -> bool {
+        let results = call.as_operation().results(ctx).len();
+        call.call_arguments(ctx).len() == self.parameters.len()
+            && self.returns.first().is_none_or(|returned| returned.len() == results)
+    }
+}
+
 /// Who may call a function.
 enum Callers {
     /// Only the calls in the program.
@@ -116,6 +125,7 @@ impl BufferAnalysis {
             if let Some(call) = op.interface::<dyn CallLike>(ctx)
                 && let Some(callee) = call.resolve_callee(ctx, &mut symbols)
                 && let Some(boundary) = functions.get(&callee)
+                && boundary.fits(ctx, &*call)
             {
                 calls.insert((op, callee));
                 self.add_call(ctx, &*call, boundary, &mut arguments_of);

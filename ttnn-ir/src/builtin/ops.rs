@@ -1,16 +1,33 @@
 //! The builtin ops.
 
 use super::{StringAttr, VerbatimOp};
-use crate::interfaces::CastLike;
+use crate::interfaces::{CastLike, Inliner};
 use crate::text::{OpParser, OpPrinter};
 use crate::{
     AttrHandle, Block, Context, Diagnostic, Fold, FoldAdaptor, Folded, Location, Op, OpDef, OpResult, OpSyntax,
-    Operand, OperationName, OperationState, Region, Type, Verify, dialect, ensure,
+    Operand, Operation, OperationName, OperationState, Region, Type, Verify, dialect, ensure,
 };
 
 dialect! {
     /// The ops that every MLIR program may use.
-    pub Builtin { name: "builtin", ops: [ModuleOp, UnrealizedConversionCastOp, VerbatimOp] }
+    pub Builtin {
+        name: "builtin",
+        ops: [ModuleOp, UnrealizedConversionCastOp, VerbatimOp],
+        on_register: |ctx| ctx.attach_to_dialect::<Builtin, dyn Inliner>(Box::new(InlineCasts)),
+    }
+}
+
+/// A cast may be inlined, but no module, and nothing into a module.
+struct InlineCasts;
+
+impl Inliner for InlineCasts {
+    fn allows_op(&self, ctx: &Context, op: Operation, _: Region) -> bool {
+        op.is::<UnrealizedConversionCastOp>(ctx)
+    }
+
+    fn allows_region(&self, _: &Context, _: Region, _: Region) -> bool {
+        false
+    }
 }
 
 /// A container of functions and other symbols. Every file is one.

@@ -1,6 +1,7 @@
 //! The `ttcore` dialect: what all of tt-mlir's dialects share, from number formats to the description of a system.
 
 mod attrs;
+mod inlining;
 mod ops;
 pub mod traits;
 mod types;
@@ -24,5 +25,6 @@ ttnn_ir::dialect! {
             ViewLayoutAttr,
         ],
         types: [DictType, TileType],
+        on_register: inlining::attach,
     }
 }

@@ -7,6 +7,7 @@ mod tensor_type;
 pub mod traits;
 mod types;
 
+use ttnn_ir::interfaces::{InlineAll, Inliner};
 use ttnn_ir::{Context, analysis};
 
 pub use attrs::*;
@@ -72,6 +73,7 @@ impl analysis::BufferType for Stored {
 }
 
 fn attach_interfaces(ctx: &mut Context) {
+    ctx.attach_to_dialect::<Ttnn, dyn Inliner>(Box::new(InlineAll));
     ctx.attach_to_attr::<TtnnLayoutAttr, dyn analysis::BufferType>(|_| Box::new(Stored));
     ctx.attach_to_attr::<TtnnNdLayoutAttr, dyn analysis::BufferType>(|_| Box::new(Stored));
 }

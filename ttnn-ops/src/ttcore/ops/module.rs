@@ -4,6 +4,7 @@ use ttnn_ir::analysis::{Aliasing, Origin};
 use ttnn_ir::builtin::{
     DictionaryAttr, FlatSymbolRefAttr, ModuleOp, RankedTensorType, StringAttr, SymbolNameAttr, TupleType,
 };
+use ttnn_ir::interfaces::{self, CallLike};
 use ttnn_ir::prelude::*;
 use ttnn_ir::{SymbolTables, VerifySymbolUses};
 
@@ -71,7 +72,7 @@ pub struct Device {
 #[ttnn_op(
     name = "ttcore.load_cached",
     traits(Pure),
-    interfaces(Aliasing),
+    interfaces(Aliasing, CallLike),
     verify_symbol_uses,
     format = "`(` $callee `,` `[` $inputs `]` `)` attr-dict `:` functional-type($inputs, $results)"
 )]
@@ -79,6 +80,12 @@ pub struct LoadCached {
     pub callee: FlatSymbolRefAttr,
     pub inputs: Vec<Operand<RankedTensorType>>,
     pub results: Vec<OpResult<RankedTensorType>>,
+}
+
+impl CallLike for LoadCachedOp {
+    fn call_target(&self, ctx: &Context) -> interfaces::Callee {
+        interfaces::Callee::Symbol(self.callee_attr(ctx).into())
+    }
 }
 
 impl Aliasing for LoadCachedOp {
