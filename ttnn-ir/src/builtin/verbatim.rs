@@ -1,9 +1,9 @@
 //! Ops that are kept as their text.
 
-use super::{ArrayAttr, StringAttr, TypeAttr};
+use super::{ArrayAttr, DenseResourceElementsAttr, IndexType, Resource, StringAttr, TypeAttr, UnrankedTensorType};
 use crate::{AttrHandle, Attribute, Context, Location, OpDef, Type};
 
-/// The contents of a module in the syntax of a dialect that is not registered.
+/// The contents of a module that could not be read, mostly because it has an op that is not registered.
 ///
 /// The text reader makes one inside an op with the trait [`ForeignBody`](crate::traits::ForeignBody), and the printer
 /// gives the text back. Nothing in it is verified, and it cannot be written as bytecode.
@@ -12,6 +12,8 @@ use crate::{AttrHandle, Attribute, Context, Location, OpDef, Type};
 pub struct Verbatim {
     /// The text, cut where it names an alias or a location, since those are renamed or left out in print.
     pub pieces: ArrayAttr,
+    /// The message of the error that reading it gave.
+    pub reason: StringAttr,
 }
 
 #[derive(Clone, Copy)]
@@ -24,6 +26,8 @@ pub(crate) enum Piece {
     Location(Location),
     /// `loc("name")`, as after an argument.
     InlineLocation(Location),
+    /// `dense_resource<name>`, whose data must be printed with the file.
+    Resource(Resource),
 }
 
 impl Piece {
@@ -35,6 +39,11 @@ impl Piece {
             Self::Location(location) => location.into(),
             Self::Attribute(attr) => ArrayAttr::get(ctx, &[attr]).into(),
             Self::InlineLocation(location) => ArrayAttr::get(ctx, &[location.into()]).into(),
+            Self::Resource(resource) => {
+                // The text after the piece has the real type.
+                let ty = UnrankedTensorType::new(ctx, IndexType::new(ctx));
+                DenseResourceElementsAttr::new(ctx, ty, resource).into()
+            }
         }
     }
 
@@ -42,9 +51,16 @@ impl Piece {
         if let Some(&[inner]) = stored.cast::<ArrayAttr>(ctx).map(|array| array.value(ctx)) {
             return inner.cast(ctx).map_or(Self::Attribute(inner), Self::InlineLocation);
         }
-        (stored.cast(ctx).map(Self::Text))
-            .or_else(|| stored.cast(ctx).map(Self::Location))
-            .or_else(|| stored.cast::<TypeAttr>(ctx).map(|ty| Self::Type(ty.value(ctx))))
-            .unwrap_or(Self::Attribute(stored))
+        if let Some(text) = stored.cast(ctx) {
+            Self::Text(text)
+        } else if let Some(location) = stored.cast(ctx) {
+            Self::Location(location)
+        } else if let Some(ty) = stored.cast::<TypeAttr>(ctx) {
+            Self::Type(ty.value(ctx))
+        } else if let Some(elements) = stored.cast::<DenseResourceElementsAttr>(ctx) {
+            Self::Resource(elements.resource(ctx))
+        } else {
+            Self::Attribute(stored)
+        }
     }
 }

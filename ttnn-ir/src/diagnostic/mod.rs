@@ -219,6 +219,13 @@ impl Diagnostic {
         self
     }
 
+    /// The same text and place, as a note for another diagnostic.
+    #[must_use]
+    pub fn into_note(mut self) -> Self {
+        self.0.severity = Severity::Note;
+        self
+    }
+
     /// Forgets the place, which is in some other text than the one that the user has.
     #[must_use]
     pub(crate) fn unplaced(mut self) -> Self {

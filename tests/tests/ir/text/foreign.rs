@@ -65,3 +65,18 @@ fn it_cannot_be_bytecode() {
     let error = bytecode::write(&ctx, module, &bytecode::WriteOptions::new()).unwrap_err();
     assert_eq!(error.position().map(|position| position.line), Some(4), "{error}");
 }
+
+#[test]
+fn the_data_of_its_resources_survive() {
+    let body = around("      llvm.mlir.global @g(dense_resource<table> : tensor<1xi8>) : !llvm.array<1 x i8>");
+    let source = format!(
+        "{body}\n{{-#\n  dialect_resources: {{\n    builtin: {{\n      table: \"0x0100000007\"\n    }}\n  }}\n#-}}\n"
+    );
+    assert_eq!(reprint_in(&mut context(), &source, PrintOptions::new()).unwrap(), source);
+}
+
+#[test]
+fn what_was_read_before_the_unknown_op_is_forgotten() {
+    let source = around("      func.func @f(%a: i1) {\n        func.call @f(%late) : (i1) -> ()\n        x.y ^b\n      }");
+    assert_eq!(reprint_in(&mut context(), &source, PrintOptions::new()).unwrap(), source);
+}

@@ -116,7 +116,7 @@ impl<'a> IrWriter<'a> {
         let name = op.operation_name(ctx);
         if self.op_names.count(name.id()).is_none() {
             if name.as_str(ctx) == "builtin.verbatim" {
-                let message = "ops in the custom syntax of an unregistered dialect are kept as text, and cannot be written as bytecode";
+                let message = "holds text that could not be read, and so cannot be written as bytecode";
                 return Err(Diagnostic::error(message).at(ctx, op.origin(ctx)));
             }
             self.op_names.add(name, name.id(), self.writer.dialect_number(name.dialect(ctx)));

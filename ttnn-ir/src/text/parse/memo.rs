@@ -30,6 +30,7 @@ impl<T> Default for Memo<'_, T> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Budget {
     depth: u32,
     deepest: u32,

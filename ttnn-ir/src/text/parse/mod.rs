@@ -2,6 +2,7 @@
 
 mod affine;
 mod attributes;
+mod checkpoint;
 mod dialects;
 mod elements;
 mod lists;

@@ -35,11 +35,11 @@ pub struct OpParser<'a> {
     slots: HashMap<(OperationName, Attribute), Box<[Option<Attribute>]>>,
     /// Kept so that their buffers serve the next op.
     spare_states: Vec<OperationState>,
-    op_locations: Vec<(Operation, Trailing)>,
+    pub(super) op_locations: Vec<(Operation, Trailing)>,
     pub(super) argument_locations: Vec<(Value, Trailing)>,
     pub(super) verbatim: Vec<PendingVerbatim<'a>>,
     dropped: HashSet<(OperationName, StringAttr)>,
-    warnings: Vec<Diagnostic>,
+    pub(super) warnings: Vec<Diagnostic>,
     keep_unknown: bool,
 }
 

@@ -162,6 +162,17 @@ impl<'a> Parser<'a> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("'{token}'"))) }
     }
 
+    /// Consumes whatever is next, for syntax that is kept without being understood: a string with its quotes, a name,
+    /// or one character. `None` at the end of the input.
+    pub fn token(&mut self) -> Option<&'a str> {
+        Some(self.cursor.any_token()).filter(|token| !token.is_empty())
+    }
+
+    /// Whether blanks or a comment lie between the last token and the next.
+    pub fn follows_space(&self) -> bool {
+        !self.cursor.is_adjacent()
+    }
+
     /// The bare word that is next, without consuming it.
     pub fn peek_keyword(&self) -> Option<&'a str> {
         self.cursor.peek_identifier()

@@ -55,6 +55,10 @@ impl<'a> OpParser<'a> {
 
     /// `{ ... }`. With `arguments`, the entry block gets them and has no label of its own.
     pub fn region(&mut self, arguments: &[Argument]) -> Result<Region> {
+        if self.at_foreign_module() { self.foreign_region(arguments) } else { self.region_of_ops(arguments) }
+    }
+
+    pub(super) fn region_of_ops(&mut self, arguments: &[Argument]) -> Result<Region> {
         self.expect("{")?;
         let region = Region::new(self.ctx_mut());
         if arguments.is_empty() && self.eat("}") {
@@ -110,7 +114,6 @@ impl<'a> OpParser<'a> {
         }
         let block = region.add_block(self.ctx_mut());
         arguments.iter().try_for_each(|argument| self.add_argument(block, argument))?;
-        self.keep_foreign_text(block);
         Ok(block)
     }
 

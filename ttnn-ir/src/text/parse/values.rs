@@ -95,7 +95,14 @@ impl Values<'_> {
     }
 
     pub(super) fn forget_from(&mut self, count: usize) {
-        self.order.drain(count..).for_each(|key| self.defined.remove(key));
+        for key in self.order.drain(count..) {
+            self.defined.remove(key);
+        }
+    }
+
+    /// Stops waiting for the values that were first used at `start` or later.
+    pub(super) fn forget_uses_from(&mut self, start: Offset) {
+        self.awaited.retain(|_, (_, first_use)| *first_use < start);
     }
 }
 

@@ -1,13 +1,13 @@
-//! Keeps the contents of a module as text, where they are in the syntax of a dialect that is not registered.
+//! Keeps the contents of a module as text, where they are in a syntax that this context cannot read.
 
-use super::OpParser;
 use super::locations::Trailing;
 use super::parser::Result;
+use super::{Argument, OpParser};
 use crate::builtin::verbatim::{Piece, VerbatimOp};
 use crate::builtin::{ArrayAttr, StringAttr};
 use crate::op::Flags;
 use crate::text::cursor::Cursor;
-use crate::{AttrHandle, Attribute, Block, Op, Operation, OperationName, OperationState};
+use crate::{AttrHandle, Attribute, Diagnostic, ErrorKind, Op, Operation, OperationName, OperationState, Region};
 
 /// Text whose pieces are made at the end of the file, when every alias in it is known.
 pub(super) struct PendingVerbatim<'a> {
@@ -17,44 +17,46 @@ pub(super) struct PendingVerbatim<'a> {
 }
 
 impl<'a> OpParser<'a> {
-    /// Takes all up to the end of the region that was just opened, if that is a foreign module's.
-    pub(super) fn keep_foreign_text(&mut self, block: Block) {
-        let is_table = self.enclosing.op.is_some_and(|op| op.flags.has(Flags::SYMBOL_TABLE));
-        if !is_table || !std::mem::take(&mut self.enclosing.foreign) {
-            return;
+    /// Whether the region that comes next is that of a module inside an op with a foreign body.
+    pub(super) fn at_foreign_module(&self) -> bool {
+        self.enclosing.foreign && self.enclosing.op.is_some_and(|op| op.flags.has(Flags::SYMBOL_TABLE))
+    }
+
+    /// Reads such a region, or else keeps all its text in one op.
+    pub(super) fn foreign_region(&mut self, arguments: &[Argument]) -> Result<Region> {
+        self.enclosing.foreign = false;
+        let checkpoint = self.checkpoint();
+        let error = match self.region_of_ops(arguments) {
+            Ok(region) => return Ok(region),
+            Err(error) => error,
+        };
+        let lacks_definition = matches!(error.kind(), ErrorKind::UnregisteredDialect(_) | ErrorKind::Undefined(_));
+        // The syntax of other dialects changes between releases of MLIR.
+        let is_in_core_dialect = self.enclosing.op.is_some_and(|op| matches!(op.dialect(), "builtin" | "func"));
+        if *error.kind() == ErrorKind::Limit || (is_in_core_dialect && !lacks_definition) {
+            return Err(error);
         }
-        let Some(end) = self.end_of_foreign_text() else { return };
+        self.restore(checkpoint);
+        self.expect("{")?;
+        let Some(end) = closing_brace(self.cursor) else { return Err(error) };
+        if !lacks_definition {
+            let warning = Diagnostic::warning("this module cannot be read, so it is kept as text");
+            let warning = self.place(self.position(), warning).with_note(error.clone().into_note());
+            self.warnings.push(warning);
+        }
+
         let location = self.location_of(self.position());
         let ctx = self.ctx_mut();
-        let op = OperationState::new(OperationName::of(ctx, VerbatimOp::INFO), location).create(ctx);
+        let mut state = OperationState::new(OperationName::of(ctx, VerbatimOp::INFO), location);
+        state.set_attr(ctx, VerbatimOp::REASON_ATTR_NAME, StringAttr::get(ctx, error.message()));
+        let op = state.create(ctx);
+        let region = Region::new(ctx);
+        let block = region.add_block(ctx);
         op.move_to_end(ctx, block);
         let start = std::mem::replace(&mut self.cursor, end);
         self.verbatim.push(PendingVerbatim { op, start, end: end.previous_end });
-    }
-
-    /// The closing brace of the region, if an op before it cannot be read.
-    fn end_of_foreign_text(&self) -> Option<Cursor<'a>> {
-        let (mut cursor, mut open, mut foreign) = (self.cursor, 0usize, false);
-        while open > 0 || !cursor.at("}") {
-            match cursor.any_token() {
-                "" => return None,
-                "{" => open += 1,
-                "}" => open -= 1,
-                token => foreign = foreign || self.names_foreign_op(token, cursor),
-            }
-        }
-        foreign.then_some(cursor)
-    }
-
-    fn names_foreign_op(&self, token: &str, after: Cursor<'_>) -> bool {
-        let (name, is_op) = match token.strip_prefix('"') {
-            Some(name) => (name, after.at("(") && !self.ctx().allows_unregistered_dialects()),
-            // The keys of a dictionary have dots too.
-            None => (token, !(matches!(after.peek(), Some(b'=' | b',')) || (after.at("}") && after.is_adjacent()))),
-        };
-        is_op
-            && name.starts_with(|first: char| first.is_ascii_alphabetic())
-            && name.split_once('.').is_some_and(|(dialect, _)| !self.ctx().has_dialect(dialect))
+        self.expect("}")?;
+        Ok(region)
     }
 
     pub(super) fn fill_verbatim(&mut self) -> Result<()> {
@@ -68,7 +70,8 @@ impl<'a> OpParser<'a> {
     }
 
     fn pieces(&mut self, end: usize) -> Result<Vec<Attribute>> {
-        let (source, mut copied) = (self.cursor.source, self.cursor.offset);
+        let source = self.cursor.source;
+        let mut copied = self.cursor.offset;
         let indent = source[..copied].bytes().rev().take_while(|&byte| byte == b' ').count();
         let mut pieces = Vec::new();
         let text = |p: &Self, text| Piece::Text(StringAttr::get(p.ctx(), &dedent(text, indent))).store(p.ctx());
@@ -77,7 +80,7 @@ impl<'a> OpParser<'a> {
             let (text_end, piece) = if before.rest().starts_with(b"loc(") {
                 (before.previous_end.max(copied), self.location_piece()?)
             } else {
-                (before.offset, self.alias_piece()?)
+                (before.offset, self.named_piece()?)
             };
             if let Some(piece) = piece {
                 pieces.extend([text(self, &source[copied..text_end]), piece.store(self.ctx())]);
@@ -88,9 +91,14 @@ impl<'a> OpParser<'a> {
         Ok(pieces)
     }
 
-    /// Steps over one token, and returns its value if it is an alias.
-    fn alias_piece(&mut self) -> Result<Option<Piece>> {
+    /// Steps over one token, and returns its value if it is an alias or starts the name of a resource.
+    fn named_piece(&mut self) -> Result<Option<Piece>> {
         let token = self.cursor.any_token();
+        if token == "dense_resource" && self.eat("<") {
+            let resource = self.resource()?;
+            self.expect(">")?;
+            return Ok(Some(Piece::Resource(resource)));
+        }
         if self.cursor.is_adjacent() && self.at("<") {
             return Ok(None);
         }
@@ -109,6 +117,20 @@ impl<'a> OpParser<'a> {
         };
         found.map(piece).transpose()
     }
+}
+
+/// The brace that closes the region that `cursor` is at the top level of.
+fn closing_brace(mut cursor: Cursor<'_>) -> Option<Cursor<'_>> {
+    let mut open = 0usize;
+    while open > 0 || !cursor.at("}") {
+        match cursor.any_token() {
+            "" => return None,
+            "{" => open += 1,
+            "}" => open -= 1,
+            _ => {}
+        }
+    }
+    Some(cursor)
 }
 
 /// Takes up to `indent` spaces off every line but the first.

@@ -95,10 +95,7 @@ impl Printer<'_> {
             AttrData::DenseElements { .. } | AttrData::DenseStrings { .. } => {
                 self.angled("dense", |p| p.dense_elements(attr, true));
             }
-            AttrData::DenseResource { resource, .. } => {
-                self.resources.push(resource);
-                self.angled("dense_resource", |p| p.keyword_or_string(resource.name(ctx)));
-            }
+            AttrData::DenseResource { resource, .. } => self.resource(resource),
             AttrData::Sparse { indices, values, .. } => self.angled("sparse", |p| p.sparse_elements(indices, values)),
             AttrData::Distinct { referenced, .. } => self.distinct(attr, referenced),
             AttrData::Opaque { dialect, ref body, .. } => {

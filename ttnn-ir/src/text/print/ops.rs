@@ -255,6 +255,7 @@ impl<'a> OpPrinter<'a> {
             match Piece::load(ctx, stored) {
                 Piece::Text(text) => self.indented_text(text.value(ctx)),
                 Piece::Attribute(attr) => self.attribute(attr),
+                Piece::Resource(resource) => self.resource(resource),
                 Piece::Type(ty) => self.ty(ty),
                 Piece::Location(location) => self.op_location(location),
                 Piece::InlineLocation(location) => self.argument_location(location),

@@ -3,9 +3,17 @@
 use foldhash::HashSet;
 
 use super::printer::Printer;
+use crate::builtin::Resource;
 use crate::builtin::resource::{Blob, ExternalValue};
 
 impl Printer<'_> {
+    /// Prints `dense_resource<name>`, and notes that the file needs its data.
+    pub(super) fn resource(&mut self, resource: Resource) {
+        let name = resource.name(self.ctx);
+        self.resources.push(resource);
+        self.angled("dense_resource", |printer| printer.keyword_or_string(name));
+    }
+
     /// Prints the resources that were mentioned, and all that belong to tools.
     pub(super) fn file_metadata(&mut self) {
         let (ctx, mut seen) = (self.ctx, HashSet::default());
