@@ -172,7 +172,9 @@ impl DenseElementsAttr {
 
     /// The low 128 bits of every element.
     pub(crate) fn element_bits(self, ctx: &Context) -> impl ExactSizeIterator<Item = u128> + Clone {
-        let (ty, bytes, splat) = (self.ty(ctx), self.raw(ctx), self.is_splat(ctx));
+        let ty = self.ty(ctx);
+        let bytes = self.raw(ctx);
+        let splat = self.is_splat(ctx);
         let bits = storage_bits(ctx, ty.element_type(ctx)).unwrap_or(0);
         (0..ty.element_count(ctx).unwrap_or(0) as usize).map(move |index| {
             let index = if splat { 0 } else { index };

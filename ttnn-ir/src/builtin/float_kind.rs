@@ -103,7 +103,8 @@ impl FloatKind {
             _ => {}
         }
         let FloatFormat { exponent_bits, fraction_bits, bias, non_finite } = self.format();
-        let (fraction_mask, exponent_mask) = ((1 << fraction_bits) - 1, (1 << exponent_bits) - 1);
+        let fraction_mask = (1 << fraction_bits) - 1;
+        let exponent_mask = (1 << exponent_bits) - 1;
         let negative = bits >> (self.width() - 1) & 1 == 1;
         let exponent = bits >> (self.width() - 1 - exponent_bits) & exponent_mask;
         let fraction = bits & fraction_mask;

@@ -104,7 +104,8 @@ impl Location {
 
     /// Searches depth first. Members may be shared many times over, so each is visited once.
     fn find<T>(self, ctx: &Context, pick: impl Fn(&AttrData) -> Option<T>) -> Option<T> {
-        let (mut pending, mut seen) = (Vec::new(), HashSet::default());
+        let mut pending = Vec::new();
+        let mut seen = HashSet::default();
         let mut location = self;
         loop {
             let data = location.0.data(ctx);

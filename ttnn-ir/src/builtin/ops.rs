@@ -5,7 +5,7 @@ use crate::interfaces::{CastLike, Inliner};
 use crate::text::{OpParser, OpPrinter};
 use crate::{
     AttrHandle, Block, Context, Diagnostic, Fold, FoldAdaptor, Folded, Location, Op, OpDef, OpResult, OpSyntax,
-    Operand, Operation, OperationName, OperationState, Region, Type, Verify, dialect, ensure,
+    Operand, Operation, OperationName, OperationState, Region, Type, Value, Verify, dialect, ensure,
 };
 
 dialect! {
@@ -122,12 +122,15 @@ impl CastLike for UnrealizedConversionCastOp {
 impl Fold for UnrealizedConversionCastOp {
     /// A cast to the same types does nothing, and neither does one that undoes the cast before it.
     fn fold(self, ctx: &Context, _: FoldAdaptor<'_, Self>) -> Option<Folded> {
-        let (inputs, outputs) = (self.operation().operands(ctx), self.operation().results(ctx));
+        let inputs = self.operation().operands(ctx);
+        let outputs = self.operation().results(ctx);
         let earlier = inputs.first()?.defining_op(ctx).filter(|op| op.is::<Self>(ctx) && op.results(ctx) == inputs);
-        let same = [Some(inputs), earlier.map(|op| op.operands(ctx))]
-            .into_iter()
-            .flatten()
-            .find(|values| values.iter().map(|value| value.ty(ctx)).eq(outputs.iter().map(|value| value.ty(ctx))))?;
+        let has_output_types =
+            |values: &[Value]| values.iter().map(|value| value.ty(ctx)).eq(outputs.iter().map(|value| value.ty(ctx)));
+        let same = if has_output_types(inputs) { inputs } else { earlier?.operands(ctx) };
+        if !has_output_types(same) {
+            return None;
+        }
         Some(Folded::Each(same.iter().copied().map(Folded::Value).collect()))
     }
 }

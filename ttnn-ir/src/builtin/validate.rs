@@ -74,7 +74,8 @@ fn is_memory_space(data: &AttrData) -> bool {
 
 pub(crate) fn validate_sparse(ctx: &Context, sparse: SparseElementsAttr) -> Result<(), String> {
     require(sparse.ty(ctx).element_count(ctx).is_some(), "sparse elements need a static shape")?;
-    let (shape, indices) = (sparse.shape(ctx), sparse.indices(ctx));
+    let shape = sparse.shape(ctx);
+    let indices = sparse.indices(ctx);
     let &[count] = sparse.values(ctx).shape(ctx) else {
         return Err("the values of sparse elements must have one dimension".to_owned());
     };

@@ -58,7 +58,9 @@ pub(super) fn write(attr: Attribute, w: &mut Writer<'_>) -> bool {
         AttrData::UnusualString(ref string) => {
             w.varint(if string.ty.is_some() { TYPED_STRING } else { STRING });
             w.string(&string.bytes);
-            string.ty.into_iter().for_each(|ty| w.ty(ty));
+            if let Some(ty) = string.ty {
+                w.ty(ty);
+            }
         }
         AttrData::Type(ty) => {
             w.varint(TYPE);
@@ -97,7 +99,9 @@ pub(super) fn write(attr: Attribute, w: &mut Writer<'_>) -> bool {
             w.varint(DENSE_STRINGS);
             w.ty(ty);
             w.varint((strings.len() == 1).into());
-            strings.iter().for_each(|string| w.string(string));
+            for string in strings {
+                w.string(string);
+            }
         }
         AttrData::DenseResource { ty, resource } => {
             w.varint(DENSE_RESOURCE);
@@ -118,7 +122,9 @@ pub(super) fn write(attr: Attribute, w: &mut Writer<'_>) -> bool {
         AttrData::FusedLoc { ref locations, metadata } => {
             w.varint(if metadata.is_some() { FUSED_LOC_WITH_METADATA } else { FUSED_LOC });
             w.list(locations, Writer::attribute);
-            metadata.into_iter().for_each(|metadata| w.attribute(metadata));
+            if let Some(metadata) = metadata {
+                w.attribute(metadata);
+            }
         }
         AttrData::AffineMap(_)
         | AttrData::IntegerSet(_)
@@ -131,7 +137,9 @@ pub(super) fn write(attr: Attribute, w: &mut Writer<'_>) -> bool {
 
 fn write_parts(w: &mut Writer<'_>, code: u64, parts: &[Attribute]) {
     w.varint(code);
-    parts.iter().for_each(|&part| w.attribute(part));
+    for &part in parts {
+        w.attribute(part);
+    }
 }
 
 fn write_number(w: &mut Writer<'_>, code: u64, ty: Type, words: &[u64]) {
@@ -173,7 +181,8 @@ fn write_file_range(w: &mut Writer<'_>, range: FileRange) {
 }
 
 pub(super) fn read(r: &mut Reader<'_>) -> Result<Attribute> {
-    let (ctx, code) = (r.ctx(), r.varint()?);
+    let ctx = r.ctx();
+    let code = r.varint()?;
     match code {
         UNIT => Ok(UnitAttr::get(ctx, ()).into()),
         TYPE => Ok(TypeAttr::get(ctx, r.ty()?).into()),
@@ -201,7 +210,8 @@ fn read_dictionary(r: &mut Reader<'_>) -> Result<DictionaryAttr> {
 }
 
 fn read_number(r: &mut Reader<'_>, code: u64) -> Result<Attribute> {
-    let (ctx, ty) = (r.ctx(), r.ty::<Type>()?);
+    let ctx = r.ctx();
+    let ty = r.ty::<Type>()?;
     match (code, ty.cast::<FloatType>(ctx), ty.bit_width(ctx)) {
         (INTEGER, None, Some(width)) => Ok(IntegerAttr::from_words(ctx, ty, &read_words(r, width)?).into()),
         (FLOAT, Some(ty), Some(width)) => {
@@ -223,14 +233,16 @@ fn read_name(r: &mut Reader<'_>, code: u64) -> Result<Attribute> {
 }
 
 fn read_dense_array(r: &mut Reader<'_>) -> Result<DenseArrayAttr> {
-    let (element, count) = (r.ty::<Type>()?, r.varint::<usize>()?);
+    let element = r.ty::<Type>()?;
+    let count = r.varint::<usize>()?;
     let array =
         DenseArrayAttr::from_raw(r.ctx(), element, r.blob()?).filter(|array| array.element_count(r.ctx()) == count);
     array.ok_or_else(|| r.error("the data of a dense array do not fit its type and size"))
 }
 
 fn read_elements(r: &mut Reader<'_>, code: u64) -> Result<Attribute> {
-    let (ctx, ty) = (r.ctx(), r.ty::<ShapedType>()?);
+    let ctx = r.ctx();
+    let ty = r.ty::<ShapedType>()?;
     let dense = match code {
         DENSE_RESOURCE => return Ok(DenseResourceElementsAttr::new(ctx, ty, r.resource()?).into()),
         SPARSE => {

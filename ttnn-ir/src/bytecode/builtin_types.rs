@@ -34,7 +34,9 @@ const SIGNEDNESS: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, S
 /// Writes `plain`, or else the code `with` and the attribute.
 fn write_code(w: &mut Writer<'_>, plain: u64, with: u64, attr: Option<Attribute>) {
     w.varint(if attr.is_some() { with } else { plain });
-    attr.into_iter().for_each(|attr| w.attribute(attr));
+    if let Some(attr) = attr {
+        w.attribute(attr);
+    }
 }
 
 fn write_shape(w: &mut Writer<'_>, shape: &[i64], element: Type) {
@@ -102,7 +104,8 @@ pub(super) fn write(ty: Type, w: &mut Writer<'_>) -> bool {
 }
 
 pub(super) fn read(r: &mut Reader<'_>) -> Result<Type> {
-    let (ctx, code) = (r.ctx(), r.varint()?);
+    let ctx = r.ctx();
+    let code = r.varint()?;
     let attr = matches!(code, MEMREF_IN_SPACE | ENCODED_TENSOR | UNRANKED_MEMREF_IN_SPACE)
         .then(|| r.attribute())
         .transpose()?;

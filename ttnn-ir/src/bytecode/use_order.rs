@@ -82,10 +82,14 @@ pub(super) fn write(ctx: &Context, values: &[Value], position: impl Fn(Use) -> O
         let moves = || entries().filter(|[place, k]| place != k);
         if moves().count() < uses.len() / 2 {
             out.flagged(moves().count() * 2, true);
-            moves().flatten().for_each(|number| out.size(number));
+            for number in moves().flatten() {
+                out.size(number);
+            }
         } else {
             out.flagged(uses.len(), false);
-            entries().for_each(|[place, _]| out.size(place));
+            for [place, _] in entries() {
+                out.size(place);
+            }
         }
     }
     true
@@ -95,9 +99,11 @@ pub(super) fn write(ctx: &Context, values: &[Value], position: impl Fn(Use) -> O
 /// hash `37 * key` and quadratic probing. Any order reads back alike, but only this one gives the same bytes.
 fn in_hash_table_order(keys: &[usize]) -> impl Iterator<Item = usize> {
     fn insert(buckets: &mut [Option<usize>], key: usize) {
-        let (mut bucket, mut step) = (key.wrapping_mul(37) % buckets.len(), 1);
+        let mut bucket = key.wrapping_mul(37) % buckets.len();
+        let mut step = 1;
         while buckets[bucket].is_some() {
-            (bucket, step) = ((bucket + step) % buckets.len(), step + 1);
+            bucket = (bucket + step) % buckets.len();
+            step += 1;
         }
         buckets[bucket] = Some(key);
     }
@@ -105,7 +111,9 @@ fn in_hash_table_order(keys: &[usize]) -> impl Iterator<Item = usize> {
     for (count, &key) in (1..).zip(keys) {
         if count * 4 >= buckets.len() * 3 {
             let larger = vec![None; buckets.len() * 2];
-            std::mem::replace(&mut buckets, larger).into_iter().flatten().for_each(|old| insert(&mut buckets, old));
+            for old in std::mem::replace(&mut buckets, larger).into_iter().flatten() {
+                insert(&mut buckets, old);
+            }
         }
         insert(&mut buckets, key);
     }

@@ -20,15 +20,18 @@ pub(super) mod since {
     pub(crate) const SPARSE_SEGMENT_SIZES: u32 = 6;
 }
 
-/// The bits that say which parts an op has.
-pub(super) mod has {
-    pub(crate) const ATTRIBUTES: u8 = 1;
-    pub(crate) const RESULTS: u8 = 2;
-    pub(crate) const OPERANDS: u8 = 4;
-    pub(crate) const SUCCESSORS: u8 = 8;
-    pub(crate) const REGIONS: u8 = 16;
-    pub(crate) const USE_ORDERS: u8 = 32;
-    pub(crate) const PROPERTIES: u8 = 64;
+bitflags::bitflags! {
+    /// Which parts an op has.
+    #[derive(Clone, Copy)]
+    pub(super) struct Has: u8 {
+        const ATTRIBUTES = 1;
+        const RESULTS = 2;
+        const OPERANDS = 4;
+        const SUCCESSORS = 8;
+        const REGIONS = 16;
+        const USE_ORDERS = 32;
+        const PROPERTIES = 64;
+    }
 }
 
 pub(super) mod resource_kind {
@@ -194,7 +197,8 @@ impl<'a> Input<'a> {
 
     /// The id and the contents of a section.
     pub(super) fn any_section(&mut self) -> Result<(u8, Self)> {
-        let (id, len) = (self.byte()?, self.varint()?);
+        let id = self.byte()?;
+        let len = self.varint()?;
         if id & ALIGNED != 0 {
             let alignment = self.alignment()?;
             self.align(alignment)?;

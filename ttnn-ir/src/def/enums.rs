@@ -110,12 +110,12 @@ impl EnumInfo {
                 parser.error_at(start, format!("'{word}' is no {}{hint}", self.name))
             })
         };
-        match self.separator.filter(|_| as_flags) {
-            Some(separator) => {
+        match self.separator {
+            Some(separator) if as_flags => {
                 let mut words = text.split(separator.trim()).map(str::trim).filter(|word| !word.is_empty());
                 words.try_fold(0, |flags, word| Ok(flags | number(word)?))
             }
-            None => number(&text),
+            _ => number(&text),
         }
     }
 
@@ -162,11 +162,7 @@ impl<E: Enum> Numbered for E {
 
 #[doc(hidden)]
 pub fn parse_variant<E: Enum>(parser: &mut Parser<'_>) -> Result<E, Diagnostic> {
-    // `?` would compile its helpers again for every `E`.
-    match E::INFO.parse_index(parser) {
-        Ok(index) => Ok(E::ALL[index]),
-        Err(error) => Err(error),
-    }
+    Ok(E::ALL[E::INFO.parse_index(parser)?])
 }
 
 #[doc(hidden)]

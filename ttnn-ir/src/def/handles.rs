@@ -64,7 +64,8 @@ fn parse_dense_array(parser: &mut Parser<'_>, element: Type) -> Result<Attribute
 }
 
 fn print_dense_array(printer: &mut Printer<'_>, array: DenseArrayAttr) {
-    let (ctx, attr) = (printer.ctx(), Attribute::from(array));
+    let ctx = printer.ctx();
+    let attr = Attribute::from(array);
     printer.write("[");
     if let Some(array) = attr.cast::<DenseBoolArrayAttr>(ctx) {
         printer.separated(array.value(ctx), |printer, element| element.print(printer));
@@ -104,7 +105,9 @@ impl AttrSyntax {
         let ctx = printer.ctx();
         match self {
             Self::Defined(info) if !info().is_bare() && info().describes_attr(ctx, attr) => {
-                if let Some(value) = attr.dialect_value(ctx).filter(|_| !printer.attribute_alias(attr)) {
+                if !printer.attribute_alias(attr)
+                    && let Some(value) = attr.dialect_value(ctx)
+                {
                     value.print(printer);
                 }
             }
@@ -129,20 +132,16 @@ impl AttrSyntax {
 fn parse_attr_parameter(parser: &mut Parser<'_>, constraint: &AttrConstraint) -> Result<Attribute, Diagnostic> {
     let start = parser.position();
     let attr = constraint.syntax.parse_stripped(parser)?;
-    match (constraint.matches)(parser.ctx(), attr) {
-        true => Ok(attr),
-        false => Err(parser.error_at(start, format!("expected {}", constraint.summary))),
+    if !(constraint.matches)(parser.ctx(), attr) {
+        return Err(parser.error_at(start, format!("expected {}", constraint.summary)));
     }
+    Ok(attr)
 }
 
 #[diagnostic::do_not_recommend]
 impl<A: AttrHandle> Parameter for A {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
-        // `?` and `map` would each be compiled again for every `A`.
-        match parse_attr_parameter(parser, const { AttrConstraint::of::<A>() }) {
-            Ok(attr) => Ok(A::wrap(attr)),
-            Err(error) => Err(error),
-        }
+        parse_attr_parameter(parser, const { AttrConstraint::of::<A>() }).map(A::wrap)
     }
 
     fn print(&self, printer: &mut Printer<'_>) {
@@ -188,10 +187,13 @@ pub fn parse_type_parameter<T: TypeHandle>(parser: &mut Parser<'_>) -> Result<T,
 #[doc(hidden)]
 pub fn print_type_parameter(printer: &mut Printer<'_>, ty: Type, known: KnownType) {
     let ctx = printer.ctx();
-    match ty.dialect_value(ctx).filter(|_| strippable(known).is_some_and(|info| info.describes_type(ctx, ty))) {
-        Some(_) if printer.type_alias(ty) => {}
-        Some(value) => value.print(printer),
-        None => printer.ty(ty),
+    if !strippable(known).is_some_and(|info| info.describes_type(ctx, ty)) {
+        return printer.ty(ty);
+    }
+    if !printer.type_alias(ty)
+        && let Some(value) = ty.dialect_value(ctx)
+    {
+        value.print(printer);
     }
 }
 

@@ -185,30 +185,14 @@ impl Parameter for AffineMap {
     const KIND: ParameterKind = ParameterKind::AffineMap;
 }
 
-/// Lists do without `separated`, whose iterators and closures a dialect would compile again for every `T`.
-fn print_list<T>(printer: &mut Printer<'_>, elements: &[T], print: fn(&T, &mut Printer<'_>)) {
-    let mut separator = "";
-    for element in elements {
-        printer.write(separator);
-        print(element, printer);
-        separator = ", ";
-    }
-}
-
 /// The elements with commas between them. Any brackets are the format's.
 impl<T: Parameter> Parameter for Vec<T> {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
-        let mut elements = Self::new();
-        let mut more = !at_end_of_value(parser);
-        while more {
-            elements.push(T::parse(parser)?);
-            more = parser.eat(",");
-        }
-        Ok(elements)
+        if at_end_of_value(parser) { Ok(Self::new()) } else { parser.separated(T::parse) }
     }
 
     fn print(&self, printer: &mut Printer<'_>) {
-        print_list(printer, self, T::print);
+        printer.separated(self, |printer, element| element.print(printer));
     }
 
     fn is_next(parser: &Parser<'_>) -> bool {
@@ -216,7 +200,7 @@ impl<T: Parameter> Parameter for Vec<T> {
     }
 
     fn print_qualified(&self, printer: &mut Printer<'_>) {
-        print_list(printer, self, T::print_qualified);
+        printer.separated(self, |printer, element| element.print_qualified(printer));
     }
 
     fn visit_parts(&mut self, parts: &mut Parts<'_>) {

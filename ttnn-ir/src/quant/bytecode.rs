@@ -41,11 +41,12 @@ impl Encoding for QuantEncoding {
     }
 
     fn read_type(&self, r: &mut Reader<'_>) -> Result<Type> {
-        let (ctx, code) = (r.ctx(), r.varint()?);
+        let ctx = r.ctx();
+        let code = r.varint()?;
         match code {
             ANY | ANY_EXPRESSED => {
                 let head = read_head(r)?;
-                let expressed = (code == ANY_EXPRESSED).then(|| r.ty()).transpose()?;
+                let expressed = if code == ANY_EXPRESSED { Some(r.ty()?) } else { None };
                 let any = AnyQuantized { storage: read_range(r, head)?, expressed };
                 verified(r, AnyQuantizedType::get(ctx, &any))
             }
@@ -79,7 +80,9 @@ fn write_head(w: &mut Writer<'_>, code: u64, storage: Storage, expressed: Option
     w.varint(code);
     w.varint(storage.signed.into());
     w.ty(storage.ty);
-    expressed.into_iter().for_each(|ty| w.ty(ty));
+    if let Some(ty) = expressed {
+        w.ty(ty);
+    }
 }
 
 fn read_head(r: &mut Reader<'_>) -> Result<(bool, IntegerType)> {
@@ -123,7 +126,8 @@ fn write_uniform(w: &mut Writer<'_>, &UniformQuantized { storage, expressed, ref
 
 /// Two lists of one length, side by side.
 fn read_pairs<A>(r: &mut Reader<'_>, first: impl FnMut(&mut Reader<'_>) -> Result<A>) -> Result<Vec<(A, i64)>> {
-    let (left, right) = (r.list(first)?, r.list(Reader::signed_varint)?);
+    let left = r.list(first)?;
+    let right = r.list(Reader::signed_varint)?;
     if left.len() != right.len() {
         return Err(r.error("two lists of a quantized type differ in length"));
     }
@@ -131,14 +135,16 @@ fn read_pairs<A>(r: &mut Reader<'_>, first: impl FnMut(&mut Reader<'_>) -> Resul
 }
 
 fn read_uniform(r: &mut Reader<'_>, code: u64) -> Result<UniformQuantized> {
-    let (head, expressed) = (read_head(r)?, r.ty()?);
+    let head = read_head(r)?;
+    let expressed = r.ty()?;
     let (storage, scaling) = match code {
         PER_TENSOR => {
             let scale = Scale { scale: read_float(r)?, zero_point: r.signed_varint()? };
             (read_range(r, head)?, Scaling::PerTensor(scale))
         }
         PER_AXIS => {
-            let (axis, storage) = (r.varint()?, read_range(r, head)?);
+            let axis = r.varint()?;
+            let storage = read_range(r, head)?;
             let scales = read_pairs(r, read_float)?.into_iter().map(|(scale, zero_point)| Scale { scale, zero_point });
             (storage, Scaling::PerAxis { axis, scales: scales.collect() })
         }

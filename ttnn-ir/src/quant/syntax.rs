@@ -55,7 +55,8 @@ impl Storage {
 
 /// `0.5`, or `0.5:3` with a zero point.
 fn parse_scale(p: &mut Parser<'_>, expressed: FloatType) -> Result<Scale> {
-    let (start, scale) = (p.position(), parse_float(p)?);
+    let start = p.position();
+    let scale = parse_float(p)?;
     verify_scale(p.ctx(), expressed, scale.value(p.ctx())).map_err(|error| p.error_at(start, error.message()))?;
     Ok(Scale { scale, zero_point: if p.eat(":") { p.integer()? } else { 0 } })
 }
@@ -70,9 +71,10 @@ fn print_scale(p: &mut Printer<'_>, scale: impl Into<FloatAttr>, zero_point: i64
 impl DefSyntax for AnyQuantized {
     fn parse(p: &mut Parser<'_>) -> Result<Self> {
         p.expect("<")?;
-        let any = Self { storage: Storage::parse(p)?, expressed: p.eat(":").then(|| parse_type(p)).transpose()? };
+        let storage = Storage::parse(p)?;
+        let expressed = if p.eat(":") { Some(parse_type(p)?) } else { None };
         p.expect(">")?;
-        Ok(any)
+        Ok(Self { storage, expressed })
     }
 
     fn print(&self, p: &mut Printer<'_>) {
@@ -196,7 +198,8 @@ fn parse_blocks(p: &mut Parser<'_>, expressed: FloatType, all: &mut Vec<Scale>) 
 }
 
 fn dense(ctx: &Context, shape: &[i64], element: Type, values: impl Iterator<Item = u128>) -> Option<DenseElementsAttr> {
-    let (bits, mut bytes) = (storage_bits(ctx, element)?, Vec::new());
+    let bits = storage_bits(ctx, element)?;
+    let mut bytes = Vec::new();
     for (index, value) in values.enumerate() {
         match bytes.last_mut() {
             Some(byte) if bits == 1 && index % 8 != 0 => *byte |= (value as u8) << (index % 8),

@@ -46,7 +46,8 @@ impl Verify for AnyQuantizedType {
 
 impl Verify for CalibratedQuantizedType {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
-        let (min, max) = (self.value(ctx).min.value(ctx), self.value(ctx).max.value(ctx));
+        let min = self.value(ctx).min.value(ctx);
+        let max = self.value(ctx).max.value(ctx);
         ensure!(min < max, "illegal min and max: ({min:e}:{max:e}); the first must be less");
         Ok(())
     }
@@ -61,7 +62,10 @@ impl Verify for UniformQuantizedType {
             Scaling::PerAxis { axis, scales } => {
                 ensure!(i32::try_from(*axis).is_ok(), "illegal quantized dimension: {axis}");
                 ensure!(!scales.is_empty(), "expected at least one scale");
-                scales.iter().try_for_each(|scale| verify_scale(ctx, expressed, scale.scale.value(ctx)))
+                for scale in scales {
+                    verify_scale(ctx, expressed, scale.scale.value(ctx))?;
+                }
+                Ok(())
             }
             Scaling::PerBlock { block_sizes, scales, zero_points } => {
                 for &(dim, size) in block_sizes {

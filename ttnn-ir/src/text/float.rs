@@ -1,7 +1,5 @@
 //! Floating-point numbers between decimal text and their encodings.
 
-use std::fmt::Write;
-
 use rustc_apfloat::ieee::{self, Double, IeeeFloat};
 use rustc_apfloat::{Float, FloatConvert};
 
@@ -56,7 +54,8 @@ fn encode_exponent(value: f64) -> Option<u128> {
 }
 
 fn encode_small(kind: FloatKind, value: f64) -> u128 {
-    let (format, sign_bit) = (kind.format(), 1 << (kind.width() - 1));
+    let format = kind.format();
+    let sign_bit = 1 << (kind.width() - 1);
     // Encodings count up in steps of one unit in the last place, across exponents too.
     let lowest = 1 - format.bias;
     let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).clamp(lowest, 64);
@@ -81,10 +80,10 @@ pub(super) fn spell(out: &mut String, kind: FloatKind, bits: u128) -> bool {
         decimal(bits),
         small().map(|value| six_digits(Double::from_bits(value.to_bits().into())))
     );
-    _ = match &text {
-        Some(text) => out.write_str(text),
-        None => write!(out, "0x{bits:X}"),
-    };
+    match &text {
+        Some(text) => out.push_str(text),
+        None => out.push_str(&format!("0x{bits:X}")),
+    }
     text.is_some()
 }
 

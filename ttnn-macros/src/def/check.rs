@@ -167,7 +167,9 @@ impl<'a> Checker<'a, '_> {
                 def.parameter_attrs.push(&[]);
             }
             (Data::Struct(data), _) if !matches!(data.fields, Fields::Unnamed(_)) => {
-                data.fields.iter().zip(fields).for_each(|(field, options)| self.field(field, options, &mut def));
+                for (field, options) in data.fields.iter().zip(fields) {
+                    self.field(field, options, &mut def);
+                }
             }
             _ if is_written => {}
             (Data::Struct(data), _) => self.error(data.fields.span(), "a format needs fields with names"),

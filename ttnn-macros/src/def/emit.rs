@@ -160,7 +160,9 @@ fn type_view(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
 fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     let Def { ir, handle, .. } = def;
     let private = quote!(#ir::__private::def);
-    let (name, class, doc) = (&dialect.name, handle.to_string(), doc_text(def.attrs));
+    let name = &dialect.name;
+    let class = handle.to_string();
+    let doc = doc_text(def.attrs);
     let probed = if def.derive == Derive::Type { quote!(VERIFY_TYPE) } else { quote!(VERIFY_ATTR) };
     let verify = match dialect.verify {
         Some(span) => optional(Some(
@@ -202,7 +204,8 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
 }
 
 fn parameter_info(def: &Def<'_>, dialect: &DialectDef<'_>, index: usize) -> TokenStream {
-    let (ir, parameter @ Parameter { name, ty, .. }) = (&def.ir, &dialect.parameters[index]);
+    let ir = &def.ir;
+    let parameter @ Parameter { name, ty, .. } = &dialect.parameters[index];
     let private = quote!(#ir::__private::def);
     let doc = doc_text(dialect.parameter_attrs[index]);
     let codec = match dialect.syntax {

@@ -10,10 +10,14 @@ use crate::common::doc_text;
 pub(super) fn traits(def: &Def<'_>, cases: &Cases<'_>) -> TokenStream {
     let Def { ir, ident, .. } = def;
     let private = quote!(#ir::__private::def);
-    let (name, doc) = (ident.to_string(), doc_text(def.attrs));
+    let name = ident.to_string();
+    let doc = doc_text(def.attrs);
     let variants = cases.list.iter().map(|case| case.ident);
     let rows = cases.list.iter().map(|case| {
-        let (variant, name, keyword, doc) = (case.ident, case.ident.to_string(), &case.keyword, doc_text(case.attrs));
+        let variant = case.ident;
+        let name = case.ident.to_string();
+        let keyword = &case.keyword;
+        let doc = doc_text(case.attrs);
         quote!(#private::EnumCase { name: #name, keyword: #keyword, doc: #doc, number: #ident::#variant as i64 })
     });
     let separator = optional(cases.separator.as_ref().map(|separator| quote!(#separator)));

@@ -161,7 +161,8 @@ impl AffineExpr {
             (_, Some(by)) if lhs.is_multiple_of(by) => (lhs.divisor() / by).wrapping_abs(),
             _ => 1,
         };
-        let (depth, has_dims) = (lhs.depth().max(rhs.depth()) + 1, lhs.has_dims() || rhs.has_dims());
+        let depth = lhs.depth().max(rhs.depth()) + 1;
+        let has_dims = lhs.has_dims() || rhs.has_dims();
         Self::Binary(AffineBinary(Arc::new(Node { op, lhs, rhs, depth, has_dims, divisor })))
     }
 }
@@ -176,21 +177,37 @@ impl From<i64> for AffineExpr {
     }
 }
 
-macro_rules! operator {
-    ($trait:ident $method:ident |$rhs:ident| $op:ident $operand:expr) => {
-        impl<T: Into<Self>> $trait<T> for AffineExpr {
-            type Output = Self;
+impl<T: Into<Self>> Add<T> for AffineExpr {
+    type Output = Self;
 
-            fn $method(self, $rhs: T) -> Self {
-                Self::binary(AffineOp::$op, self, $operand)
-            }
-        }
-    };
+    fn add(self, rhs: T) -> Self {
+        Self::binary(AffineOp::Add, self, rhs.into())
+    }
 }
-operator!(Add add |rhs| Add rhs.into());
-operator!(Sub sub |rhs| Add rhs.into().neg());
-operator!(Mul mul |rhs| Mul rhs.into());
-operator!(Rem rem |rhs| Mod rhs.into());
+
+impl<T: Into<Self>> Sub<T> for AffineExpr {
+    type Output = Self;
+
+    fn sub(self, rhs: T) -> Self {
+        Self::binary(AffineOp::Add, self, rhs.into().neg())
+    }
+}
+
+impl<T: Into<Self>> Mul<T> for AffineExpr {
+    type Output = Self;
+
+    fn mul(self, rhs: T) -> Self {
+        Self::binary(AffineOp::Mul, self, rhs.into())
+    }
+}
+
+impl<T: Into<Self>> Rem<T> for AffineExpr {
+    type Output = Self;
+
+    fn rem(self, rhs: T) -> Self {
+        Self::binary(AffineOp::Mod, self, rhs.into())
+    }
+}
 
 impl Neg for AffineExpr {
     type Output = Self;

@@ -86,7 +86,10 @@ fn quotient(op: AffineOp, lhs: &AffineExpr, by: i64) -> Option<AffineExpr> {
     if let Some((term, factor)) = lhs.with_constant(Mul) {
         return (factor.checked_rem(by)? == 0).then(|| term.clone() * (factor / by));
     }
-    let (a, b) = lhs.sides(Add).filter(|_| op == FloorDiv)?;
+    if op != FloorDiv {
+        return None;
+    }
+    let (a, b) = lhs.sides(Add)?;
     (a.is_multiple_of(by) || b.is_multiple_of(by)).then(|| a.clone().floor_div(by) + b.clone().floor_div(by))
 }
 

@@ -10,7 +10,7 @@ use super::tables::{StoredName, Tables};
 use super::{DUMP_GENERIC_TEXT, Reader, from_another_revision};
 use crate::builtin::{DictionaryAttr, NamedAttribute};
 use crate::bytecode::use_order::{self, StoredOrder};
-use crate::bytecode::wire::{Input, Result, Section, has, since};
+use crate::bytecode::wire::{Has, Input, Result, Section, since};
 use crate::ir::OpParts;
 use crate::text::MAX_NESTING;
 use crate::{
@@ -89,7 +89,10 @@ pub(super) fn read<'a>(ctx: &'a mut Context, tables: &'a Tables<'a>, input: Inpu
     };
     reader.block(block, &mut Scope { blocks: &[], origin: 0, undefined: 0..0, depth: 0 })?;
     reader.input.finish("the IR")?;
-    reader.orders.into_iter().try_for_each(|(value, order)| order.apply(reader.ctx, value))
+    for (value, order) in reader.orders {
+        order.apply(reader.ctx, value)?;
+    }
+    Ok(())
 }
 
 impl IrReader<'_> {
@@ -125,7 +128,11 @@ impl IrReader<'_> {
         for index in 0..op.regions(self.ctx).len() {
             self.region(op.regions(self.ctx)[index], origin, outer.depth + 1)?;
         }
-        after.map_or(Ok(()), |after| std::mem::replace(&mut self.input, after).finish("an op's section"))
+        if let Some(after) = after {
+            self.input.finish("an op's section")?;
+            self.input = after;
+        }
+        Ok(())
     }
 
     fn region(&mut self, region: Region, origin: usize, depth: usize) -> Result<()> {
@@ -186,24 +193,25 @@ impl IrReader<'_> {
     fn op(&mut self, scope: &mut Scope<'_>) -> Result<(Operation, Option<bool>)> {
         let name_index = self.input.varint()?;
         let name = self.input.look_up(&self.tables.op_names, name_index, "op name")?.name;
-        let mask = self.input.byte()?;
+        let mask = Has::from_bits_truncate(self.input.byte()?);
         let location = self.attribute()?;
         let attributes = self.attributes(name_index as u32, mask, location)?;
         self.lists(mask, scope)?;
         let mut orders = None;
-        if mask & has::USE_ORDERS != 0 && self.tables.version >= since::USE_ORDERS {
+        if mask.contains(Has::USE_ORDERS) && self.tables.version >= since::USE_ORDERS {
             orders = Some(use_order::read(&mut self.input, self.buffers.result_types.len())?);
         }
         self.buffers.regions.clear();
         let mut isolated = None;
-        if mask & has::REGIONS != 0 {
+        if mask.contains(Has::REGIONS) {
             let (count, flag) = self.input.flagged()?;
             let count = self.claim(count)?;
             self.buffers.regions.extend((0..count).map(|_| Region::new(self.ctx)));
             isolated = (count > 0).then_some(flag);
         }
         let Buffers { result_types, operands, successors, regions } = &self.buffers;
-        let (slots, attributes) = (&self.slots[attributes.slots], attributes.discardable);
+        let slots = &self.slots[attributes.slots];
+        let attributes = attributes.discardable;
         let op =
             OpParts { name, location, operands, result_types, slots, attributes, regions, successors }.create(self.ctx);
         for index in 0..self.buffers.result_types.len() {
@@ -216,21 +224,21 @@ impl IrReader<'_> {
     }
 
     /// Reads result types, operands and successors into the buffers.
-    fn lists(&mut self, mask: u8, scope: &Scope<'_>) -> Result<()> {
-        let count = |input: &mut Input<'_>, part: u8| if mask & part == 0 { Ok(0) } else { input.count() };
+    fn lists(&mut self, mask: Has, scope: &Scope<'_>) -> Result<()> {
+        let count = |input: &mut Input<'_>, part| if mask.contains(part) { input.count() } else { Ok(0) };
         self.buffers.result_types.clear();
-        for _ in 0..count(&mut self.input, has::RESULTS)? {
+        for _ in 0..count(&mut self.input, Has::RESULTS)? {
             let index = self.input.varint()?;
             let ty = self.parts().entry(index)?;
             self.buffers.result_types.push(ty);
         }
         self.buffers.operands.clear();
-        for _ in 0..count(&mut self.input, has::OPERANDS)? {
+        for _ in 0..count(&mut self.input, Has::OPERANDS)? {
             let operand = self.operand(scope)?;
             self.buffers.operands.push(operand);
         }
         self.buffers.successors.clear();
-        for _ in 0..count(&mut self.input, has::SUCCESSORS)? {
+        for _ in 0..count(&mut self.input, Has::SUCCESSORS)? {
             self.buffers.successors.push(*self.input.entry(scope.blocks, "block")?);
         }
         Ok(())
@@ -262,10 +270,10 @@ impl IrReader<'_> {
     }
 
     /// Reads an op's references to its dictionary and its properties. Most ops repeat those of an earlier one.
-    fn attributes(&mut self, name: u32, mask: u8, location: Location) -> Result<Attributes> {
-        let dictionary = (mask & has::ATTRIBUTES != 0).then(|| self.attribute()).transpose()?;
+    fn attributes(&mut self, name: u32, mask: Has, location: Location) -> Result<Attributes> {
+        let dictionary = if mask.contains(Has::ATTRIBUTES) { Some(self.attribute()?) } else { None };
         let mut properties = None;
-        if mask & has::PROPERTIES != 0 {
+        if mask.contains(Has::PROPERTIES) {
             let index = self.input.varint()?;
             self.input.look_up(&self.tables.properties, index, "set of properties")?;
             properties = Some(index as u32);
@@ -330,7 +338,8 @@ impl IrReader<'_> {
 }
 
 fn check_allowed(ctx: &Context, name: OperationName) -> Result<()> {
-    let (text, dialect) = (name.as_str(ctx), name.dialect(ctx));
+    let text = name.as_str(ctx);
+    let dialect = name.dialect(ctx);
     match name.info(ctx) {
         Some(_) => Ok(()),
         None if ctx.has_dialect(dialect) => {

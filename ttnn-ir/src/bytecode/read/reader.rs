@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
     /// An attribute that may be absent.
     pub fn optional_attribute<A: AttrHandle>(&mut self) -> Result<Option<A>> {
         let (index, present) = self.input.flagged()?;
-        present.then(|| self.attribute_at(index)).transpose()
+        if present { self.attribute_at(index).map(Some) } else { Ok(None) }
     }
 
     /// A type, which must be a `T`.

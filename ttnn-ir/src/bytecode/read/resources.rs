@@ -43,12 +43,15 @@ impl<'a> Tables<'a> {
 
     /// A key, and its value unless that was left out.
     fn resource(&self, index: &mut Input<'a>, data: &mut Input<'a>) -> Result<(&'a str, Option<ExternalValue>)> {
-        let (key, size, kind) = (self.name(index)?, index.varint()?, index.byte()?);
+        let key = self.name(index)?;
+        let size = index.varint()?;
+        let kind = index.byte()?;
         let mut data = data.part(size)?;
         let value = match kind {
             _ if data.is_empty() => return Ok((key, None)),
             resource_kind::BLOB => {
-                let (alignment, len) = (data.alignment()?, data.varint()?);
+                let alignment = data.alignment()?;
+                let len = data.varint()?;
                 data.align(alignment)?;
                 ExternalValue::Blob(Blob { alignment, data: AlignedBytes::new(data.bytes(len)?) })
             }

@@ -148,7 +148,8 @@ impl<'a> Tables<'a> {
     }
 
     pub(super) fn read_entries(&mut self, mut sizes: Input<'a>, mut data: Input<'a>) -> Result<()> {
-        let (attributes, types) = (sizes.count()?, sizes.count()?);
+        let attributes = sizes.count()?;
+        let types = sizes.count()?;
         self.attributes = self.locate(attributes, &mut sizes, &mut data)?;
         self.types = self.locate(types, &mut sizes, &mut data)?;
         sizes.finish("the index of attributes and types")

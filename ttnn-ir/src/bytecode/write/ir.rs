@@ -6,7 +6,7 @@ use super::Writer;
 use super::numbering::{Numbering, Pool};
 use crate::builtin::DictionaryAttr;
 use crate::bytecode::use_order;
-use crate::bytecode::wire::{Output, Result, Section, has, since};
+use crate::bytecode::wire::{Has, Output, Result, Section, since};
 use crate::text::MAX_NESTING;
 use crate::{AttrHandle, Attribute, Block, Context, Diagnostic, Operation, OperationName, Region, Use, Value};
 
@@ -87,7 +87,8 @@ impl<'a> IrWriter<'a> {
     }
 
     fn count_region(&mut self, region: Region, depth: usize, pending: &mut Vec<(Region, usize)>) -> Result<()> {
-        let (ctx, scope) = (self.ctx, self.scopes.len() as u32);
+        let ctx = self.ctx;
+        let scope = self.scopes.len() as u32;
         self.scopes.push(Scope { depth, ..Scope::default() });
         for (index, &block) in (0..).zip(region.blocks(ctx)) {
             for &argument in block.arguments(ctx) {
@@ -121,7 +122,9 @@ impl<'a> IrWriter<'a> {
             }
             self.op_names.add(name, name.id(), self.writer.dialect_number(name.dialect(ctx)));
         }
-        op.results(ctx).iter().for_each(|&result| self.count_value(result, scope));
+        for &result in op.results(ctx) {
+            self.count_value(result, scope);
+        }
         let dictionary = self.dictionary(op);
         self.ops[op.id()].dictionary = dictionary;
         if let Some(dictionary) = dictionary {
@@ -141,7 +144,8 @@ impl<'a> IrWriter<'a> {
 
     /// The op's discardable attributes, and before version 5 its properties too.
     fn dictionary(&mut self, op: Operation) -> Option<DictionaryAttr> {
-        let (ctx, discardable) = (self.ctx, op.discardable_dictionary(self.ctx));
+        let ctx = self.ctx;
+        let discardable = op.discardable_dictionary(self.ctx);
         let merges = self.writer.version() < since::PROPERTIES;
         let Some(info) = op.info(ctx).filter(|info| merges && !info.attributes.is_empty()) else { return discardable };
         *self.merged.entry((op.operation_name(ctx), op.slots(ctx), discardable)).or_insert_with(|| {
@@ -240,14 +244,16 @@ impl<'a> IrWriter<'a> {
     }
 
     fn emit_block_header(&mut self, block: Block) {
-        let (ctx, version) = (self.ctx, self.writer.version());
+        let ctx = self.ctx;
+        let version = self.writer.version();
         let arguments = block.arguments(ctx);
         self.writer.out.flagged(self.blocks[block.id()].op_count as usize, !arguments.is_empty());
         if arguments.is_empty() {
             return;
         }
         self.writer.list(arguments, |writer, argument| {
-            let (ty, location) = (writer.number(argument.ty(ctx)), argument.location(ctx));
+            let ty = writer.number(argument.ty(ctx));
+            let location = argument.location(ctx);
             let may_omit = version >= since::OPTIONAL_ARGUMENT_LOCATIONS;
             let located = !(may_omit && location.is_unknown(ctx));
             if may_omit {
@@ -262,7 +268,7 @@ impl<'a> IrWriter<'a> {
         if version >= since::USE_ORDERS {
             let mask_at = self.writer.out.len();
             self.writer.out.push(0);
-            self.writer.out[mask_at] = self.emit_use_orders(arguments);
+            self.writer.out[mask_at] = self.emit_use_orders(arguments).bits();
         }
     }
 
@@ -273,46 +279,48 @@ impl<'a> IrWriter<'a> {
         let mask_at = self.writer.out.len();
         self.writer.out.push(0);
         self.writer.attribute(op.location(ctx));
-        let mut mask = if op.regions(ctx).is_empty() { 0 } else { has::REGIONS };
+        let mut mask = if op.regions(ctx).is_empty() { Has::empty() } else { Has::REGIONS };
         if let Some(dictionary) = self.ops[op.id()].dictionary {
-            mask |= has::ATTRIBUTES;
+            mask |= Has::ATTRIBUTES;
             self.writer.attribute(dictionary);
         }
         let start = self.writer.out.len();
         if self.write_properties(op) {
-            mask |= has::PROPERTIES;
+            mask |= Has::PROPERTIES;
             let number = self.properties.add(&self.writer.out[start..]);
             self.writer.out.truncate(start);
             self.writer.out.size(number);
         }
-        let (results, operands, successors) = (op.results(ctx), op.operands(ctx), op.successors(ctx));
+        let results = op.results(ctx);
+        let operands = op.operands(ctx);
+        let successors = op.successors(ctx);
         if !results.is_empty() {
-            mask |= has::RESULTS;
+            mask |= Has::RESULTS;
             self.writer.list(results, |writer, result| writer.ty(result.ty(ctx)));
         }
         if !operands.is_empty() {
-            mask |= has::OPERANDS;
+            mask |= Has::OPERANDS;
             self.writer.list(operands, |writer, operand| {
                 let Place { scope, index } = self.values[operand.id()];
                 writer.out.varint((self.scopes[scope as usize].first_value + index).into());
             });
         }
         if !successors.is_empty() {
-            mask |= has::SUCCESSORS;
+            mask |= Has::SUCCESSORS;
             self.writer.list(successors, |writer, block| writer.out.varint(self.blocks[block.id()].place.index.into()));
         }
         if self.writer.version() >= since::USE_ORDERS {
             mask |= self.emit_use_orders(results);
         }
-        self.writer.out[mask_at] = mask;
+        self.writer.out[mask_at] = mask.bits();
     }
 
     /// Returns the bit for the mask, if it wrote any.
-    fn emit_use_orders(&mut self, values: &[Value]) -> u8 {
+    fn emit_use_orders(&mut self, values: &[Value]) -> Has {
         let position = |operand: Use| match self.ops[operand.owner().id()].position {
             0 => None,
             op => Some(u64::from(op) << 32 | operand.index() as u64),
         };
-        if use_order::write(self.ctx, values, position, &mut self.writer.out) { has::USE_ORDERS } else { 0 }
+        if use_order::write(self.ctx, values, position, &mut self.writer.out) { Has::USE_ORDERS } else { Has::empty() }
     }
 }

@@ -115,7 +115,8 @@ fn write_file(ctx: &Context, root: Operation, options: &WriteOptions) -> Result<
 }
 
 fn dialects(ir: &mut IrWriter<'_>) -> Vec<u8> {
-    let (ctx, version) = (ir.writer.ctx(), ir.writer.version());
+    let ctx = ir.writer.ctx();
+    let version = ir.writer.version();
     let mut write_name = |out: &mut Vec<u8>, name: &str, flag: bool, flag_since: u32| {
         let number = ir.writer.strings.add(name.as_bytes());
         if version >= flag_since { out.flagged(number, flag) } else { out.size(number) }
@@ -160,7 +161,9 @@ fn entries(writer: &mut Writer<'_>, file: &mut Vec<u8>) {
 fn strings(pool: &Pool) -> Vec<u8> {
     let mut out = Vec::new();
     out.size(pool.iter().len());
-    pool.iter().rev().for_each(|string| out.size(string.len() + 1));
+    for string in pool.iter().rev() {
+        out.size(string.len() + 1);
+    }
     for string in pool.iter() {
         out.extend_from_slice(string);
         out.push(0);

@@ -55,7 +55,10 @@ impl<T> Numbering<T> {
     /// The runs and the tie-breaks are MLIR's.
     pub(super) fn sort(&mut self) {
         self.entries.sort_by_key(|entry| Reverse(entry.references));
-        let (mut rest, mut run_len, mut bits, mut leading_dialect) = (&mut self.entries[..], 0u64, 0, 0);
+        let mut rest = &mut self.entries[..];
+        let mut run_len = 0u64;
+        let mut bits = 0;
+        let mut leading_dialect = 0;
         while !rest.is_empty() {
             bits += 7;
             run_len = (1 << bits) - run_len;
@@ -79,7 +82,9 @@ pub(super) fn write_groups<T>(
     for group in entries.chunk_by(|a, b| a.dialect == b.dialect) {
         out.varint(group[0].dialect.into());
         out.size(group.len());
-        group.iter().for_each(|entry| write(entry, out));
+        for entry in group {
+            write(entry, out);
+        }
     }
 }
 

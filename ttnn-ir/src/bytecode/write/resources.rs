@@ -58,7 +58,8 @@ impl Writer<'_> {
 
     pub(super) fn write_resources(&mut self, file: &mut Vec<u8>) -> Result<()> {
         let ctx = self.ctx();
-        let (mut index, mut data) = (Vec::new(), Data { bytes: Vec::new(), alignment: 1 });
+        let mut index = Vec::new();
+        let mut data = Data { bytes: Vec::new(), alignment: 1 };
 
         let external = ctx.resources.external();
         let groups = || external.chunk_by(|a, b| a.group == b.group);

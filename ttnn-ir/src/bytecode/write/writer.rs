@@ -104,7 +104,9 @@ impl<'a> Writer<'a> {
     /// The number of `items`, then each of them.
     pub fn list<T: Copy>(&mut self, items: &[T], mut item: impl FnMut(&mut Self, T)) {
         self.varint(items.len() as u64);
-        items.iter().for_each(|&value| item(self, value));
+        for &value in items {
+            item(self, value);
+        }
     }
 
     /// An attribute.
@@ -141,7 +143,10 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub(in crate::bytecode) fn check(&mut self) -> Result<()> {
-        self.error.take().map_or(Ok(()), Err)
+        match self.error.take() {
+            Some(error) => Err(error),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn dialect_number(&mut self, name: &'a str) -> u32 {

@@ -31,7 +31,8 @@ impl<'a> Head<'a> {
 
 impl<'a> Parser<'a> {
     fn head(&mut self, sigil: char) -> Result<Head<'a>> {
-        let (start, name) = (self.position(), self.cursor.prefixed(sigil as u8));
+        let start = self.position();
+        let name = self.cursor.prefixed(sigil as u8);
         let name = name.ok_or_else(|| self.error(format!("expected a name after '{sigil}'")))?;
         Ok(Head { start, sigil, name, has_body: self.cursor.is_adjacent() && self.at("<") })
     }

@@ -26,7 +26,8 @@ impl<'a> Parser<'a> {
     pub(super) fn dense_array(&mut self) -> Result<Attribute> {
         self.expect("array")?;
         self.expect("<")?;
-        let (start, element) = (self.position(), self.ty()?);
+        let start = self.position();
+        let element = self.ty()?;
         let mut bytes = Vec::new();
         let array = |p: &Self, bytes: &[u8]| {
             let message = "expected integer or float type whose bitwidth is 1 or a multiple of 8";
@@ -88,13 +89,15 @@ impl<'a> Parser<'a> {
     }
 
     fn shaped_type(&mut self, known: Option<Type>) -> Result<ShapedType> {
-        let (start, ty) = (self.position(), self.trailing_type(known)?);
+        let start = self.position();
+        let ty = self.trailing_type(known)?;
         let ty = self.required(ty, "':' and the type of the elements")?;
         ty.cast(self.ctx()).ok_or_else(|| self.error_at(start, "elements literal must be a shaped type"))
     }
 
     fn static_type(&mut self, known: Option<Type>) -> Result<ShapedType> {
-        let (start, ty) = (self.position(), self.shaped_type(known)?);
+        let start = self.position();
+        let ty = self.shaped_type(known)?;
         match ty.element_count(self.ctx()).map(i64::try_from) {
             Some(Ok(_)) => Ok(ty),
             _ => Err(self.error_at(start, "elements literal type must have static shape, of fewer than 2^63 elements")),
@@ -119,12 +122,14 @@ impl<'a> Parser<'a> {
     /// Calls `element` for each element of nested lists, and returns their shape.
     fn element_list(&mut self, element: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<Vec<i64>> {
         if !self.at("[") {
-            return element(self).map(|()| Vec::new());
+            element(self)?;
+            return Ok(Vec::new());
         }
         let mut shape = vec![0];
         self.descend()?;
         self.delimited("[", "]", |p| {
-            let (start, inner) = (p.position(), p.element_list(element)?);
+            let start = p.position();
+            let inner = p.element_list(element)?;
             if shape[0] == 0 {
                 shape.extend(inner);
             } else if shape[1..] != inner {
@@ -199,7 +204,8 @@ impl<'a> Parser<'a> {
 
     /// The bytes of `"0x..."`.
     pub(super) fn hex_string(&mut self) -> Result<Vec<u8>> {
-        let (start, text) = (self.position(), self.string_bytes()?);
+        let start = self.position();
+        let text = self.string_bytes()?;
         (text.strip_prefix(b"0x").and_then(|digits| const_hex::decode(digits).ok()))
             .ok_or_else(|| self.error_at(start, "expected string containing hex digits starting with `0x`"))
     }

@@ -23,7 +23,9 @@ pub(super) struct Literal<'a> {
 
 impl<'a> Parser<'a> {
     pub(super) fn literal(&mut self) -> Result<Literal<'a>> {
-        let (position, negative, number) = (self.position(), self.eat("-"), self.cursor.number());
+        let position = self.position();
+        let negative = self.eat("-");
+        let number = self.cursor.number();
         Ok(Literal { position, negative, number: self.required(number, "a number")? })
     }
 

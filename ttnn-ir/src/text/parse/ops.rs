@@ -122,16 +122,21 @@ impl<'a> OpParser<'a> {
 
     /// The entries of `attributes {a = 1, b}`, if that is next.
     pub fn attr_dict_with_keyword(&mut self) -> Result<Vec<NamedAttribute>> {
-        match self.eat("attributes") {
-            true if !self.at("{") => Err(self.expected("'{'")),
-            true => self.attr_dict(),
-            false => Ok(Vec::new()),
+        if !self.eat("attributes") {
+            return Ok(Vec::new());
         }
+        if !self.at("{") {
+            return Err(self.expected("'{'"));
+        }
+        self.attr_dict()
     }
 
     pub(in crate::text) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
-        let dictionary = self.at("{").then(|| self.memoized(|p| &mut p.attributes, through_brace, Parser::attribute));
-        Ok(dictionary.transpose()?.map(DictionaryAttr::wrap))
+        if !self.at("{") {
+            return Ok(None);
+        }
+        let dictionary = self.memoized(|p| &mut p.attributes, through_brace, Parser::attribute)?;
+        Ok(Some(DictionaryAttr::wrap(dictionary)))
     }
 
     pub(super) fn location_of(&mut self, position: Offset) -> Location {
@@ -162,13 +167,15 @@ impl<'a> OpParser<'a> {
 
     fn resolve_locations(&mut self) -> Result<()> {
         for (argument, location) in std::mem::take(&mut self.argument_locations) {
-            let (location, ctx) = (self.resolve_location(location)?, self.ctx_mut());
+            let location = self.resolve_location(location)?;
+            let ctx = self.ctx_mut();
             if let Some(block) = argument.block(ctx) {
                 block.set_argument_location(ctx, argument.index(ctx), location);
             }
         }
         for (op, location) in std::mem::take(&mut self.op_locations) {
-            let (location, ctx) = (self.resolve_location(location)?, self.ctx_mut());
+            let location = self.resolve_location(location)?;
+            let ctx = self.ctx_mut();
             op.set_origin(ctx, op.location(ctx));
             op.set_location(ctx, location);
         }
@@ -178,7 +185,9 @@ impl<'a> OpParser<'a> {
     /// Reads one op, and puts it at the end of `block`.
     pub(super) fn operation(&mut self, block: Block) -> Result<()> {
         let results = self.result_names()?;
-        let (start, generic, outer) = (self.position(), self.at("\""), self.enclosing);
+        let start = self.position();
+        let generic = self.at("\"");
+        let outer = self.enclosing;
         let mut state = self.start_operation()?;
         let info = state.name.info(self.ctx());
         self.enclosing.foreign |= outer.op.is_some_and(|op| op.flags.has(Flags::FOREIGN_BODY));
@@ -209,7 +218,8 @@ impl<'a> OpParser<'a> {
             }
             names.push((name, count));
             if !self.eat(",") {
-                return self.expect("=").map(|()| names);
+                self.expect("=")?;
+                return Ok(names);
             }
         }
     }
@@ -223,7 +233,10 @@ impl<'a> OpParser<'a> {
             return Err(self.error_at(first.position(), message));
         }
         let members = names.iter().flat_map(|&(name, count)| (0..count).map(move |member| name.member(member)));
-        members.enumerate().try_for_each(|(index, name)| self.define(name, op.results(self.ctx())[index]))
+        for (index, name) in members.enumerate() {
+            self.define(name, op.results(self.ctx())[index])?;
+        }
+        Ok(())
     }
 
     /// Reads the op's name, and returns an empty state for it.
@@ -236,7 +249,8 @@ impl<'a> OpParser<'a> {
     }
 
     fn operation_name(&mut self) -> Result<OperationName> {
-        let (start, generic) = (self.position(), self.at("\""));
+        let start = self.position();
+        let generic = self.at("\"");
         let len = if generic { string_len(self.cursor.rest()) } else { self.peek_keyword().map(str::len) };
         let len = self.required(len, "operation name in quotes, or the name of an op with its own syntax")?;
         let key = (self.enclosing.default_dialect, &self.cursor.source[start.0..][..len]);
@@ -258,7 +272,8 @@ impl<'a> OpParser<'a> {
 
     fn check_unregistered(&mut self, start: Offset, name: OperationName, generic: bool) -> Result<()> {
         let ctx = self.parser.ctx();
-        let (text, dialect) = (name.as_str(ctx), name.dialect(ctx));
+        let text = name.as_str(ctx);
+        let dialect = name.dialect(ctx);
         let near = || suggestion(text, ctx.registry.ops.keys().copied());
         let message = if text.is_empty() || text.contains('\0') {
             "an operation name cannot be empty or hold a null character".to_owned()
@@ -326,7 +341,12 @@ impl<'a> OpParser<'a> {
         let properties = self.memoized(
             |p| &mut p.attributes,
             through_angles,
-            |p| p.expect("<").and_then(|()| p.attribute()).and_then(|attr| p.expect(">").map(|()| attr)),
+            |p| {
+                p.expect("<")?;
+                let attr = p.attribute()?;
+                p.expect(">")?;
+                Ok(attr)
+            },
         )?;
         let Some(info) = self.enclosing.op else {
             state.slots.push(Some(properties));
@@ -368,7 +388,8 @@ impl<'a> OpParser<'a> {
     /// Where `<{...}>` and `{...}` both give a property, the first wins.
     fn generic_attributes(&mut self, state: &mut OperationState) -> Result<()> {
         let Some(dictionary) = self.optional_dictionary()? else { return Ok(()) };
-        let (ctx, info) = (self.ctx(), self.enclosing.op);
+        let ctx = self.ctx();
+        let info = self.enclosing.op;
         for &entry in dictionary.value(ctx) {
             match info.and_then(|info| Some((info, info.slot_of(current_spelling(entry.name.value(ctx)))?))) {
                 Some((info, slot)) => {

@@ -213,7 +213,7 @@ impl<'a> Parser<'a> {
 
     /// A string in quotes, if one is next.
     pub fn optional_string(&mut self) -> Result<Option<Cow<'a, str>>> {
-        self.at("\"").then(|| self.string()).transpose()
+        if self.at("\"") { self.string().map(Some) } else { Ok(None) }
     }
 
     /// A bare word, or a string in quotes.
@@ -248,7 +248,7 @@ impl<'a> Parser<'a> {
 
     /// The name of a symbol, if one is next.
     pub fn optional_symbol_name(&mut self) -> Result<Option<StringAttr>> {
-        self.at("@").then(|| self.symbol_name()).transpose()
+        if self.at("@") { self.symbol_name().map(Some) } else { Ok(None) }
     }
 
     /// An integer that fits `T`. `true` and `false` count as 1 and 0.
@@ -266,7 +266,8 @@ impl<'a> Parser<'a> {
                 return Ok(Some(value));
             }
         }
-        let (before, sign) = (self.cursor, if self.eat("-") { -1 } else { 1 });
+        let before = self.cursor;
+        let sign = if self.eat("-") { -1 } else { 1 };
         let magnitude = match self.cursor.number() {
             Some(Number::Decimal(digits)) => digits.parse().ok(),
             Some(Number::Hex(digits)) => i128::from_str_radix(digits, 16).ok(),
@@ -280,7 +281,8 @@ impl<'a> Parser<'a> {
 
     /// An integer that fits `T`, if one is next.
     pub fn optional_integer<T: TryFrom<i128>>(&mut self) -> Result<Option<T>> {
-        (self.at_digit() || self.at("-") || self.at("true") || self.at("false")).then(|| self.integer()).transpose()
+        let is_next = self.at_digit() || self.at("-") || self.at("true") || self.at("false");
+        if is_next { self.integer().map(Some) } else { Ok(None) }
     }
 
     pub(super) fn at_digit(&self) -> bool {

@@ -86,7 +86,8 @@ impl<'a> OpParser<'a> {
 
     /// `^name`. The block may be defined further down.
     pub fn successor(&mut self) -> Result<Block> {
-        let (start, name) = (self.position(), self.cursor.prefixed(b'^'));
+        let start = self.position();
+        let name = self.cursor.prefixed(b'^');
         let name = self.required(name, "block name")?;
         if let Some(&(block, _)) = self.blocks().get(name) {
             return Ok(block);
@@ -98,7 +99,7 @@ impl<'a> OpParser<'a> {
 
     /// The name of a block, if one is next.
     pub fn optional_successor(&mut self) -> Result<Option<Block>> {
-        self.at("^").then(|| self.successor()).transpose()
+        if self.at("^") { self.successor().map(Some) } else { Ok(None) }
     }
 
     fn blocks(&mut self) -> &mut HashMap<&'a str, (Block, Offset)> {
@@ -113,13 +114,16 @@ impl<'a> OpParser<'a> {
             };
         }
         let block = region.add_block(self.ctx_mut());
-        arguments.iter().try_for_each(|argument| self.add_argument(block, argument))?;
+        for argument in arguments {
+            self.add_argument(block, argument)?;
+        }
         Ok(block)
     }
 
     /// `^name(%a: i32):`
     fn labelled_block(&mut self, region: Region) -> Result<Block> {
-        let (start, block) = (self.position(), self.successor()?);
+        let start = self.position();
+        let block = self.successor()?;
         if block.region(self.ctx()).is_some() {
             return Err(self.error_at(start, format!("redefinition of block '{}'", self.cursor.since(start.0))));
         }
@@ -132,13 +136,16 @@ impl<'a> OpParser<'a> {
                 argument => p.add_argument(block, &argument),
             })?;
         }
-        self.expect(":").map(|()| block)
+        self.expect(":")?;
+        Ok(block)
     }
 
     fn add_argument(&mut self, block: Block, argument: &Argument) -> Result<()> {
         let location = self.location_of(argument.name.position());
         let value = block.add_argument(self.ctx_mut(), argument.ty, location);
-        self.argument_locations.extend(argument.location.map(|location| (value, location)));
+        if let Some(location) = argument.location {
+            self.argument_locations.push((value, location));
+        }
         self.define(argument.name, value)
     }
 

@@ -16,7 +16,8 @@ impl Parser<'_> {
 
     pub(super) fn file_metadata(&mut self) -> Result<()> {
         let section = |p: &mut Self| {
-            let (start, key) = (p.position(), p.keyword()?);
+            let start = p.position();
+            let key = p.keyword()?;
             let entry = match key {
                 "dialect_resources" => Self::dialect_resource,
                 "external_resources" => Self::external_resource,
@@ -37,7 +38,8 @@ impl Parser<'_> {
         if dialect != "builtin" {
             return Err(self.error(format!("dialect '{dialect}' has no resources: only 'builtin' does")));
         }
-        let (start, resource) = (self.position(), self.resource()?);
+        let start = self.position();
+        let resource = self.resource()?;
         self.expect(":")?;
         let blob = self.blob()?;
         if resource.define(self.ctx(), blob) {
@@ -61,7 +63,8 @@ impl Parser<'_> {
 
     /// Hexadecimal bytes, of which the first four are the alignment.
     fn blob(&mut self) -> Result<Blob> {
-        let (start, bytes) = (self.position(), self.hex_string()?);
+        let start = self.position();
+        let bytes = self.hex_string()?;
         match bytes.split_first_chunk().map(|(alignment, data)| (u32::from_le_bytes(*alignment), data)) {
             Some((alignment, data)) if alignment.is_power_of_two() => {
                 Ok(Blob { alignment, data: AlignedBytes::new(data) })

@@ -100,7 +100,8 @@ impl Parser<'_> {
     /// `2x?x`, or `None` for `*x`.
     fn shape(&mut self) -> Result<Option<Shape>> {
         if self.eat("*") {
-            return self.expect_times().map(|()| None);
+            self.expect_times()?;
+            return Ok(None);
         }
         let mut shape = Shape::new();
         while let Some(size) = self.optional_dimension()? {
@@ -111,7 +112,8 @@ impl Parser<'_> {
     }
 
     fn tensor_body(&mut self) -> Result<Type> {
-        let (shape, element) = (self.shape()?, self.ty()?);
+        let shape = self.shape()?;
+        let element = self.ty()?;
         let encoding = if self.eat(",") { self.optional_attribute(None)? } else { None };
         match shape {
             Some(shape) => Ok(RankedTensorType::new(self.ctx(), &shape, element, encoding).into()),
@@ -121,8 +123,10 @@ impl Parser<'_> {
     }
 
     fn memref_body(&mut self) -> Result<Type> {
-        let (shape, element) = (self.shape()?, self.ty()?);
-        let (mut layout, mut memory_space) = (None, None);
+        let shape = self.shape()?;
+        let element = self.ty()?;
+        let mut layout = None;
+        let mut memory_space = None;
         while self.eat(",") {
             let start = self.position();
             let attr = self.attribute()?;
@@ -147,7 +151,8 @@ impl Parser<'_> {
     }
 
     fn vector_body(&mut self) -> Result<Type> {
-        let (mut shape, mut scalable) = (Vec::new(), Vec::new());
+        let mut shape = Vec::new();
+        let mut scalable = Vec::new();
         while self.at_digit() || self.at("[") {
             let bracketed = self.eat("[");
             let size = self.optional_dimension()?;

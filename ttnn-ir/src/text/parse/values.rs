@@ -138,7 +138,7 @@ impl OpParser<'_> {
 
     /// The use of a value, if one is next.
     pub fn optional_operand(&mut self) -> Result<Option<OperandName>> {
-        self.at("%").then(|| self.operand()).transpose()
+        if self.at("%") { self.operand().map(Some) } else { Ok(None) }
     }
 
     /// Any number of uses, with commas between them.
@@ -148,10 +148,12 @@ impl OpParser<'_> {
 
     /// The value called `name`, which must have the type `ty`. It may be defined further down.
     pub fn resolve(&mut self, name: OperandName, ty: impl Into<Type>) -> Result<Value> {
-        let (key, ty) = (self.key(name), ty.into());
+        let key = self.key(name);
+        let ty = ty.into();
         if let Some((value, earlier)) = self.values.defined.get(key).or_else(|| self.values.awaited.get(&key).copied())
         {
-            return self.check_type(name, ty, value, earlier).map(|()| value);
+            self.check_type(name, ty, value, earlier)?;
+            return Ok(value);
         }
         if self.values.defined.get((key.0, 0)).is_some() {
             return Err(
@@ -166,7 +168,8 @@ impl OpParser<'_> {
     /// [`resolve`](Self::resolve)s each name with its type. Unequal counts are an error at `position`.
     pub fn resolve_all(&mut self, names: &[OperandName], types: &[Type], position: Offset) -> Result<Vec<Value>> {
         let mut values = Vec::with_capacity(names.len());
-        self.resolve_into(names, types, position, &mut values).map(|()| values)
+        self.resolve_into(names, types, position, &mut values)?;
+        Ok(values)
     }
 
     pub(super) fn resolve_into(
@@ -180,7 +183,10 @@ impl OpParser<'_> {
             let message = format!("expected {} but had {}", counted(names.len(), "operand type"), types.len());
             return Err(self.error_at(position, message));
         }
-        names.iter().zip(types).try_for_each(|(&name, &ty)| self.resolve(name, ty).map(|value| values.push(value)))
+        for (&name, &ty) in names.iter().zip(types) {
+            values.push(self.resolve(name, ty)?);
+        }
+        Ok(())
     }
 
     pub(super) fn define(&mut self, name: OperandName, value: Value) -> Result<()> {
@@ -201,11 +207,14 @@ impl OpParser<'_> {
 
     #[inline]
     fn check_type(&self, name: OperandName, ty: Type, value: Value, earlier: Offset) -> Result<()> {
-        let (ctx, before) = (self.ctx(), value.ty(self.ctx()));
+        let ctx = self.ctx();
+        let before = value.ty(self.ctx());
         if before == ty {
             return Ok(());
         }
-        let (text, ty, before) = (self.key(name).0, ty.display(ctx), before.display(ctx));
+        let text = self.key(name).0;
+        let ty = ty.display(ctx);
+        let before = before.display(ctx);
         let message = format!("use of value '{text}' expects different type than prior uses: '{ty}' vs '{before}'");
         Err(self.error_at(name.position(), message).with_note(self.place(earlier, Diagnostic::note("prior use here"))))
     }

@@ -3,7 +3,6 @@
 //! A first pass prints everything and throws the text away, so that only what will really be printed is found.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use foldhash::{HashMap, HashSet};
 
@@ -169,7 +168,7 @@ pub(super) fn sanitize(name: &str, punctuation: &str) -> String {
         match byte {
             b' ' => clean.push('_'),
             _ if byte.is_ascii_alphanumeric() || punctuation.as_bytes().contains(&byte) => clean.push(byte.into()),
-            _ => _ = write!(clean, "{byte:X}"),
+            _ => clean.push_str(&format!("{byte:X}")),
         }
     }
     clean

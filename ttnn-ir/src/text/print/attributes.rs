@@ -108,7 +108,7 @@ impl Printer<'_> {
             | AttrData::CallSiteLoc { .. }
             | AttrData::FusedLoc { .. } => self.inline_location(Location::wrap(attr)),
         }
-        if let Some(ty) = attr.ty(ctx).filter(|_| with_type) {
+        if with_type && let Some(ty) = attr.ty(ctx) {
             self.write(" : ");
             self.ty(ty);
         }

@@ -42,6 +42,9 @@ pub(super) struct Names {
     blocks: HashMap<Block, usize>,
 }
 
+/// Gives the name of an op's result, if it is to have one.
+type NamingHook = fn(Operation, &Context, usize) -> Option<Cow<'static, str>>;
+
 struct Namer<'a> {
     ctx: &'a Context,
     generic: bool,
@@ -56,9 +59,14 @@ impl Names {
     /// A region's values are named before those of the regions in it, and of sibling regions the last comes first. Each
     /// counts on from the end of its parent, except in the generic form, where no name is used twice.
     pub(super) fn new(ctx: &Context, root: Operation, generic: bool) -> Self {
-        let (taken, taken_in_order) = Default::default();
-        let mut namer =
-            Namer { ctx, generic, names: Self::default(), next: Counters::default(), taken, taken_in_order };
+        let mut namer = Namer {
+            ctx,
+            generic,
+            names: Self::default(),
+            next: Counters::default(),
+            taken: HashSet::default(),
+            taken_in_order: Vec::new(),
+        };
         namer.results(root);
         let mut pending = Vec::new();
         let entry = |namer: &Namer<'_>, region: Region| (region, namer.next, namer.taken_in_order.len());
@@ -135,7 +143,9 @@ impl Namer<'_> {
                     if number == 0 { self.entry_argument() } else { Stem::Number(advance(&mut self.next.value)) };
                 self.group(&[argument], stem);
             }
-            block.ops(ctx).for_each(|op| self.results(op));
+            for op in block.ops(ctx) {
+                self.results(op);
+            }
         }
     }
 
@@ -149,18 +159,33 @@ impl Namer<'_> {
 
     /// Each result that the op names starts a group.
     fn results(&mut self, op: Operation) {
-        let (ctx, results) = (self.ctx, op.results(self.ctx));
-        let hook = op.info(ctx).and_then(|info| info.result_name.or(names_its_fields(info).then_some(field_name)));
-        let hook = hook.filter(|_| !self.generic && super::ops::is_sound(ctx, op));
-        let (mut start, mut stem) = (0, None);
+        let ctx = self.ctx;
+        let results = op.results(self.ctx);
+        let hook = self.naming_hook(op);
+        let mut start = 0;
+        let mut stem = None;
         for index in 0..results.len() {
             let name = hook.and_then(|hook| hook(op, ctx, index)).filter(|name| !name.is_empty());
             if let Some(name) = name {
                 self.finish_group(&results[start..index], stem);
-                (start, stem) = (index, Some(self.word(&name)));
+                start = index;
+                stem = Some(self.word(&name));
             }
         }
         self.finish_group(&results[start..], stem);
+    }
+
+    fn naming_hook(&self, op: Operation) -> Option<NamingHook> {
+        if self.generic {
+            return None;
+        }
+        let info = op.info(self.ctx)?;
+        let hook = match info.result_name {
+            Some(hook) => hook,
+            None if names_its_fields(info) => field_name,
+            None => return None,
+        };
+        super::ops::is_sound(self.ctx, op).then_some(hook)
     }
 
     fn finish_group(&mut self, values: &[Value], stem: Option<Stem>) {

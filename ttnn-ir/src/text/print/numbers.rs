@@ -34,7 +34,9 @@ impl Printer<'_> {
 
     fn wide_integer(&mut self, mut bits: BigUint, width: u64, signed: bool) {
         // Storage is in whole bytes, and raw data may have anything in the rest of the last one.
-        (width..bits.bits()).for_each(|padding| bits.set_bit(padding, false));
+        for padding in width..bits.bits() {
+            bits.set_bit(padding, false);
+        }
         let value =
             if signed && bits.bit(width - 1) { BigInt::from(bits) - (BigInt::from(1) << width) } else { bits.into() };
         if value.bits() as f64 * std::f64::consts::LOG10_2 < MAX_DECIMAL_DIGITS as f64 {
@@ -62,7 +64,9 @@ impl Printer<'_> {
 
     pub(super) fn dense_array(&mut self, element: Type, data: &[u8]) {
         self.ty(element);
-        if let Some(width) = element.bit_width(self.ctx).filter(|_| !data.is_empty()) {
+        if !data.is_empty()
+            && let Some(width) = element.bit_width(self.ctx)
+        {
             self.write(": ");
             self.separated(data.chunks(width.div_ceil(8) as usize), |p, bytes| p.element(element, bytes));
         }
@@ -81,9 +85,12 @@ impl Printer<'_> {
         if self.survey.is_some() {
             return;
         }
-        let (ctx, dense) = (self.ctx, DenseElementsAttr::wrap(attr));
-        let (ty, data) = (dense.ty(ctx), dense.raw(ctx));
-        let (element, count) = (ty.element_type(ctx), ty.element_count(ctx).unwrap_or(0));
+        let ctx = self.ctx;
+        let dense = DenseElementsAttr::wrap(attr);
+        let ty = dense.ty(ctx);
+        let data = dense.raw(ctx);
+        let element = ty.element_type(ctx);
+        let count = ty.element_count(ctx).unwrap_or(0);
         let strings = if let AttrData::DenseStrings { strings, .. } = attr.data(ctx) { Some(strings) } else { None };
         let bits = storage_bits(ctx, element).unwrap_or(0);
         let print = |p: &mut Self, index: usize| match strings {

@@ -54,16 +54,14 @@ pub(super) fn is_sound(ctx: &Context, op: Operation) -> bool {
 
 impl<'a> OpPrinter<'a> {
     pub(super) fn new(ctx: &'a Context, options: PrintOptions, sink: &'a mut dyn FnMut(&str) -> fmt::Result) -> Self {
-        let (printer, names) = (Printer::new(ctx), Names::default());
-        let (surveyed, printed) = Default::default();
         Self {
-            printer,
-            names,
+            printer: Printer::new(ctx),
+            names: Names::default(),
             options,
             indent: 0,
             default_dialect: "builtin",
-            surveyed,
-            printed,
+            surveyed: HashSet::default(),
+            printed: HashMap::default(),
             sink,
             outcome: Ok(()),
         }
@@ -97,8 +95,8 @@ impl<'a> OpPrinter<'a> {
 
     fn flush(&mut self, at_least: usize) {
         if self.out.len() >= at_least {
-            if self.survey.is_none() {
-                self.outcome = self.outcome.and_then(|()| (self.sink)(&self.printer.out));
+            if self.survey.is_none() && self.outcome.is_ok() {
+                self.outcome = (self.sink)(&self.printer.out);
             }
             self.out.clear();
         }
@@ -107,7 +105,9 @@ impl<'a> OpPrinter<'a> {
     /// Starts a new line at the op's indentation.
     pub fn newline(&mut self) {
         self.write("\n");
-        (0..self.indent).for_each(|_| self.write("  "));
+        for _ in 0..self.indent {
+            self.write("  ");
+        }
     }
 
     /// Prints the name of a value.
@@ -148,8 +148,11 @@ impl<'a> OpPrinter<'a> {
     }
 
     pub(super) fn operation(&mut self, op: Operation) {
-        let (ctx, surveying) = (self.ctx, self.survey.is_some());
-        if let Some(verbatim) = op.cast::<VerbatimOp>(ctx).filter(|_| is_sound(ctx, op)) {
+        let ctx = self.ctx;
+        let surveying = self.survey.is_some();
+        if let Some(verbatim) = op.cast::<VerbatimOp>(ctx)
+            && is_sound(ctx, op)
+        {
             return self.verbatim(verbatim);
         }
         if surveying {
@@ -158,8 +161,8 @@ impl<'a> OpPrinter<'a> {
             self.names.print_results(&mut self.printer, results);
             self.write(" = ");
         }
-        match op.info(ctx).and_then(|info| info.print).filter(|_| !self.options.generic && is_sound(ctx, op)) {
-            Some(print) => {
+        match op.info(ctx).and_then(|info| info.print) {
+            Some(print) if !self.options.generic && is_sound(ctx, op) => {
                 let name = op.name(ctx);
                 let short = name
                     .split_once('.')
@@ -167,8 +170,8 @@ impl<'a> OpPrinter<'a> {
                 self.write(short.map_or(name, |(_, rest)| rest));
                 print(op, self);
             }
-            None if surveying => self.survey_generic(op),
-            None => self.generic(op),
+            _ if surveying => self.survey_generic(op),
+            _ => self.generic(op),
         }
         if !surveying {
             self.op_location(op.location(ctx));
@@ -178,7 +181,9 @@ impl<'a> OpPrinter<'a> {
 
     fn op_location(&mut self, location: Location) {
         if !self.options.debug_info {
-        } else if self.survey.is_some() {
+            return;
+        }
+        if self.survey.is_some() {
             self.visit_op_location(location);
         } else {
             self.write(" loc(");
@@ -191,13 +196,19 @@ impl<'a> OpPrinter<'a> {
     /// an unregistered one.
     fn survey_generic(&mut self, op: Operation) {
         let ctx = self.ctx;
-        op.regions(ctx).iter().for_each(|&region| self.generic_region(region));
-        op.operands(ctx).iter().chain(op.results(ctx)).for_each(|value| self.ty(value.ty(ctx)));
+        for &region in op.regions(ctx) {
+            self.generic_region(region);
+        }
+        for value in op.operands(ctx).iter().chain(op.results(ctx)) {
+            self.ty(value.ty(ctx));
+        }
         let is_known = |this: &mut Self| {
             op.slots(ctx).is_empty() || !this.surveyed.insert((op.operation_name(ctx), op.slots(ctx)))
         };
         if op.discardable_dictionary(ctx).is_some() || !is_known(self) {
-            all_attributes(ctx, op).iter().for_each(|&(_, value)| self.attribute(value));
+            for &(_, value) in &all_attributes(ctx, op) {
+                self.attribute(value);
+            }
         }
     }
 
@@ -205,7 +216,7 @@ impl<'a> OpPrinter<'a> {
         let ctx = self.ctx;
         match op.info(ctx) {
             // The derive allows no name that would need escapes.
-            Some(info) => ["\"", info.name, "\""].into_iter().for_each(|part| self.write(part)),
+            Some(info) => self.out.extend(["\"", info.name, "\""]),
             None => self.string(op.name(ctx)),
         }
         self.write("(");
@@ -236,7 +247,8 @@ impl<'a> OpPrinter<'a> {
         match (op.info(ctx), op.slots(ctx)) {
             (None, &[Some(attr)]) => self.angled(" ", |p| p.attribute(attr)),
             (Some(_), slots) if properties(ctx, op).next().is_some() => {
-                let (key, start) = ((op.operation_name(ctx), slots), self.out.len());
+                let key = (op.operation_name(ctx), slots);
+                let start = self.out.len();
                 if let Some(text) = self.printed.get(&key) {
                     return self.printer.write(text);
                 }

@@ -74,7 +74,8 @@ impl<'a> Printer<'a> {
 
     /// Prints an integer in decimal.
     pub fn integer(&mut self, value: impl Into<i128>) {
-        let (value, mut buffer) = (value.into(), itoa::Buffer::new());
+        let value = value.into();
+        let mut buffer = itoa::Buffer::new();
         self.write(match i64::try_from(value) {
             Ok(narrow) => buffer.format(narrow),
             Err(_) => buffer.format(value),

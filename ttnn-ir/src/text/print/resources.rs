@@ -16,7 +16,8 @@ impl Printer<'_> {
 
     /// Prints the resources that were mentioned, and all that belong to tools.
     pub(super) fn file_metadata(&mut self) {
-        let (ctx, mut seen) = (self.ctx, HashSet::default());
+        let ctx = self.ctx;
+        let mut seen = HashSet::default();
         let mentioned = self.resources.iter().filter(|&&resource| seen.insert(resource));
         let blobs: Vec<_> = mentioned.filter_map(|resource| Some((resource.name(ctx), resource.blob(ctx)?))).collect();
         let external = ctx.resources.external();
