@@ -119,13 +119,14 @@ impl OpaqueAttr {
 }
 
 impl Attribute {
-    /// The type that a builtin attribute is written with: that of a number or a constant tensor, say.
+    /// The type that an attribute is written with: that of a number or a constant tensor, say.
     pub fn ty(self, ctx: &Context) -> Option<Type> {
         match *self.data(ctx) {
             AttrData::Integer { ty, .. } | AttrData::WideInteger { ty, .. } => Some(ty),
             AttrData::Float { ty, .. } => Some(ty.into()),
             AttrData::UnusualString(ref string) => string.ty,
             AttrData::Opaque { ty, .. } => ty,
+            AttrData::Dialect(ref value) => value.self_type(ctx),
             AttrData::DenseElements { ty, .. }
             | AttrData::DenseStrings { ty, .. }
             | AttrData::DenseResource { ty, .. }

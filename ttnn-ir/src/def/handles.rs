@@ -29,7 +29,7 @@ impl DefInfo {
     /// Whether the text after its name could come next.
     fn is_next_stripped(&self, parser: &Parser<'_>) -> bool {
         match &self.syntax {
-            _ if self.is_bare() => false,
+            _ if !self.has_short_form() => false,
             Syntax::Declared(format) if let Some(literal) = format.first_literal() => parser.at(literal),
             _ => !at_end_of_value(parser),
         }
@@ -90,7 +90,7 @@ impl AttrSyntax {
     pub(crate) fn parse_stripped(self, parser: &mut Parser<'_>) -> Result<Attribute, Diagnostic> {
         match self {
             _ if parser.peek() == Some(b'#') => parser.attribute(),
-            Self::Defined(info) if !info().is_bare() => parser.nested(|parser| info().parse_attr(parser)),
+            Self::Defined(info) if info().has_short_form() => parser.nested(|parser| info().parse_attr(parser)),
             Self::Builtin(record)
                 if parser.at("[")
                     && let Some(element) = dense_element(parser.ctx(), record) =>
@@ -104,7 +104,7 @@ impl AttrSyntax {
     pub(crate) fn print_stripped(self, attr: Attribute, printer: &mut Printer<'_>) {
         let ctx = printer.ctx();
         match self {
-            Self::Defined(info) if !info().is_bare() && info().describes_attr(ctx, attr) => {
+            Self::Defined(info) if info().has_short_form() && info().describes_attr(ctx, attr) => {
                 if !printer.attribute_alias(attr)
                     && let Some(value) = attr.dialect_value(ctx)
                 {
@@ -167,7 +167,7 @@ impl<A: AttrHandle> Parameter for A {
 type KnownType = Option<fn() -> &'static DefInfo>;
 
 fn strippable(known: KnownType) -> Option<&'static DefInfo> {
-    known.map(|info| info()).filter(|info| !info.is_bare())
+    known.map(|info| info()).filter(|info| info.has_short_form())
 }
 
 pub(crate) fn parse_stripped_type(parser: &mut Parser<'_>, known: KnownType) -> Result<Type, Diagnostic> {

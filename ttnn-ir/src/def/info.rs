@@ -6,8 +6,9 @@ use std::fmt;
 
 use super::value::Candidate;
 use super::{Codec, DialectValue, Erased};
+use crate::builtin::NoneType;
 use crate::format::{Declared, print_def};
-use crate::text::{Parser, Printer};
+use crate::text::{Offset, Parser, Printer};
 use crate::{Attribute, Context, Diagnostic, ErrorKind, Type};
 
 /// The static description of one attribute or type of a dialect. It displays as `#ttnn.shape` or `!ttnn.device`.
@@ -30,6 +31,60 @@ pub struct DefInfo {
     /// Copies the data, and shows what the copy holds. Missing where there are no fields.
     #[doc(hidden)]
     pub visit_parts: Option<PartsHook>,
+    #[doc(hidden)]
+    pub self_type: Option<SelfType>,
+}
+
+/// How to reach the field that holds the type after an attribute, as in `#toy.int<5> : i32`.
+#[doc(hidden)]
+pub struct SelfType {
+    pub get: fn(&dyn Erased) -> Type,
+    pub with: fn(&dyn Erased, Type) -> Box<dyn Erased>,
+}
+
+/// An attribute or a type that has been read, but neither interned nor verified.
+pub(crate) struct Unfinished {
+    info: &'static DefInfo,
+    start: Offset,
+    data: Box<dyn Erased>,
+}
+
+impl Unfinished {
+    /// Makes the attribute. `ty` is the type that was written after it, or that is known for it.
+    pub(crate) fn into_attr(mut self, parser: &Parser<'_>, ty: Option<Type>) -> Result<Attribute, Diagnostic> {
+        let info = self.info;
+        let DefKind::Attribute { verify } = info.kind else {
+            return Err(parser.error_at(self.start, format!("{info} is a type, but its dialect lists it as an attribute")));
+        };
+        if let (Some(self_type), Some(ty)) = (&info.self_type, ty) {
+            self.data = (self_type.with)(&*self.data, ty);
+        }
+        self.finish(parser, DefInfo::store_attr, verify)
+    }
+
+    fn into_type(self, parser: &Parser<'_>) -> Result<Type, Diagnostic> {
+        let info = self.info;
+        let DefKind::Type { verify } = info.kind else {
+            return Err(parser.error_at(self.start, format!("{info} is an attribute, but its dialect lists it as a type")));
+        };
+        self.finish(parser, DefInfo::store_type, verify)
+    }
+
+    fn finish<T: Copy>(
+        self,
+        parser: &Parser<'_>,
+        intern: fn(&'static DefInfo, &Context, Candidate<'_>) -> T,
+        verify: Option<Verifier<T>>,
+    ) -> Result<T, Diagnostic> {
+        let handle = intern(self.info, parser.ctx(), Candidate::Owned(self.data));
+        if let Some(verify) = verify
+            && let Err(error) = verify(parser.ctx(), handle)
+        {
+            let error = error.prefixed(format_args!("invalid {}", self.info)).with_kind(ErrorKind::Invalid);
+            return Err(parser.place(self.start, error.unplaced()));
+        }
+        Ok(handle)
+    }
 }
 
 type AliasHook = fn(&dyn Erased, &Context) -> Option<Cow<'static, str>>;
@@ -137,41 +192,29 @@ impl DefInfo {
         self.name.split_once('.').unwrap_or_default().1
     }
 
-    /// Reads and verifies what follows the mnemonic of an attribute.
-    pub(crate) fn parse_attr(&'static self, parser: &mut Parser<'_>) -> Result<Attribute, Diagnostic> {
-        let DefKind::Attribute { verify } = self.kind else {
-            return Err(parser.error(format!("{self} is a type, but its dialect lists it as an attribute")));
-        };
-        self.parse(parser, Self::store_attr, verify)
-    }
-
-    /// Reads and verifies what follows the mnemonic of a type.
-    pub(crate) fn parse_type(&'static self, parser: &mut Parser<'_>) -> Result<Type, Diagnostic> {
-        let DefKind::Type { verify } = self.kind else {
-            return Err(parser.error(format!("{self} is an attribute, but its dialect lists it as a type")));
-        };
-        self.parse(parser, Self::store_type, verify)
-    }
-
-    fn parse<T: Copy>(
-        &'static self,
-        parser: &mut Parser<'_>,
-        intern: fn(&'static Self, &Context, Candidate<'_>) -> T,
-        verify: Option<Verifier<T>>,
-    ) -> Result<T, Diagnostic> {
+    /// Reads what follows the mnemonic.
+    pub(crate) fn read(&'static self, parser: &mut Parser<'_>) -> Result<Unfinished, Diagnostic> {
         let start = parser.position();
         let data = match &self.syntax {
             Syntax::Declared(format) => format.read(self, parser)?,
             Syntax::Written { parse, .. } => parse(parser)?,
         };
-        let handle = intern(self, parser.ctx(), Candidate::Owned(data));
-        if let Some(verify) = verify
-            && let Err(error) = verify(parser.ctx(), handle)
-        {
-            let error = error.prefixed(format_args!("invalid {self}")).with_kind(ErrorKind::Invalid);
-            return Err(parser.place(start, error.unplaced()));
-        }
-        Ok(handle)
+        Ok(Unfinished { info: self, start, data })
+    }
+
+    /// Reads and verifies what follows the mnemonic of an attribute that has no type after it.
+    pub(crate) fn parse_attr(&'static self, parser: &mut Parser<'_>) -> Result<Attribute, Diagnostic> {
+        self.read(parser)?.into_attr(parser, None)
+    }
+
+    /// Reads and verifies what follows the mnemonic of a type.
+    pub(crate) fn parse_type(&'static self, parser: &mut Parser<'_>) -> Result<Type, Diagnostic> {
+        self.read(parser)?.into_type(parser)
+    }
+
+    /// Whether a format that knows what this is may leave out its name.
+    pub(crate) fn has_short_form(&self) -> bool {
+        !self.is_bare() && self.self_type.is_none()
     }
 
     /// Whether the name is all there is to write.
@@ -200,6 +243,12 @@ impl DialectValue {
             Syntax::Declared(format) => print_def(self.info, format, &*self.data, printer),
             Syntax::Written { print, .. } => print(&*self.data, printer),
         }
+    }
+
+    /// The type that is written after an attribute, if it has one other than `none`.
+    pub(crate) fn self_type(&self, ctx: &Context) -> Option<Type> {
+        let ty = (self.info.self_type.as_ref()?.get)(&*self.data);
+        if ty.is::<NoneType>(ctx) { None } else { Some(ty) }
     }
 
     /// The name that its definition wants it to go by at the top of a file.

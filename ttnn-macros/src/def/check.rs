@@ -163,7 +163,7 @@ impl<'a> Checker<'a, '_> {
         let is_written = self.options.custom_format.is_present();
         match (&self.input.data, value) {
             (_, Some(ty)) => {
-                def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), default: None });
+                def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), default: None, is_self_type: false });
                 def.parameter_attrs.push(&[]);
             }
             (Data::Struct(data), _) if !matches!(data.fields, Fields::Unnamed(_)) => {
@@ -209,7 +209,9 @@ impl<'a> Checker<'a, '_> {
             self.error(options.name.map_or(ident.span(), |name| name.span()), format!("two fields are named `{name}`"));
         }
         let is_option = generic_argument(&field.ty, "Option").is_some();
+        let is_self_type = options.self_type.is_present();
         let default = match options.default {
+            _ if is_self_type => Some(self.self_type_default(options.self_type.span(), def)),
             Some(default) if is_option => {
                 self.error(
                     default.span(),
@@ -223,8 +225,19 @@ impl<'a> Checker<'a, '_> {
             }),
             None => is_option.then_some(DefaultValue::Absent),
         };
-        def.parameters.push(Parameter { name, ident: Some(ident.clone()), ty: field.ty.clone(), default });
+        def.parameters.push(Parameter { name, ident: Some(ident.clone()), ty: field.ty.clone(), default, is_self_type });
         def.parameter_attrs.push(&field.attrs);
+    }
+
+    /// An attribute with no type after it has the type `none`.
+    fn self_type_default(&mut self, span: Span, def: &DialectDef<'a>) -> DefaultValue {
+        if self.derive != Derive::Attr {
+            self.error(span, "`self_type` is only for attributes");
+        } else if def.parameters.iter().any(|parameter| parameter.is_self_type) {
+            self.error(span, "an attribute has only one `self_type`");
+        }
+        let ir = self.options.ir.clone().unwrap_or_else(|| parse_quote!(::ttnn_ir));
+        DefaultValue::Given(Box::new(parse_quote!(|ctx| #ir::Type::from(#ir::builtin::NoneType::new(ctx)))))
     }
 
     fn syntax(&mut self, parameters: &[Parameter], is_enum: bool) -> Syntax {
@@ -238,7 +251,7 @@ impl<'a> Checker<'a, '_> {
             _ if self.broken => return Syntax::Broken,
             (Some(format), false) => format.clone(),
             (None, false) if is_enum => implied("$value"),
-            (None, false) if parameters.is_empty() => implied(""),
+            (None, false) if parameters.iter().all(|parameter| parameter.is_self_type) => implied(""),
             (None, false) => {
                 self.missing(
                     "missing a format: add `format = \"`<` struct(params) `>`\"`, or `custom_format` to write one by hand",

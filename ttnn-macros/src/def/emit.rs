@@ -177,6 +177,7 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
     let parameters = (0..dialect.parameters.len()).map(|index| parameter_info(def, dialect, index));
     let syntax = syntax(def, dialect);
     let alias = optional(dialect.alias.as_ref().map(|alias| alias_hook(def, alias)));
+    let self_type = optional(self_type_hooks(def, dialect));
     let visit_parts = optional(super::emit_parts::hook(def));
     quote! {
         #[allow(unused_imports)]
@@ -192,6 +193,7 @@ fn table(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
             syntax: #private::Syntax::#syntax,
             alias: #alias,
             visit_parts: #visit_parts,
+            self_type: #self_type,
         };
 
         #misplaced_verify
@@ -234,6 +236,17 @@ fn syntax(def: &Def<'_>, dialect: &DialectDef<'_>) -> TokenStream {
         Syntax::Written(span) => quote_spanned!(*span=> written::<#data>()),
         Syntax::Broken => quote!(BROKEN),
     }
+}
+
+fn self_type_hooks(def: &Def<'_>, dialect: &DialectDef<'_>) -> Option<TokenStream> {
+    let Def { ir, data, .. } = def;
+    let field = dialect.parameters.iter().find(|parameter| parameter.is_self_type)?.ident.as_ref()?;
+    Some(quote! {
+        #ir::__private::def::SelfType {
+            get: |data| data.get::<#data>().#field,
+            with: |data, ty| ::std::boxed::Box::new(#data { #field: ty, ..::core::clone::Clone::clone(data.get::<#data>()) }),
+        }
+    })
 }
 
 fn alias_hook(def: &Def<'_>, alias: &Expr) -> TokenStream {

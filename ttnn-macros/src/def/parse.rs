@@ -37,6 +37,7 @@ struct Naming {
 pub(super) struct FieldOptions {
     pub(super) name: Option<LitStr>,
     pub(super) default: Option<SpannedValue<Override<Verbatim>>>,
+    pub(super) self_type: Flag,
 }
 
 #[derive(Default, FromMeta)]

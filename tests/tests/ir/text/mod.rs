@@ -10,6 +10,7 @@ mod limits;
 mod mutation;
 mod programs;
 mod recursive;
+mod self_types;
 mod shared_syntax;
 
 use ttnn_ir::text::{self, ParseOptions, PrintOptions};

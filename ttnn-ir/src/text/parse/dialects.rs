@@ -48,10 +48,10 @@ impl<'a> Parser<'a> {
             let ty = self.trailing_type(None)?.or(ty);
             return Ok(OpaqueAttr::new(self.ctx(), head.dialect(), &body, ty).into());
         }
-        let attr = self.defined(&head, |p| &p.ctx().registry.attrs, DefInfo::parse_attr)?;
+        let attr = self.defined(&head, |p| &p.ctx().registry.attrs, DefInfo::read)?;
         // MLIR reads a type after any dialect's attribute, whether or not that has a use for it.
-        self.trailing_type(None)?;
-        Ok(attr)
+        let ty = self.trailing_type(None)?.or(ty);
+        attr.into_attr(self, ty)
     }
 
     pub(super) fn dialect_type(&mut self) -> Result<Type> {

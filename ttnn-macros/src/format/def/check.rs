@@ -11,7 +11,8 @@ use crate::format::{Mistake, Result, quoted_expression, refuse};
 
 impl DefFormat {
     pub(crate) fn check(source: &LitStr, parameters: &[Parameter]) -> darling::Result<Self> {
-        let binder = Binder { parameters, bound: vec![false; parameters.len()], span: source.span() };
+        let bound = parameters.iter().map(|parameter| parameter.is_self_type).collect();
+let binder = Binder { parameters, bound, span: source.span() };
         let elements = binder.run(&source.value()).map_err(|mistake| mistake.into_error(source.span()))?;
         Ok(Self { source: source.clone(), elements })
     }
@@ -49,6 +50,9 @@ impl Binder<'_> {
     }
 
     fn bind(&mut self, index: usize) -> Result<usize> {
+        if self.parameters[index].is_self_type {
+            refuse!("`${}` is the `self_type`, which is written after the format", self.parameters[index].name);
+        }
         if std::mem::replace(&mut self.bound[index], true) {
             refuse!("`${}` is already in the format", self.parameters[index].name);
         }
@@ -56,7 +60,8 @@ impl Binder<'_> {
     }
 
     fn all(&mut self) -> Result<Vec<Entry>> {
-        let indices = 0..self.parameters.len();
+        let parameters = self.parameters;
+let indices = (0..parameters.len()).filter(|&index| !parameters[index].is_self_type);
         indices.map(|index| Ok((self.bind(index)?, Field::Parameter { index, qualified: false }))).collect()
     }
 

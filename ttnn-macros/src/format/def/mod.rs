@@ -17,6 +17,8 @@ pub(crate) struct Parameter {
     pub(crate) ty: Type,
     /// What it is where the text leaves it out, if the text may.
     pub(crate) default: Option<DefaultValue>,
+    /// Whether it is the type after the attribute, which no format shows.
+    pub(crate) is_self_type: bool,
 }
 
 pub(crate) enum DefaultValue {
