@@ -45,6 +45,8 @@ mod pages {
     struct Ops;
     #[doc = include_str!("../../docs/attributes-and-types.md")]
     struct AttributesAndTypes;
+    #[doc = include_str!("../../docs/bytecode.md")]
+    struct Bytecode;
     #[doc = include_str!("../../docs/formats.md")]
     struct Formats;
     #[doc = include_str!("../../docs/interfaces.md")]

@@ -32,6 +32,9 @@ pub mod cf;
 #[cfg(feature = "index")]
 pub mod index;
 
+#[cfg(feature = "llvm")]
+pub mod llvm;
+
 #[cfg(feature = "math")]
 pub mod math;
 
@@ -60,6 +63,8 @@ const REGISTER: &[fn(&mut Context)] = &[
     Context::register::<cf::Cf>,
     #[cfg(feature = "index")]
     Context::register::<index::Index>,
+    #[cfg(feature = "llvm")]
+    Context::register::<llvm::Llvm>,
     #[cfg(feature = "math")]
     Context::register::<math::Math>,
     #[cfg(feature = "scf")]

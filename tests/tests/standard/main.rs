@@ -1,6 +1,7 @@
 //! The standard dialects, on their own and against MLIR 22.
 
 mod folds;
+mod llvm;
 mod random_programs;
 mod round_trips;
 mod spoiled;

@@ -54,7 +54,9 @@ impl Unfinished {
     pub(crate) fn into_attr(mut self, parser: &Parser<'_>, ty: Option<Type>) -> Result<Attribute, Diagnostic> {
         let info = self.info;
         let DefKind::Attribute { verify } = info.kind else {
-            return Err(parser.error_at(self.start, format!("{info} is a type, but its dialect lists it as an attribute")));
+            return Err(
+                parser.error_at(self.start, format!("{info} is a type, but its dialect lists it as an attribute"))
+            );
         };
         if let (Some(self_type), Some(ty)) = (&info.self_type, ty) {
             self.data = (self_type.with)(&*self.data, ty);
@@ -65,7 +67,9 @@ impl Unfinished {
     fn into_type(self, parser: &Parser<'_>) -> Result<Type, Diagnostic> {
         let info = self.info;
         let DefKind::Type { verify } = info.kind else {
-            return Err(parser.error_at(self.start, format!("{info} is an attribute, but its dialect lists it as a type")));
+            return Err(
+                parser.error_at(self.start, format!("{info} is an attribute, but its dialect lists it as a type"))
+            );
         };
         self.finish(parser, DefInfo::store_type, verify)
     }

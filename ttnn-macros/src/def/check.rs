@@ -163,7 +163,13 @@ impl<'a> Checker<'a, '_> {
         let is_written = self.options.custom_format.is_present();
         match (&self.input.data, value) {
             (_, Some(ty)) => {
-                def.parameters.push(Parameter { name: "value".into(), ident: None, ty: ty.clone(), default: None, is_self_type: false });
+                def.parameters.push(Parameter {
+                    name: "value".into(),
+                    ident: None,
+                    ty: ty.clone(),
+                    default: None,
+                    is_self_type: false,
+                });
                 def.parameter_attrs.push(&[]);
             }
             (Data::Struct(data), _) if !matches!(data.fields, Fields::Unnamed(_)) => {
@@ -225,7 +231,13 @@ impl<'a> Checker<'a, '_> {
             }),
             None => is_option.then_some(DefaultValue::Absent),
         };
-        def.parameters.push(Parameter { name, ident: Some(ident.clone()), ty: field.ty.clone(), default, is_self_type });
+        def.parameters.push(Parameter {
+            name,
+            ident: Some(ident.clone()),
+            ty: field.ty.clone(),
+            default,
+            is_self_type,
+        });
         def.parameter_attrs.push(&field.attrs);
     }
 

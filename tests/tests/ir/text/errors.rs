@@ -59,7 +59,7 @@ fn ops() {
     check("func.func @f() -> i1 {\n return\n}", "2:2", "'func.return' op has 0 return operands");
     check("func.func @f(%a: i1) {\n call @f() : () -> ()\n return\n}", "2:2", "has 0 operands, but the callee has 1");
     check("func.func @f() {\n call @g() : () -> ()\n return\n}", "2:2", "'g' does not reference a valid function");
-    check("\"func.call\"() <{calee = @f}> : () -> ()", "1:1", "did you mean 'callee'?");
+    check("\"func.call\"() <{calee = @f}> : () -> ()", "1:15", "did you mean 'callee'?");
     check("module attributes {a} {}", "1:1", "dialect-prefixed");
 }
 

@@ -77,6 +77,7 @@ fn the_data_of_its_resources_survive() {
 
 #[test]
 fn what_was_read_before_the_unknown_op_is_forgotten() {
-    let source = around("      func.func @f(%a: i1) {\n        func.call @f(%late) : (i1) -> ()\n        x.y ^b\n      }");
+    let source =
+        around("      func.func @f(%a: i1) {\n        func.call @f(%late) : (i1) -> ()\n        x.y ^b\n      }");
     assert_eq!(reprint_in(&mut context(), &source, PrintOptions::new()).unwrap(), source);
 }

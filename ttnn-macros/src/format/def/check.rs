@@ -12,7 +12,7 @@ use crate::format::{Mistake, Result, quoted_expression, refuse};
 impl DefFormat {
     pub(crate) fn check(source: &LitStr, parameters: &[Parameter]) -> darling::Result<Self> {
         let bound = parameters.iter().map(|parameter| parameter.is_self_type).collect();
-let binder = Binder { parameters, bound, span: source.span() };
+        let binder = Binder { parameters, bound, span: source.span() };
         let elements = binder.run(&source.value()).map_err(|mistake| mistake.into_error(source.span()))?;
         Ok(Self { source: source.clone(), elements })
     }
@@ -61,7 +61,7 @@ impl Binder<'_> {
 
     fn all(&mut self) -> Result<Vec<Entry>> {
         let parameters = self.parameters;
-let indices = (0..parameters.len()).filter(|&index| !parameters[index].is_self_type);
+        let indices = (0..parameters.len()).filter(|&index| !parameters[index].is_self_type);
         indices.map(|index| Ok((self.bind(index)?, Field::Parameter { index, qualified: false }))).collect()
     }
 
