@@ -1,7 +1,7 @@
-//! Tenstorrent's `ttnn` and `ttcore` MLIR dialects, defined in Rust.
+//! Tenstorrent's `ttnn`, `ttir` and `ttcore` MLIR dialects, defined in Rust.
 //!
-//! [`ttnn`] and [`ttcore`] are the dialects as tt-mlir defines them, with their verifiers. Each op is a struct such as
-//! [`ttnn::Matmul`], which shows its fields, and a handle such as [`ttnn::MatmulOp`], which builds and reads it.
+//! [`ttnn`], [`ttir`] and [`ttcore`] are the dialects as tt-mlir defines them, with their verifiers and [`rules`].
+//! Each op is a struct such as [`ttnn::Matmul`], which shows its fields, and a handle such as [`ttnn::MatmulOp`], which builds and reads it.
 //! [`v2025`] holds five ops in their form of early 2025.
 //!
 //! ```
@@ -68,6 +68,7 @@ mod mesh;
 pub mod rules;
 mod syntax;
 pub mod ttcore;
+pub mod ttir;
 pub mod ttnn;
 pub mod upgrade;
 pub mod v2025;

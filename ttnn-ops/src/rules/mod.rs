@@ -42,7 +42,7 @@ pub use fit::Fit;
 pub use mesh::Mesh;
 pub use output::{Output, Shapes};
 pub use places::{Place, operand_place, result_place};
-pub use shapes::{ShapeRule, fit, shape_of};
+pub use shapes::{ShapeRule, VerifyShapes, fit, shape_of};
 pub(crate) use shapes::{shape_rule, verify_shapes};
 use ttnn_ir::{Context, Diagnostic, Operation};
 

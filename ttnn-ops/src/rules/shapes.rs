@@ -1,7 +1,7 @@
 //! Shape rules, and all that derives from them.
 
 use ttnn_ir::builtin::RankedTensorType;
-use ttnn_ir::{Context, Diagnostic, Hooks, Op, Operation, Type, ensure};
+use ttnn_ir::{Context, Diagnostic, Hooks, Op, OpTrait, Operation, Type, ensure};
 
 use super::{Fit, Mesh, Output, Shapes};
 use crate::check::{Checked, Tensor, types_of};
@@ -67,6 +67,21 @@ pub(super) fn check(ctx: &Context, op: Operation, mesh: Mesh) -> Checked {
         output.check_elements(result)?;
         output.check_tiling(result)
     })
+}
+
+/// The verifier holds the op against its [`ShapeRule`], as far as it can without a mesh: `traits(VerifyShapes)`.
+#[derive(Clone, Copy, Debug)]
+pub struct VerifyShapes;
+
+impl OpTrait for VerifyShapes {
+    const NAME: &'static str = "VerifyShapes";
+
+    fn verify(ctx: &Context, op: Operation) -> Checked {
+        let Some(rule) = op.interface::<dyn AnyShapeRule>(ctx) else { return Ok(()) };
+        each_result(ctx, op, &rule.outputs(ctx, Mesh::UNKNOWN)?, &|output, result| {
+            output.check_shape(result, rule.fit())
+        })
+    }
 }
 
 /// For a verifier: each result has exactly the shape that the op's rule gives.

@@ -392,7 +392,7 @@ fn keys_serve(key: Tensor<'_>, query_heads: Number, head_size: Number) -> Checke
 }
 
 /// The dimensions of `mask`, if there is one. It takes the place of causality.
-fn mask_dims(mask: Option<Tensor<'_>>, is_causal: bool) -> Checked<Option<[Number; 4]>> {
+pub(crate) fn mask_dims(mask: Option<Tensor<'_>>, is_causal: bool) -> Checked<Option<[Number; 4]>> {
     let Some(mask) = mask else { return Ok(None) };
     ensure!(!is_causal, "`is_causal` is true, expected false when `attention_mask` is given");
     mask.dims().map(Some)
@@ -423,7 +423,7 @@ fn paged_caches_fit([query, key, value]: [Tensor<'_>; 3], page_table: Tensor<'_>
     page_table_rows(page_table)?.equals(users)
 }
 
-pub(super) fn mask_given_when(is_needed: bool, condition: &str, mask: Option<Tensor<'_>>) -> Checked {
+pub(crate) fn mask_given_when(is_needed: bool, condition: &str, mask: Option<Tensor<'_>>) -> Checked {
     match (mask.is_some(), is_needed) {
         (true, false) => bail!("`attention_mask` is given, expected none unless {condition}"),
         (false, true) => bail!("`attention_mask` is missing, expected one when {condition}"),

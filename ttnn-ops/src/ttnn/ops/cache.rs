@@ -87,6 +87,15 @@ shape_rule!(PagedFillCacheOp, |cache, input, page_table| {
 });
 
 verifier!(PagedFillCacheOp, |cache, input, page_table, batch_idx_tensor| {
+    fills_pages(cache, input, page_table, batch_idx_tensor)
+});
+
+pub(crate) fn fills_pages(
+    cache: Tensor<'_>,
+    input: Tensor<'_>,
+    page_table: Tensor<'_>,
+    batch_idx_tensor: Option<Tensor<'_>>,
+) -> Checked {
     same_heads(cache, input)?;
     cache.dim(2).multiple_of(Tile::SIDE)?;
     cache.holds_floats()?;
@@ -99,7 +108,7 @@ verifier!(PagedFillCacheOp, |cache, input, page_table, batch_idx_tensor| {
     users.holds_integers()?;
     let [users] = users.dims()?;
     if [users.value, prompts.value].contains(&DYNAMIC) { Ok(()) } else { users.equals(prompts) }
-});
+}
 
 /// Writes one position for each user.
 #[derive(OpDef)]
@@ -126,6 +135,15 @@ shape_rule!(PagedUpdateCacheOp, |cache, input, share_cache, page_table| {
 });
 
 verifier!(PagedUpdateCacheOp, |cache, input, update_index, page_table| {
+    updates_pages(cache, input, update_index, page_table)
+});
+
+pub(crate) fn updates_pages(
+    cache: Tensor<'_>,
+    input: Tensor<'_>,
+    update_index: Tensor<'_>,
+    page_table: Option<Tensor<'_>>,
+) -> Checked {
     let [_, _, block_size, head_size] = cache.dims()?;
     let [_, _, padded_heads, _] = input.dims()?;
     let [users] = update_index.dims()?;
@@ -135,7 +153,7 @@ verifier!(PagedUpdateCacheOp, |cache, input, update_index, page_table| {
     let Some(page_table) = page_table else { return Ok(()) };
     block_size.multiple_of(Tile::SIDE)?;
     page_table_rows(page_table)?.equals(users)
-});
+}
 
 /// The longest sequence that each user of `cache` has room for.
 pub(crate) fn capacity(cache: Tensor<'_>, page_table: Option<Tensor<'_>>) -> Checked<Number> {

@@ -330,7 +330,7 @@ pub(crate) fn mesh_axis(cluster_axis: Number) -> Checked {
     cluster_axis.either(0, 1)
 }
 
-fn sums(reduce_type: ReduceType) -> Checked {
+pub(crate) fn sums(reduce_type: ReduceType) -> Checked {
     ensure!(reduce_type == ReduceType::Sum, "`reduce_type` is {reduce_type}, expected sum");
     Ok(())
 }

@@ -283,6 +283,14 @@ pub struct MoeGpt {
 }
 
 verifier!(MoeGptOp, |expert_indices, expert_scores, w0_w1_tensor, w2_tensor| {
+    gpt_experts_fit([expert_indices, expert_scores], w0_w1_tensor, w2_tensor)
+});
+
+pub(crate) fn gpt_experts_fit(
+    [expert_indices, expert_scores]: [Tensor<'_>; 2],
+    w0_w1_tensor: Tensor<'_>,
+    w2_tensor: Tensor<'_>,
+) -> Checked {
     let [cores, _, experts, _, _, width] = w0_w1_tensor.dims()?;
     let [down_cores, _, down_experts, _, _, down_width] = w2_tensor.dims()?;
     width.equals(PACKED_WIDTH)?;
@@ -291,7 +299,7 @@ verifier!(MoeGptOp, |expert_indices, expert_scores, w0_w1_tensor, w2_tensor| {
     down_experts.equals(experts)?;
     expert_indices.rank().at_least(2)?;
     expert_scores.rank().at_least(2)
-});
+}
 
 /// Runs this chip's experts on the dispatched tokens, and returns the outputs to the chips that the tokens came from.
 #[derive(OpDef)]
@@ -386,7 +394,7 @@ pub(crate) fn spans_chips(num_devices: Number, cluster_axis: Number) -> Checked 
     mesh_axis(cluster_axis)
 }
 
-fn are_whole_tiles(sizes: [Number; 2]) -> Checked {
+pub(crate) fn are_whole_tiles(sizes: [Number; 2]) -> Checked {
     each(&sizes, Number::positive)?;
     each(&sizes, |size| size.multiple_of(Tile::SIDE))
 }

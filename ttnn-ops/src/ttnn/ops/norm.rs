@@ -345,7 +345,7 @@ pub(crate) fn residual_fits(residual: Option<Tensor<'_>>, input: Tensor<'_>) -> 
     each_given(&[residual], |residual| residual.same_shape(input))
 }
 
-fn splits_rows(cluster_axis: Number, epsilon: Real) -> Checked {
+pub(crate) fn splits_rows(cluster_axis: Number, epsilon: Real) -> Checked {
     mesh_axis(cluster_axis)?;
     epsilon.positive()
 }

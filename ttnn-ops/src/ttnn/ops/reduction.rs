@@ -46,10 +46,11 @@ shape_rule!(MaxOp | MinOp, fit = Fit::IgnoringOnes, |input, dim_arg, keep_dim| {
 
 verifier!(SumOp | MeanOp | MaxOp | MinOp, |input, dim_arg, keep_dim, result| {
     // For tt-mlir's verifier an empty list reduces nothing, though for the library it reduces everything.
-    if dim_arg.is_some_and(|dims| dims.values.is_empty()) {
-        return result.has_shape(input.shape);
-    }
-    result.has_shape(&Reduction::along(input, dim_arg)?.shape(keep_dim))
+    let reduction = match dim_arg {
+        Some(dims) => Reduction::only_along(input, dims)?,
+        None => Reduction::along(input, None)?,
+    };
+    result.has_shape(&reduction.shape(keep_dim))
 });
 
 /// Multiplies the elements along a dimension.
@@ -107,6 +108,15 @@ impl<'c> Reduction<'c> {
 
     pub(crate) fn along(input: Tensor<'c>, dims: Option<List<'_>>) -> Checked<Self> {
         Self::new(input, dims.into_iter().flat_map(List::iter))
+    }
+
+    /// Along `dims`, even if that is along none.
+    pub(crate) fn only_along(input: Tensor<'c>, dims: List<'_>) -> Checked<Self> {
+        let mut reduction = Self::new(input, dims.iter())?;
+        if dims.values.is_empty() {
+            reduction.is_reduced.fill(false);
+        }
+        Ok(reduction)
     }
 
     /// Itself, if each result has an element to come from, as an extreme must.
