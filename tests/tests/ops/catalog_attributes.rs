@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use ttnn_ir::__private::def::{AttrSyntax, DefKind, EnumInfo, ParameterKind, Syntax};
 use ttnn_ir::{DefInfo, Dialect, Enum};
-use ttnn_ops::{ttcore, ttnn};
+use ttnn_ops::{ttcore, ttir, ttnn};
 
 use crate::catalog;
 
@@ -92,9 +92,9 @@ fn check(listed: &Value, info: &DefInfo) {
 #[test]
 #[ignore = "needs the corpus"]
 fn attributes_and_types_match() {
-    let attributes = catalog("attributes.jsonl");
+    let attributes = [catalog("attributes.jsonl"), catalog("ttir-attributes.jsonl")].concat();
     let types = catalog("types.jsonl");
-    let dialects = [ttnn::Ttnn::INFO, ttcore::Ttcore::INFO];
+    let dialects = [ttnn::Ttnn::INFO, ttcore::Ttcore::INFO, ttir::Ttir::INFO];
     let ours = dialects.iter().flat_map(|dialect| dialect.attrs().iter().chain(dialect.types()));
     let mut ours: BTreeMap<String, &DefInfo> = ours.map(|&info| (info.to_string(), info)).collect();
     for listed in attributes.iter().chain(&types) {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use ttnn_ir::builtin::*;
 use ttnn_ir::{Arity, AttrHandle, AttrInfo, Context, Dialect, Field, OpInfo, TypeHandle, ValueInfo};
 use ttnn_ops::ttcore::{self, Ttcore};
+use ttnn_ops::ttir::{self, Ttir};
 use ttnn_ops::ttnn::{self, Ttnn};
 
 use crate::catalog;
@@ -14,6 +15,10 @@ use crate::catalog;
 fn summary(listed: &str) -> &'static str {
     match listed.trim_start_matches("TTNN_") {
         "AnyRankedTensor" | "TTCore_TupleMemberType" => RankedTensorType::SUMMARY,
+        "AnyRankedTensorOrMemRef" => ttir::TensorOrMemRefType::SUMMARY,
+        "32-bit signless integer attribute or i32 dense array attribute" => ttir::PerAxisAttr::SUMMARY,
+        "TTIR_FlattenedCompatInfoAttr" => ttir::FlattenedCompatInfoAttr::SUMMARY,
+        "Builtin_StringAttr" => StringAttr::SUMMARY,
         "AnyType" => ttnn_ir::Type::SUMMARY,
         "Device" => ttnn::DeviceType::SUMMARY,
         "GlobalSemaphore" => ttnn::GlobalSemaphoreType::SUMMARY,
@@ -34,6 +39,8 @@ fn attribute_summary(listed: &str) -> &'static str {
         ($($handle:ty),*) => { [$((stringify!($handle), <$handle>::SUMMARY)),*] };
     }
     let handles = by_name! {
+        AffineMapAttr, I64ElementsAttr, ttcore::MemorySpaceAttr, ttcore::MeshShardDirectionAttr,
+        ttcore::MeshShardTypeAttr, ttcore::MetalLayoutAttr,
         BoolAttr, DenseI32ArrayAttr, DenseI64ArrayAttr, DictionaryAttr, ElementsAttr, F32Attr, FlatSymbolRefAttr,
         I32ArrayAttr, I32Attr, I64Attr, Si8Attr, Si32Attr, Si64Attr, StringAttr, SymbolNameAttr, SymbolRefAttr, TypeAttr,
         Ui32Attr, ttcore::AttentionMaskTypeAttr, ttcore::DataTypeAttr, ttcore::DeviceAttr,
@@ -82,6 +89,12 @@ fn same_default(printed: &str, listed: &str) -> bool {
 }
 
 fn check_attribute(ctx: &Context, listed: &Value, ours: &AttrInfo, op: &str) {
+    // A default of null makes an attribute optional.
+    if listed["default"] == "nullptr" {
+        let optional =
+            json!({"kind": listed["kind"], "name": listed["name"], "type": listed["type"], "optional": true});
+        return check_attribute(ctx, &optional, ours, op);
+    }
     assert_eq!(
         json!(["attribute", ours.name(), ours.is_optional(), ours.type_summary()]),
         json!([listed["kind"], listed["name"], listed["optional"] == true, summary(listed["type"].as_str().unwrap())]),
@@ -143,7 +156,7 @@ const WRITES_OR_FREES: [&str; 9] = [
     "ttnn.reset_global_semaphore",
 ];
 
-fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
+fn check_signature(ctx: &Context, listed: &Value, ours: &OpInfo) {
     let op = ours.name();
     assert_eq!(listed["class"], ours.class());
     assert!(!ours.doc().is_empty(), "{op}");
@@ -161,6 +174,13 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
         }
     }
 
+    let format = listed["syntax"].as_str().map(|format| format.replace("bodyRegion", "body_region"));
+    assert_eq!(ours.format(), format.as_deref(), "{op}");
+}
+
+fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
+    check_signature(ctx, listed, ours);
+    let op = ours.name();
     let mut expected = listed_traits(listed);
     if WRITES_OR_FREES.contains(&op) {
         expected.remove("Pure");
@@ -169,8 +189,6 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
     // The verifier of `to_tensor_spec` only repeats the check of its trait `ResultHasLayout`.
     assert_eq!(ours.has_verifier(), listed["verifier"] == true && op != "ttnn.to_tensor_spec", "{op}");
     assert!(ours.has_folder() || listed["folder"] != true, "{op}");
-    let format = listed["syntax"].as_str().map(|format| format.replace("bodyRegion", "body_region"));
-    assert_eq!(ours.format(), format.as_deref(), "{op}");
 }
 
 #[test]
@@ -184,5 +202,42 @@ fn ops_match_the_catalog() {
     for listed in &catalog {
         let name = &listed["name"];
         check(&ctx, listed, ours.iter().find(|op| name == op.name()).unwrap_or_else(|| panic!("no op {name}")));
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn ttir_ops_match_the_catalog() {
+    // The catalog's other traits serve tt-mlir's own passes.
+    const SHARED: [&str; 7] = [
+        "Pure",
+        "MemWrite",
+        "AttrSizedOperandSegments",
+        "CreationOpTrait",
+        "NonCacheableTrait",
+        "ElementwiseUnary",
+        "ElementwiseBinary",
+    ];
+    let catalog = catalog("ttir-ops.jsonl");
+    let mut ctx = Context::new();
+    ctx.register::<Ttir>();
+    assert_eq!(Ttir::INFO.ops().len(), catalog.len());
+    for listed in &catalog {
+        let op = listed["name"].as_str().unwrap();
+        let ours = ctx.op_info(op).unwrap_or_else(|| panic!("no op {op}"));
+        check_signature(&ctx, listed, ours);
+
+        let found = traits(ours);
+        let expected: Vec<_> = listed["traits"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|name| name.as_str().unwrap().trim_start_matches("TTIR_"))
+            .collect();
+        for name in SHARED {
+            assert_eq!(found.contains(name), expected.contains(&name), "{op}: {name}");
+        }
+        let needs_verifier = listed["verifier"] == true || expected.contains(&"Broadcastable");
+        assert!(!needs_verifier || ours.has_verifier() || found.contains("VerifyShapes"), "{op}");
     }
 }

@@ -4,7 +4,7 @@ use ttnn_ir::bytecode::{self, ReadOptions};
 use ttnn_ir::text::{self, ParseOptions};
 use ttnn_ir::{Context, Diagnostic};
 
-use super::{REFUSAL, Report};
+use super::{NoCounterpart, Report};
 use crate::v2025::V2025;
 
 /// Adds to the `error` of a strict read of `input`, text or bytecode, a note on how to open it if it is old.
@@ -15,7 +15,10 @@ pub fn advise(error: Diagnostic, input: &[u8]) -> Diagnostic {
         Ok(source) => for_text(source),
         Err(_) => None,
     };
-    advice.into_iter().map(Diagnostic::note).fold(error, Diagnostic::with_note)
+    match advice {
+        Some(advice) => error.with_note(Diagnostic::note(advice)),
+        None => error,
+    }
 }
 
 fn context_of_2025() -> Context {
@@ -41,7 +44,7 @@ pub fn is_old(source: &str) -> bool {
 fn try_upgrade(source: &str) -> Option<bool> {
     let mut report = Report::default();
     let outcome = super::read(&mut lenient_context(), source, &ParseOptions::new(""), &mut report);
-    let was_refused = outcome.as_ref().is_err_and(|error| error.message().contains(REFUSAL));
+    let was_refused = outcome.as_ref().is_err_and(|error| error.cause::<NoCounterpart>().is_some());
     (was_refused || !report.changes.is_empty()).then_some(outcome.is_ok())
 }
 

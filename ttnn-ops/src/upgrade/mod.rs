@@ -25,6 +25,9 @@ mod ops;
 mod report;
 mod syntax;
 
+use std::error::Error;
+use std::fmt::{self, Display};
+
 use ttnn_ir::text::{self, ParseOptions, Parsed};
 use ttnn_ir::{Context, Diagnostic, Op, ensure};
 
@@ -32,10 +35,24 @@ pub use advice::{advise, is_old};
 pub use report::Changes;
 use report::Report;
 
+use crate::ttir::Ttir;
 use crate::ttnn::{AllReduceOp, Ttnn};
 
-/// How the error for an old form that has no counterpart begins.
-const REFUSAL: &str = "cannot be upgraded";
+/// The [`cause`](Diagnostic::cause) of the error for an old form that today's dialect cannot say.
+#[derive(Clone, Copy, Debug)]
+pub struct NoCounterpart;
+
+impl Display for NoCounterpart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an older form has no counterpart today")
+    }
+}
+
+impl Error for NoCounterpart {}
+
+fn refusal(why: impl Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot be upgraded: {why}")).caused_by(NoCounterpart)
+}
 
 /// What [`parse`] read.
 #[derive(Debug)]
@@ -48,7 +65,7 @@ pub struct Upgraded {
     pub changes: Changes,
 }
 
-/// Reads a whole file, old or current, and verifies the result. It registers [`Ttnn`].
+/// Reads a whole file, old or current, and verifies the result. It registers [`Ttnn`] and [`Ttir`].
 ///
 /// # Errors
 /// The first fault in the text, or the first thing that today's dialect cannot say. It is also an error if `ctx` has
@@ -62,6 +79,7 @@ pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<
 
 fn read(ctx: &mut Context, source: &str, options: &ParseOptions, report: &mut Report) -> Result<Parsed, Diagnostic> {
     ctx.register::<Ttnn>();
+    ctx.register::<Ttir>();
     ensure!(
         ctx.op_info(AllReduceOp::NAME) == Some(AllReduceOp::INFO),
         "cannot upgrade to today's dialect in a context that has an older revision registered"

@@ -11,6 +11,7 @@ use ttnn_ir::text::{ParseOptions, parse};
 use ttnn_ir::traits::InferredTypesMatch;
 use ttnn_ir::{Context, Diagnostic, OpTrait, Operation};
 use ttnn_ops::rules;
+use ttnn_ops::ttir::Ttir;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::v2025::V2025;
 use ttnn_tests::shorthand::mlir_type;
@@ -22,12 +23,13 @@ struct Table {
     is_planned: bool,
 }
 
-const TABLES: [Table; 6] = [
+const TABLES: [Table; 7] = [
     Table { register: Context::register::<Ttnn>, text: include_str!("tensors.txt"), is_planned: false },
     Table { register: Context::register::<Ttnn>, text: include_str!("images.txt"), is_planned: false },
     Table { register: Context::register::<Ttnn>, text: include_str!("transformers.txt"), is_planned: false },
     Table { register: Context::register::<Ttnn>, text: include_str!("devices.txt"), is_planned: false },
     Table { register: Context::register::<Ttnn>, text: include_str!("planned.txt"), is_planned: true },
+    Table { register: Context::register::<Ttir>, text: include_str!("ttir.txt"), is_planned: false },
     Table { register: Context::register::<V2025>, text: include_str!("v2025.txt"), is_planned: false },
 ];
 

@@ -6,9 +6,11 @@ mod ops;
 mod per_chip;
 mod syntax;
 mod traces;
+mod ttir;
 
 use ttnn_ir::text::{self, ParseOptions, PrintOptions};
 use ttnn_ir::{Context, Diagnostic, Operation};
+use ttnn_ops::ttir::Ttir;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::upgrade;
 use ttnn_tests::fuzzing::{check_upgrade, keep_seed};
@@ -44,6 +46,7 @@ fn print(ctx: &Context, module: Operation, options: PrintOptions) -> String {
 fn check_with_warnings(rule: &str, old: &str, new: &str) -> Vec<String> {
     let Outcome { program, summary, warnings } = upgrade(old).unwrap();
     let mut ctx = context::<Ttnn>();
+    ctx.register::<Ttir>();
     let expected = text::parse(&mut ctx, new, &ParseOptions::new("new.mlir")).unwrap();
     assert_eq!(expected.warnings, []);
     let options = PrintOptions::new().local_scope(true);

@@ -8,12 +8,13 @@ mod signatures;
 mod site;
 mod tensors;
 mod traces;
+mod ttir;
 
 use ttnn_ir::builtin::{DictionaryAttr, StringAttr};
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation};
 
-use super::{REFUSAL, Report};
+use super::{Report, refusal};
 use crate::ttnn::DeallocateOp;
 use site::Site;
 
@@ -45,12 +46,21 @@ const RULES: &[(&str, Rewrite)] = &[
     ("sends from a chip to itself routed through a neighbour", collectives::send_to_self),
     ("`collective_permute` turned into `point_to_point`", collectives::permute),
     ("`mesh_shard` turned into `distribute_tensor` or `aggregate_tensor`", collectives::mesh_shard),
+    ("TTIR destination operands dropped", ttir::destinations),
+    ("TTIR attention given its `operandSegmentSizes`", ttir::attention_segments),
+    ("TTIR updates of caches made to work in place", ttir::cache_result),
 ];
 
 pub(super) fn rewrite(ctx: &mut Context, module: Operation, report: &mut Report) -> Result<(), Diagnostic> {
-    module.walk(ctx).try_for_each(|op| check_outline(ctx, op))?;
+    for op in module.walk(ctx) {
+        check_outline(ctx, op)?;
+    }
     per_chip::remove_identity_shards(ctx, module, report)?;
     for op in module.walk(ctx).collect::<Vec<_>>() {
+        // A rule may erase the op that made an operand.
+        if op.is_erased(ctx) {
+            continue;
+        }
         let mut site = Site::open(ctx, op, report);
         for (summary, rewrite) in RULES {
             if !site.op.is_erased(site.ctx) && rewrite(&mut site)? {
@@ -69,7 +79,7 @@ pub(super) fn rewrite(ctx: &mut Context, module: Operation, report: &mut Report)
 
 /// What held in every release. Rules erase ops, and rely on nothing else going with them.
 fn check_outline(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
-    if op.operation_name(ctx).dialect(ctx) != "ttnn" {
+    if !matches!(op.operation_name(ctx).dialect(ctx), "ttnn" | "ttir") {
         return Ok(());
     }
     let fault = if !op.regions(ctx).is_empty() || !op.successors(ctx).is_empty() {

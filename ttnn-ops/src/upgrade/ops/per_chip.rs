@@ -6,12 +6,13 @@ use std::collections::{HashMap, HashSet};
 
 use ttnn_ir::builtin::{FunctionType, FunctionTypeAttr, RankedTensorType, StringAttr};
 use ttnn_ir::func::{CallOp, FuncOp, ReturnOp};
-use ttnn_ir::{AttrHandle, Context, Diagnostic, Operation, SymbolTables, Value};
+use ttnn_ir::{AttrHandle, Context, Diagnostic, Op, Operation, SymbolTables, Value};
 
 use super::site::refuse;
-use super::{REFUSAL, Report};
+use super::{Report, refusal};
 use crate::check::types_of;
 use crate::ttcore::{LoadCachedOp, MeshShardDirection, MeshShardDirectionAttr};
+use crate::ttir::MeshShardOp;
 use crate::ttnn::{DeallocateOp, with_shape};
 
 pub(super) fn remove_identity_shards(
@@ -46,7 +47,8 @@ pub(super) fn remove_identity_shards(
 }
 
 fn is_identity_shard(ctx: &Context, op: Operation) -> bool {
-    op.name(ctx) == "ttnn.mesh_shard" && op.attr(ctx, "shard_type") == Some(StringAttr::get(ctx, "identity").into())
+    matches!(op.name(ctx), "ttnn.mesh_shard" | MeshShardOp::NAME)
+        && op.attr(ctx, "shard_type") == Some(StringAttr::get(ctx, "identity").into())
 }
 
 fn tensor_type(ctx: &Context, value: Value) -> Option<RankedTensorType> {
@@ -57,13 +59,13 @@ fn tensor_type(ctx: &Context, value: Value) -> Option<RankedTensorType> {
 fn sides(ctx: &Context, shard: Operation) -> Result<(Value, RankedTensorType), Diagnostic> {
     let direction = shard.attr(ctx, "shard_direction").and_then(|attr| attr.cast::<MeshShardDirectionAttr>(ctx));
     let sides = match (shard.operands(ctx), shard.results(ctx), direction.map(|direction| direction.value(ctx))) {
-        (&[input, _], &[result], Some(MeshShardDirection::FullToShard)) => Some((input, result)),
-        (&[input, _], &[result], Some(MeshShardDirection::ShardToFull)) => Some((result, input)),
+        (&[input] | &[input, _], &[result], Some(MeshShardDirection::FullToShard)) => Some((input, result)),
+        (&[input] | &[input, _], &[result], Some(MeshShardDirection::ShardToFull)) => Some((result, input)),
         _ => None,
     };
-    sides.and_then(|(global, local)| tensor_type(ctx, global).and(Some((global, tensor_type(ctx, local)?)))).ok_or_else(
-        || refuse(ctx, shard, "expected a tensor, a device, a 'shard_direction' and one tensor as the result"),
-    )
+    sides
+        .and_then(|(global, local)| tensor_type(ctx, global).and(Some((global, tensor_type(ctx, local)?))))
+        .ok_or_else(|| refuse(ctx, shard, "expected a tensor, a 'shard_direction' and one tensor as the result"))
 }
 
 /// Values that are one because of a call: an operand and an argument, or what is returned and a result.
@@ -113,8 +115,7 @@ impl Retyper {
         while let Some((value, ty)) = pending.pop() {
             let known = self.types.get(&value).map(|known| known.shape(ctx));
             if let Some(known) = known.filter(|&known| known != shape) {
-                let why = format!("{REFUSAL}: one tensor is both {known:?} and {shape:?} on each chip");
-                return Err(Diagnostic::error(why));
+                return Err(refusal(format_args!("one tensor is both {known:?} and {shape:?} on each chip")));
             }
             let Some(old) = tensor_type(ctx, value).filter(|&old| known.is_none() && old != ty) else { continue };
             self.types.insert(value, ty);

@@ -6,7 +6,7 @@ use ttnn_ir::builtin::{DictionaryAttr, NamedAttribute, RankedTensorType};
 use ttnn_ir::text::UNKNOWN_PROPERTIES;
 use ttnn_ir::{AttrHandle, Attribute, Builder, Context, Diagnostic, Operation, OperationName, OperationState, Value};
 
-use super::{REFUSAL, Report};
+use super::{Report, refusal};
 use crate::ttcore::{DeviceAttr, DeviceOp, MeshesAttr};
 use crate::ttnn::{DeviceType, GetDeviceOp, MeshShapeAttr};
 
@@ -22,7 +22,7 @@ pub(super) struct Site<'a> {
 }
 
 pub(super) fn refuse(ctx: &Context, op: Operation, why: impl Display) -> Diagnostic {
-    op.error(ctx, format!("{REFUSAL}: {why}"))
+    refusal(why).for_op(ctx, op)
 }
 
 fn report_unknown_op(ctx: &Context, op: Operation, report: &mut Report) -> Result<(), Diagnostic> {

@@ -12,7 +12,7 @@ use std::ops::Range;
 use ttnn_ir::text::ParseOptions;
 use ttnn_ir::{Context, Diagnostic};
 
-use super::{REFUSAL, Report};
+use super::{Report, refusal};
 use tree::{Group, Item};
 
 /// It edits the group if that is in a form that it knows.
@@ -114,7 +114,7 @@ impl Editor<'_> {
     }
 
     fn refuse(&self, group: &Group<'_>, why: impl Display) -> Diagnostic {
-        self.options.place(self.source, group.start, Diagnostic::error(format!("{REFUSAL}: {why}")))
+        self.options.place(self.source, group.start, refusal(why))
     }
 
     fn warn(&mut self, group: &Group<'_>, message: &str) {
