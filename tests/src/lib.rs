@@ -57,4 +57,6 @@ mod pages {
     struct Passes;
     #[doc = include_str!("../../docs/opt.md")]
     struct Opt;
+    #[doc = include_str!("../../docs/ttnn-dialect.md")]
+    struct TtnnDialect;
 }

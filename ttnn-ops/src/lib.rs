@@ -45,17 +45,6 @@ macro_rules! marker_traits {
     )*};
 }
 
-/// Declares several ops that have the same fields. Each has the options on the struct, and those after its name.
-macro_rules! op_family {
-    (#[ttnn_op $shared:tt] struct _ $fields:tt $($(#[$doc:meta])* $op:ident $own:tt;)*) => {$(
-        $(#[$doc])*
-        #[derive(OpDef)]
-        #[ttnn_op $own]
-        #[ttnn_op $shared]
-        pub struct $op $fields
-    )*};
-}
-
 /// Declares `OPS`: the ops of one file, for their dialect.
 macro_rules! ops {
     ($($op:ty),+ $(,)?) => {

@@ -86,8 +86,14 @@ impl<'c> Tensor<'c> {
 
     pub(crate) fn same_type(self, other: Self) -> Checked {
         let show = |tensor: Self| Type::from(tensor.ty).display(self.ctx);
-        let (name, other_name) = (self.name, other.name);
-        ensure!(self.ty == other.ty, "`{name}` has type {}, expected {}, like `{other_name}`", show(self), show(other));
+        ensure!(
+            self.ty == other.ty,
+            "`{}` has type {}, expected {}, like `{}`",
+            self.name,
+            show(self),
+            show(other),
+            other.name
+        );
         Ok(())
     }
 
@@ -179,7 +185,7 @@ impl From<Tensor<'_>> for Type {
     }
 }
 
-/// The shape that both `left` and `right` stretch to, when they are aligned at their last dimensions.
+/// The shape that both `left` and `right` are broadcast to, when they are aligned at their last dimensions.
 pub(crate) fn broadcast(subject: &str, left: &[i64], right: &[i64]) -> Checked<Dims> {
     let (long, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
     let mut shape = Dims::from_slice(long);

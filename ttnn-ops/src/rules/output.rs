@@ -143,7 +143,7 @@ impl Output {
         if to.data_type.is_some_and(DataType::is_block_float) {
             return Ok(());
         }
-        let (from, to) = (from.layout(), to.layout());
+        let [from, to] = [from, to].map(|layout| layout.layout());
         ensure!(
             to == from,
             "`{name}` has the layout {to}, expected {from} like the input; 'ttnn.to_layout' changes it"

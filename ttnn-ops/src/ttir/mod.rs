@@ -4,6 +4,8 @@ mod attrs;
 mod images;
 mod ops;
 
+use ttnn_ir::interfaces::{InlineAll, Inliner};
+
 pub use attrs::*;
 pub use images::{PerAxis, PerAxisAttr};
 pub use ops::*;
@@ -36,5 +38,6 @@ ttnn_ir::dialect! {
             ConvolutionLayoutAttr, CpuHoistedCallAttr, FlattenedCompatInfoAttr, ReduceDimAttr, ShouldHoistAttr,
             ThreadAttr,
         ],
+        on_register: |ctx| ctx.attach_to_dialect::<Ttir, dyn Inliner>(Box::new(InlineAll)),
     }
 }

@@ -46,7 +46,8 @@ pub fn tensor_type_in(
 /// It keeps the elements, the tiling and the side: host or device. Shards and the cores of L1 are chosen for one shape,
 /// so a device tensor whose shape changes is interleaved over DRAM. An encoding that is no layout is kept as it is.
 pub fn with_shape(ctx: &Context, tensor: RankedTensorType, shape: &[i64]) -> RankedTensorType {
-    let (element, encoding) = (tensor.element_type(ctx), tensor.encoding(ctx));
+    let element = tensor.element_type(ctx);
+    let encoding = tensor.encoding(ctx);
     match TensorLayout::of(ctx, tensor) {
         Some(layout) if shape != tensor.shape(ctx) => {
             let buffer = if layout.buffer_type.is_l1() { BufferType::Dram } else { layout.buffer_type };

@@ -1,16 +1,13 @@
 //! The record of an upgrade.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
 use ttnn_ir::Diagnostic;
 
 /// How often each rule changed something. It prints as a table with a line for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Changes(
-    // Sorted by rule. A `BTreeMap` would add its many helpers to this crate's build.
-    Vec<(&'static str, usize)>,
-);
+pub struct Changes(BTreeMap<&'static str, usize>);
 
 impl Changes {
     /// Whether the text was current already.
@@ -20,7 +17,7 @@ impl Changes {
 
     /// What each rule that applied did, in words for people, and how often.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, usize)> + '_ {
-        self.0.iter().copied()
+        self.0.iter().map(|(&rule, &count)| (rule, count))
     }
 }
 
@@ -40,11 +37,7 @@ pub(super) struct Report {
 
 impl Report {
     pub(super) fn count(&mut self, rule: &'static str) {
-        let counts = &mut self.changes.0;
-        match counts.binary_search_by_key(&rule, |&(known, _)| known) {
-            Ok(index) => counts[index].1 += 1,
-            Err(index) => counts.insert(index, (rule, 1)),
-        }
+        *self.changes.0.entry(rule).or_default() += 1;
     }
 
     /// A model repeats its layers, so only the first warning on each `topic` is kept.

@@ -92,8 +92,10 @@ fn print_corner(printer: &mut Printer<'_>, corner: &CoreCoordAttr) {
 impl Verify for CoreRangeAttr {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         let CoreRange { start_coord, end_coord } = self.value(ctx);
-        let (start, end) = (start_coord.value(ctx), end_coord.value(ctx));
-        let (first, last) = ((start.y, start.x), (end.y, end.x));
+        let start = start_coord.value(ctx);
+        let end = end_coord.value(ctx);
+        let first = (start.y, start.x);
+        let last = (end.y, end.x);
         ensure!(start.y >= 0 && start.x >= 0, "`start_coord` is {first:?}, expected no negative coordinate");
         ensure!(start.y <= end.y && start.x <= end.x, "`start_coord` {first:?} lies past `end_coord` {last:?}");
         Ok(())
@@ -103,7 +105,8 @@ impl Verify for CoreRangeAttr {
 impl Verify for DeviceAttr {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         let device = self.value(ctx);
-        let (mesh, chips) = (&device.mesh_shape, device.chip_ids.len());
+        let mesh = &device.mesh_shape;
+        let chips = device.chip_ids.len();
         ensure!(chips > 0, "`chipIds` is empty, expected at least one chip");
         let volume = mesh.iter().try_fold(1usize, |volume, &size| volume.checked_mul(size.try_into().ok()?));
         ensure!(
@@ -111,7 +114,8 @@ impl Verify for DeviceAttr {
             "`chipIds` lists {chips} chips, expected one for each place in `meshShape` {mesh:?}"
         );
 
-        let (workers, banks) = (device.worker_grid.value(ctx), device.dram_grid.value(ctx));
+        let workers = device.worker_grid.value(ctx);
+        let banks = device.dram_grid.value(ctx);
         ensure!(banks.shape.len() == 2, "`dramGrid` has the shape {:?}, expected 2 dimensions", banks.shape);
         for (name, Grid { shape, .. }) in [("workerGrid", workers), ("dramGrid", banks)] {
             ensure!(shape.iter().all(|&size| size > 0), "`{name}` has the shape {shape:?}, expected positive sizes");

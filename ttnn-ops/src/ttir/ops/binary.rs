@@ -1,6 +1,7 @@
 //! Ops that combine the matching elements of two or three tensors, which are broadcast against each other.
 
 use ttnn_ir::builtin::{RankedTensorType, StringAttr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Tensor, each, verifier};

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use ttnn_ir::builtin::{DenseI64ArrayAttr, I64ElementsAttr, RankedTensorType, Si32Attr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::memory::TensorOrMemRefType;

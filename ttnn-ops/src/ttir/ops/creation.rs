@@ -4,6 +4,7 @@ use ttnn_ir::builtin::{
     DenseI32ArrayAttr, ElementsAttr, F32Attr, I32ArrayAttr, I32Attr, I64Attr, RankedTensorType, Si64Attr,
     SparseElementsAttr, Ui32Attr,
 };
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Dims, List, Number, verifier};

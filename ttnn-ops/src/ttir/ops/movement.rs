@@ -6,6 +6,7 @@ use ttnn_ir::builtin::{
     DYNAMIC, DenseI32ArrayAttr, DenseI64ArrayAttr, F32Attr, I32ArrayAttr, RankedTensorType, Si32Attr, StringAttr,
     Ui32Attr,
 };
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Dims, Number, Size, Tensor, adapted};

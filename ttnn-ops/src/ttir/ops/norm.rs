@@ -2,6 +2,7 @@
 //! `epsilon` to the variance.
 
 use ttnn_ir::builtin::{DenseI64ArrayAttr, F32Attr, I32Attr, I64Attr, RankedTensorType, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Size, Tensor, each_given};

@@ -1,6 +1,7 @@
 //! Ops that sum up, rank or scan along dimensions. A negative dimension counts from the last.
 
 use ttnn_ir::builtin::{BoolAttr, I32ArrayAttr, I32Attr, I64Attr, RankedTensorType, Si32Attr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::movement::are_distinct_axes;

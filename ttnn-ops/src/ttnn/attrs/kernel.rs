@@ -278,7 +278,8 @@ macro_rules! kernels {
             fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
                 let kernel = self.value(ctx);
                 $(
-                    let ($ctx, $kernel) = (ctx, kernel);
+                    let $ctx = ctx;
+                    let $kernel = kernel;
                     $check?;
                 )?
                 verify_arguments(ctx, &kernel.ct_args, &kernel.common_rt_args, &kernel.rt_args)

@@ -173,7 +173,8 @@ impl DefSyntax for MemoryConfig {
             } else if parser.at("<") {
                 config.tensor_memory_layout = Parameter::parse(parser)?;
             } else {
-                let (start, attr) = (parser.position(), parser.attribute()?);
+                let start = parser.position();
+                let attr = parser.attribute()?;
                 match (attr.cast(parser.ctx()), attr.cast(parser.ctx())) {
                     (Some(spec), _) => config.shard_spec = Some(spec),
                     (_, Some(layout)) => config.tensor_memory_layout = Some(layout),

@@ -4,6 +4,7 @@
 //! column for 0 and a row for 1. `sub_device_id`, `num_links` and `topology` choose the route and never change a value.
 
 use ttnn_ir::builtin::{DenseI64ArrayAttr, IntegerAttr, RankedTensorType, Si32Attr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 use ttnn_ir::{Effect, EffectOn, MemoryEffects};
 

@@ -1,6 +1,7 @@
 //! Ops that lay out weights and biases ahead of a convolution. Their attributes repeat that convolution's.
 
 use ttnn_ir::builtin::{BoolAttr, DYNAMIC, DenseI32ArrayAttr, I32Attr, RankedTensorType, StringAttr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::conv::{bias_fits, splits_into_groups};

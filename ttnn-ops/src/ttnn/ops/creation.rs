@@ -1,6 +1,7 @@
 //! Ops that make a tensor. The result's type gives its number format and its memory.
 
 use ttnn_ir::builtin::{ElementsAttr, F32Attr, RankedTensorType, Si64Attr, SparseElementsAttr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::memory::device_matches;

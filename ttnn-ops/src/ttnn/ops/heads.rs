@@ -3,6 +3,7 @@
 //! Shapes use `B` for the batch, `H` for the heads, `S` for the positions and `D` for the size of a head.
 
 use ttnn_ir::builtin::{BoolAttr, FloatKind, FloatType, RankedTensorType, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Number, Size, Tensor, each_given, fields, have_rank, verifier};

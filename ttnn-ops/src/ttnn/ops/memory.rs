@@ -1,6 +1,7 @@
 //! Ops that open the device, and that place, convert, copy and free tensors.
 
 use ttnn_ir::builtin::{BoolAttr, I64Attr, RankedTensorType, StringAttr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 use ttnn_ir::{Effect, EffectOn, MemoryEffects};
 

@@ -1,6 +1,7 @@
 //! Ops that convert to and from quantized integers, where `q` stands for `(q - zero_point) * scale`.
 
 use ttnn_ir::builtin::{I32Attr, RankedTensorType};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 use ttnn_ir::quant::{Scale, Scaling, Storage, UniformQuantizedType};
 

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use ttnn_ir::builtin::{BoolAttr, I32ArrayAttr, I32Attr, RankedTensorType, Si8Attr, Si32Attr, Si64Attr, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::{Checked, Dims, List, Number, Size, Tensor, each, each_given, verifier};

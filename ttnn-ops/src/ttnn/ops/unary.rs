@@ -1,6 +1,7 @@
 //! Ops that work on each element of one tensor.
 
 use ttnn_ir::builtin::{BoolAttr, F32Attr, I32Attr, RankedTensorType, Ui32Attr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::check::verifier;

@@ -63,11 +63,13 @@ pub(super) fn max_or_min(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
         return Err(site.refuse(format_args!("'cluster_axis' is {axis}, expected 0 or 1")));
     };
     let scatters = site.name() == "reduce_scatter";
-    let scatter_dim = scatters.then(|| site.require::<Si32Attr>("scatter_dim")).transpose()?;
+    let scatter_dim = if scatters { Some(site.require::<Si32Attr>("scatter_dim")?) } else { None };
     let links = site.get::<Ui32Attr>("num_links").map(|links| links.value(site.ctx));
     let whole = site.operand(0).map_or(ty, |(_, whole)| whole);
     let stack = |count| with_shape(site.ctx, whole, &[&[count], whole.shape(site.ctx)].concat());
-    let (one, all, reduced_ty) = (stack(1), stack(group), if scatters { whole } else { ty });
+    let one = stack(1);
+    let all = stack(group);
+    let reduced_ty = if scatters { whole } else { ty };
     let result = site.before(|b| {
         let own = reshape(b, input, one);
         let gather = AllGatherOp::builder().input(own).all_gather_dim(0).cluster_axis(axis).maybe_num_links(links);
@@ -104,7 +106,8 @@ pub(super) fn max_or_min(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
 type Chip = [i64; 2];
 
 fn checked_pairs(site: &Site<'_>, [rows, columns]: [i64; 2]) -> Result<Vec<[Chip; 2]>, Diagnostic> {
-    let (pairs, chips) = (site.require::<I64ElementsAttr>("source_target_pairs")?, rows * columns);
+    let pairs = site.require::<I64ElementsAttr>("source_target_pairs")?;
+    let chips = rows * columns;
     let shape = pairs.shape(site.ctx);
     if !matches!(*shape, [count, 2] if count <= chips) {
         return Err(site.refuse(format_args!("'source_target_pairs' is {shape:?}, expected Nx2 for {chips} chips")));
@@ -198,7 +201,8 @@ pub(super) fn permute(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
             output = send(b, ty, input, pair, Some(output));
         }
         if starts_as_copy && (pairs.len() as i64) < rows * columns {
-            let (blank, mut is_target) = (zeros(b), vec![false; (rows * columns) as usize]);
+            let blank = zeros(b);
+            let mut is_target = vec![false; (rows * columns) as usize];
             for &[_, [row, column]] in &pairs {
                 is_target[(row * columns + column) as usize] = true;
             }
@@ -222,7 +226,8 @@ pub(super) fn mesh_shard(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
     }
     let (input, device, ty) = site.transfer()?;
     let mesh = site.mesh(device)?;
-    let (dims, rank) = (site.require::<DenseI64ArrayAttr>("shard_dims")?.value(site.ctx), ty.rank(site.ctx));
+    let dims = site.require::<DenseI64ArrayAttr>("shard_dims")?.value(site.ctx);
+    let rank = ty.rank(site.ctx);
     let cuts = match (site.require::<MeshShardTypeAttr>("shard_type")?.value(site.ctx), dims) {
         (MeshShardType::Replicate, _) => [None, None],
         (MeshShardType::Devices, &[first, second]) if first.max(second) < rank as i64 => {

@@ -43,7 +43,8 @@ pub(super) fn layout(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
 
 pub(super) fn memory_config(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
     left_to_type(site, "memory_config", |ctx, stated: MemoryConfigAttr, ty| {
-        let (stated, typed) = (stated.value(ctx), TensorLayout::of(ctx, ty)?);
+        let stated = stated.value(ctx);
+        let typed = TensorLayout::of(ctx, ty)?;
         let shards = stated.shard_spec.map(|spec| spec.value(ctx)).zip(typed.core_ranges).map(|(spec, cores)| {
             let stated = describe_shards(ctx, &spec.shape.value(ctx).shape, spec.core_range_set);
             [stated, describe_shards(ctx, &typed.scalar_shard_shape(), cores)]

@@ -35,7 +35,8 @@ pub(super) fn remove_identity_shards(
         report.count("`deallocate` dropped while the tensor was live under its `mesh_shard` name");
     }
     for shard in shards {
-        let (input, result) = (shard.operands(ctx)[0], shard.results(ctx)[0]);
+        let input = shard.operands(ctx)[0];
+        let result = shard.results(ctx)[0];
         if input == result {
             return Err(shard.error(ctx, "depends on its own result"));
         }
@@ -63,9 +64,13 @@ fn sides(ctx: &Context, shard: Operation) -> Result<(Value, RankedTensorType), D
         (&[input] | &[input, _], &[result], Some(MeshShardDirection::ShardToFull)) => Some((result, input)),
         _ => None,
     };
-    sides
-        .and_then(|(global, local)| tensor_type(ctx, global).and(Some((global, tensor_type(ctx, local)?))))
-        .ok_or_else(|| refuse(ctx, shard, "expected a tensor, a 'shard_direction' and one tensor as the result"))
+    if let Some((global, local)) = sides
+        && tensor_type(ctx, global).is_some()
+        && let Some(local) = tensor_type(ctx, local)
+    {
+        return Ok((global, local));
+    }
+    Err(refuse(ctx, shard, "expected a tensor, a 'shard_direction' and one tensor as the result"))
 }
 
 /// Values that are one because of a call: an operand and an argument, or what is returned and a result.
@@ -76,7 +81,8 @@ struct Calls {
 
 impl Calls {
     fn of(ctx: &Context, module: Operation) -> Self {
-        let (mut calls, mut symbols) = (Self::default(), SymbolTables::new());
+        let mut calls = Self::default();
+        let mut symbols = SymbolTables::new();
         for call in module.walk(ctx).filter(|&op| is_call(ctx, op)) {
             let callee = call.attr(ctx, "callee").and_then(|callee| symbols.lookup(ctx, call, callee));
             let Some(body) = callee.and_then(|callee| callee.regions(ctx).first()?.entry_block(ctx)) else { continue };
@@ -117,7 +123,10 @@ impl Retyper {
             if let Some(known) = known.filter(|&known| known != shape) {
                 return Err(refusal(format_args!("one tensor is both {known:?} and {shape:?} on each chip")));
             }
-            let Some(old) = tensor_type(ctx, value).filter(|&old| known.is_none() && old != ty) else { continue };
+            if known.is_some() {
+                continue;
+            }
+            let Some(old) = tensor_type(ctx, value).filter(|&old| old != ty) else { continue };
             self.types.insert(value, ty);
             for &same in self.calls.same.get(&value).map_or(&[][..], Vec::as_slice) {
                 pending.push((same, ty));
@@ -138,7 +147,9 @@ impl Retyper {
                     return Err(refuse(ctx, op, why));
                 };
                 for end in ends {
-                    if let Some(old) = tensor_type(ctx, end).filter(|_| end != value) {
+                    if end != value
+                        && let Some(old) = tensor_type(ctx, end)
+                    {
                         pending.push((end, with_shape(ctx, old, shape)));
                     }
                 }
@@ -183,7 +194,8 @@ fn early_deallocations(ctx: &Context, shards: &[Operation]) -> Vec<Operation> {
     let later = |a: Operation, b: Operation| if a.block(ctx) == b.block(ctx) && a.is_before(ctx, b) { b } else { a };
     let last_user =
         |name: Value| name.uses(ctx).map(|used| used.owner()).filter(|&op| !is_identity_shard(ctx, op)).reduce(later);
-    let (mut last_users, mut last_of_all) = (Vec::new(), HashMap::new());
+    let mut last_users = Vec::new();
+    let mut last_of_all = HashMap::new();
     for (&name, &root) in &roots {
         let Some(user) = last_user(name) else { continue };
         last_users.push((root, user));

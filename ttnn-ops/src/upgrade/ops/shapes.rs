@@ -29,7 +29,9 @@ fn convert_result(
         deallocate(b, result);
         restored
     });
-    uses.into_iter().for_each(|used| used.set(site.ctx, restored));
+    for used in uses {
+        used.set(site.ctx, restored);
+    }
 }
 
 pub(super) fn decode_mask(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
@@ -90,7 +92,8 @@ pub(super) fn arange(site: &mut Site<'_>) -> Result<bool, Diagnostic> {
         return Ok(true);
     }
     // Only the device can reshape.
-    let (device, on_device) = (site.device(), with_buffer(site.ctx, ty, BufferType::Dram));
+    let device = site.device();
+    let on_device = with_buffer(site.ctx, ty, BufferType::Dram);
     site.op.set_operands(site.ctx, &[device]);
     convert_result(site, result, with_shape(site.ctx, on_device, &[count]), |b| {
         let reshaped = reshape(b, result, on_device);

@@ -7,7 +7,7 @@ use ttnn_ir::text::UNKNOWN_PROPERTIES;
 use ttnn_ir::{AttrHandle, Attribute, Builder, Context, Diagnostic, Operation, OperationName, OperationState, Value};
 
 use super::{Report, refusal};
-use crate::ttcore::{DeviceAttr, DeviceOp, MeshesAttr};
+use crate::mesh_shape;
 use crate::ttnn::{DeviceType, GetDeviceOp, MeshShapeAttr};
 
 /// A permutation may take an op for each chip.
@@ -39,8 +39,9 @@ fn report_unknown_op(ctx: &Context, op: Operation, report: &mut Report) -> Resul
 impl<'a> Site<'a> {
     pub(super) fn open(ctx: &'a mut Context, op: Operation, report: &'a mut Report) -> Self {
         let old = match op.info(ctx) {
-            Some(_) => op.attr(ctx, UNKNOWN_PROPERTIES).and_then(|_| op.remove_attr(ctx, UNKNOWN_PROPERTIES)),
-            None => op.properties_attr(ctx).filter(|_| op.operation_name(ctx).dialect(ctx) == "ttnn"),
+            Some(_) if op.attr(ctx, UNKNOWN_PROPERTIES).is_some() => op.remove_attr(ctx, UNKNOWN_PROPERTIES),
+            None if op.operation_name(ctx).dialect(ctx) == "ttnn" => op.properties_attr(ctx),
+            _ => None,
         };
         let old =
             old.and_then(|old| old.cast::<DictionaryAttr>(ctx)).map_or_else(Vec::new, |old| old.value(ctx).into());
@@ -126,7 +127,8 @@ impl<'a> Site<'a> {
 
     /// Makes the op one of another name, which takes over the old properties that it has.
     pub(super) fn rename(&mut self, name: &str) {
-        let (ctx, old) = (&mut *self.ctx, self.op);
+        let ctx = &mut *self.ctx;
+        let old = self.op;
         let mut state = OperationState::new(OperationName::get(ctx, name), old.location(ctx));
         let known = state.name.info(ctx).map_or(&[][..], |info| info.attributes());
         let is_known = |entry: &mut NamedAttribute| known.iter().any(|attr| attr.name() == entry.name.value(ctx));
@@ -161,7 +163,8 @@ impl<'a> Site<'a> {
 
     /// Makes diagnostics about the new neighbours, up to `end`, point to this op's line.
     fn adopt(&mut self, end: Option<Operation>, step: fn(Operation, &Context) -> Option<Operation>) {
-        let (origin, mut op) = (self.op.origin(self.ctx), self.op);
+        let origin = self.op.origin(self.ctx);
+        let mut op = self.op;
         while let Some(new) = step(op, self.ctx).filter(|&new| Some(new) != end) {
             new.set_origin(self.ctx, origin);
             op = new;
@@ -187,7 +190,8 @@ impl<'a> Site<'a> {
         let ctx = &mut *self.ctx;
         let ops = || self.op.block(ctx).into_iter().flat_map(|block| block.ops(ctx));
         let opens = |op: &Operation| op.is::<GetDeviceOp>(ctx) && op.results(ctx).len() == 1;
-        let (first, found) = (ops().next().unwrap_or(self.op), ops().find(opens));
+        let first = ops().next().unwrap_or(self.op);
+        let found = ops().find(opens);
         let opener = found.unwrap_or_else(|| {
             let ty = DeviceType::new(ctx);
             GetDeviceOp::builder().device(ty).build(&mut Builder::before(ctx, self.op)).operation()
@@ -202,24 +206,13 @@ impl<'a> Site<'a> {
     pub(super) fn mesh(&self, device: Value) -> Result<[i64; 2], Diagnostic> {
         let ctx = &*self.ctx;
         let opened = device.defining_op(ctx).and_then(|op| op.attr(ctx, "mesh_shape")?.cast::<MeshShapeAttr>(ctx));
-        let declared = |module: Operation| {
-            let device = module.regions(ctx).first()?.ops(ctx).find(|op| op.is::<DeviceOp>(ctx))?;
-            Some(device.attr(ctx, "device_attr")?.cast::<DeviceAttr>(ctx)?.value(ctx).mesh_shape.clone())
+        let shape = match opened {
+            Some(shape) => [shape.value(ctx).y, shape.value(ctx).x],
+            None => mesh_shape(ctx, self.op).map_err(|error| error.for_op(ctx, self.op))?.unwrap_or([1, 1]),
         };
-        let named = |module: Operation| {
-            let meshes = module.attr(ctx, "ttcore.meshes")?.cast::<MeshesAttr>(ctx)?.value(ctx);
-            Some(meshes.meshes.first()?.value(ctx).shape.clone())
-        };
-        let modules = || self.op.ancestors(ctx).skip(1);
-        let shape = opened.map(|shape| vec![shape.value(ctx).y, shape.value(ctx).x]);
-        let shape = shape.or_else(|| modules().find_map(declared)).or_else(|| modules().find_map(named));
-        match shape.unwrap_or_default()[..] {
-            [] => Ok([1, 1]),
-            [columns @ 1..=MAX_CHIPS] => Ok([1, columns]),
-            [rows @ 1..=MAX_CHIPS, columns @ 1..=MAX_CHIPS] if rows * columns <= MAX_CHIPS => Ok([rows, columns]),
-            ref shape => {
-                Err(self.refuse(format_args!("the mesh is {shape:?}, expected two axes and 1 to {MAX_CHIPS} chips")))
-            }
+        match shape {
+            [rows @ (1..=MAX_CHIPS), columns @ (1..=MAX_CHIPS)] if rows * columns <= MAX_CHIPS => Ok(shape),
+            _ => Err(self.refuse(format_args!("the mesh is {shape:?}, expected 1 to {MAX_CHIPS} chips"))),
         }
     }
 }

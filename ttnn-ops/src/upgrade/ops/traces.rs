@@ -28,7 +28,8 @@ const ALLOCATE: &str = CaptureOrExecuteTraceOp::ALLOCATE_SLOTS_CALLEE_ATTR_NAME;
 
 pub(super) fn split_captures(ctx: &mut Context, module: Operation, report: &mut Report) -> Result<(), Diagnostic> {
     let is_old = |op: &Operation| op.is::<CaptureOrExecuteTraceOp>(ctx) && op.attr(ctx, ALLOCATE).is_none();
-    let (mut symbols, mut done) = (SymbolTables::new(), HashMap::new());
+    let mut symbols = SymbolTables::new();
+    let mut done = HashMap::new();
     for op in module.walk(ctx).filter(is_old).collect::<Vec<_>>() {
         let unknown = |ctx: &Context| refuse(ctx, op, "its capture function is not of the form that tt-mlir wrote");
         let capture = op.attr(ctx, "capture_callee").and_then(|callee| symbols.lookup(ctx, op, callee));
@@ -88,7 +89,8 @@ impl Trace {
         let traced = symbols.lookup(ctx, call, call.attr(ctx, "callee")?).filter(|&traced| traced != capture)?;
         let traced_body = body(traced)?;
         let traced_return = traced_body.last_op(ctx).filter(|op| op.is::<ReturnOp>(ctx))?;
-        let (arguments, slots) = (capture_body.arguments(ctx), call.operands(ctx));
+        let arguments = capture_body.arguments(ctx);
+        let slots = call.operands(ctx);
         let count = arguments.iter().take_while(|argument| tensor(argument).is_some()).count();
         let input = |argument: &Value, slot: &Value| {
             let given = tensor(argument)?;
@@ -100,13 +102,9 @@ impl Trace {
         if arguments.len() != slots.len() {
             return None;
         }
-        let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
-        for index in 0..count {
-            inputs.push(input(&arguments[index], &slots[index])?);
-        }
-        for output in traced_return.operands(ctx) {
-            outputs.push(tensor(output)?);
-        }
+        let inputs = arguments.iter().zip(slots).take(count).map(|(argument, slot)| input(argument, slot));
+        let inputs = inputs.collect::<Option<_>>()?;
+        let outputs = traced_return.operands(ctx).iter().map(tensor).collect::<Option<_>>()?;
         Some(Self {
             capture,
             capture_body,
@@ -177,11 +175,13 @@ impl Trace {
     }
 
     fn rebuild_capture(&self, ctx: &mut Context) {
-        let (body, location) = (self.capture.regions(ctx)[0].add_block(ctx), self.capture.location(ctx));
+        let body = self.capture.regions(ctx)[0].add_block(ctx);
+        let location = self.capture.location(ctx);
         let b = &mut Builder::at_end(ctx, body);
         b.set_location(location);
         let staged: Vec<_> = self.inputs.iter().map(|input| Some(add_argument(b, body, input.staged?))).collect();
-        let (mut arguments, mut outputs) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut outputs = Vec::new();
         for input in &self.inputs {
             arguments.push(add_argument(b, body, input.slot));
         }

@@ -16,7 +16,9 @@ pub(super) fn ttnn_layout(editor: &mut Editor<'_>, layout: &Group<'_>) -> Result
     if !grid.head.is_empty() {
         editor.replace(grid.start..grid.start + grid.head.len(), "");
     }
-    maps.iter().for_each(|map| editor.remove(grid, map));
+    for map in maps {
+        editor.remove(grid, map);
+    }
     if let Some(exact) = layout.field("exactGrid") {
         editor.remove(layout, exact);
     }
@@ -63,7 +65,8 @@ enum Placement<'a> {
 /// The row and column of the core of each shard, in the order of the shards.
 fn cores(ctx: &Context, shape: &str, placement: Placement<'_>) -> Option<Vec<[i64; 2]>> {
     let (rows, columns) = shape.split_once('x')?;
-    let (rows, columns): (i64, i64) = (rows.trim().parse().ok()?, columns.trim().parse().ok()?);
+    let rows: i64 = rows.trim().parse().ok()?;
+    let columns: i64 = columns.trim().parse().ok()?;
     let count = rows.checked_mul(columns).filter(|&count| count <= MAX_CORES)?;
     let in_rows_of = |width: i64| (0..count).map(move |shard| [shard / width, shard % width]);
     let map = match placement {
@@ -87,7 +90,8 @@ struct Rectangle {
 fn rectangles(cores: &[[i64; 2]]) -> Vec<Rectangle> {
     let mut joined = Vec::<Rectangle>::new();
     for row in cores.chunk_by(|&[y, x], &next| next == [y, x + 1]) {
-        let (first, last) = (row[0], row[row.len() - 1]);
+        let first = row[0];
+        let last = row[row.len() - 1];
         match joined.last_mut() {
             Some(above) if above.first[1] == first[1] && above.last == [last[0] - 1, last[1]] => above.last = last,
             _ => joined.push(Rectangle { first, last }),
@@ -147,7 +151,8 @@ fn metal_layout(
     if let Some(map) = layout.field("index_map") {
         identity_rank(editor, layout, map)?;
     }
-    let (mut space, mut memory_layout) = ("l1", "sharded");
+    let mut space = "l1";
+    let mut memory_layout = "sharded";
     for item in rest.iter().filter(|item| item.key().is_none()) {
         *if matches!(item.text, "sharded" | "interleaved") { &mut memory_layout } else { &mut space } = item.text;
     }

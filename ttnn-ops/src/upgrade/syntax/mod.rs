@@ -41,7 +41,8 @@ pub(super) fn respell<'s>(
 ) -> Result<Cow<'s, str>, Diagnostic> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let mut editor = Editor { ctx, source, options, report, edits: Vec::new(), chip: system::Chip::WORMHOLE };
-    let (bytes, mut at) = (source.as_bytes(), 0);
+    let bytes = source.as_bytes();
+    let mut at = 0;
     while let Some(found) = memchr::memchr3(b'"', b'/', b'<', &bytes[at..]) {
         at += found;
         if bytes[at] != b'<' || !may_be_old(source, at) {
@@ -87,7 +88,10 @@ impl Editor<'_> {
                 self.report.count(summary);
             }
         }
-        group.items.iter().flat_map(|item| &item.groups).try_for_each(|inner| self.visit(inner))
+        for inner in group.items.iter().flat_map(|item| &item.groups) {
+            self.visit(inner)?;
+        }
+        Ok(())
     }
 
     fn replace(&mut self, span: Range<usize>, text: impl Into<String>) {
@@ -126,7 +130,8 @@ impl Editor<'_> {
             return source.into();
         }
         self.edits.sort_by_key(|(span, _)| (span.start, span.end));
-        let (mut edited, mut copied) = (String::with_capacity(source.len()), 0);
+        let mut edited = String::with_capacity(source.len());
+        let mut copied = 0;
         for (span, text) in self.edits {
             // An edit inside text that is gone has nothing left to change.
             if span.start >= copied {

@@ -16,7 +16,10 @@ impl Chip {
 }
 
 pub(super) fn chip(editor: &mut Editor<'_>, chip: &Group<'_>) -> Result<(), Diagnostic> {
-    let (true, [arch, .., last]) = (chip.starts_with("arch"), &chip.items[..]) else { return Ok(()) };
+    if !chip.starts_with("arch") {
+        return Ok(());
+    }
+    let [arch, .., last] = &chip.items[..] else { return Ok(()) };
     let Some(channels) = chip.field("num_dram_channels") else { return Ok(()) };
     if arch.value().contains("grayskull") {
         return Err(editor.refuse(chip, "today's dialect has no Grayskull chip"));

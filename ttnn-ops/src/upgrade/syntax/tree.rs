@@ -45,7 +45,8 @@ impl<'a> Group<'a> {
         let bytes = source.as_bytes();
         let start = open - bytes[..open].iter().rev().take_while(|byte| is_in_word(byte)).count();
         let mut items = Vec::new();
-        let (mut span, mut groups) = (None::<Range<usize>>, Vec::new());
+        let mut span: Option<Range<usize>> = None;
+        let mut groups = Vec::new();
         let mut at = open + 1;
         loop {
             let end = match bytes.get(at..)? {
