@@ -188,7 +188,8 @@ fn check(ctx: &Context, listed: &Value, ours: &OpInfo) {
     assert_eq!(traits(ours), expected, "{op}");
     // The verifier of `to_tensor_spec` only repeats the check of its trait `ResultHasLayout`.
     assert_eq!(ours.has_verifier(), listed["verifier"] == true && op != "ttnn.to_tensor_spec", "{op}");
-    assert!(ours.has_folder() || listed["folder"] != true, "{op}");
+    // The slices of a concat are simplified all at once, by the concat.
+    assert!(ours.has_folder() || listed["folder"] != true || op == "ttnn.slice_static", "{op}");
 }
 
 #[test]

@@ -126,13 +126,14 @@ fn inference_gives_the_types_of_the_valid_ops() {
         let mut ctx = table.context();
         for (valid, _) in table.cases() {
             let (_, op) = read(&mut ctx, valid).unwrap();
-            if op.info(&ctx).unwrap().infers_types() {
+            // An op that verifies may still be one that could not run, and its builder then infers nothing.
+            if op.info(&ctx).unwrap().infers_types() && rules::check(&ctx, op, [2, 4]).is_ok() {
                 InferredTypesMatch::verify(&ctx, op).unwrap_or_else(|error| panic!("{valid}\n{error}"));
                 inferred += 1;
             }
         }
     }
-    assert!(inferred > 30, "{inferred}");
+    assert!(inferred > 80, "{inferred}");
 }
 
 /// `line` with one number at a time made extreme, or left out.

@@ -10,7 +10,7 @@ use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::memory::TensorOrMemRefType;
-use crate::check::{Checked, Dims, Number, Size, adapted};
+use crate::check::{Checked, Dims, Number, Size, adapted, each_given, verifier};
 use crate::rules::{Mesh, Output, ShapeRule, Shapes, VerifyShapes, shape_rule};
 use crate::ttcore::{
     MeshShardDirection, MeshShardDirectionAttr, MeshShardType, MeshShardTypeAttr, ReduceType, ReduceTypeAttr,
@@ -32,7 +32,7 @@ ops![
 
 /// Gives every chip its group's tensors, joined in order along `all_gather_dim`.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttir.all_gather", traits(Pure, VerifyShapes), rules(ShapeRule))]
+#[ttnn_op(name = "ttir.all_gather", traits(Pure), rules(ShapeRule))]
 pub struct AllGather {
     pub input: Operand<RankedTensorType>,
     pub all_gather_dim: Si32Attr,
@@ -48,6 +48,11 @@ impl ShapeRule for AllGatherOp {
         Ok(gathered(input, all_gather_dim, mesh.group_size(Some(cluster_axis))?)?.into())
     }
 }
+
+verifier!(AllGatherOp, |input, all_gather_dim| {
+    all_gather_dim.axis_of(input)?;
+    Ok(())
+});
 
 op_family! {
     #[ttnn_op(traits(Pure, VerifyShapes), rules(ShapeRule))]
@@ -73,7 +78,7 @@ shape_rule!(AllReduceOp | AllReduceAsyncOp, |input, reduce_type, cluster_axis| {
 /// Cuts the sum, the maximum or the minimum of a group's tensors evenly along `scatter_dim`, and gives each chip its
 /// own piece.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttir.reduce_scatter", traits(Pure, VerifyShapes), rules(ShapeRule))]
+#[ttnn_op(name = "ttir.reduce_scatter", traits(Pure), rules(ShapeRule))]
 pub struct ReduceScatter {
     pub input: Operand<RankedTensorType>,
     pub reduce_type: ReduceTypeAttr,
@@ -86,18 +91,23 @@ impl ShapeRule for ReduceScatterOp {
     const INFERS: bool = false;
 
     fn shapes(ctx: &Context, op: Self::Adaptor<'_, Type>, mesh: Mesh) -> Checked<Shapes> {
-        adapted!(op, ctx => input, reduce_type, scatter_dim, cluster_axis);
-        let is_supported = matches!(reduce_type, ReduceType::Sum | ReduceType::Max | ReduceType::Min);
-        ensure!(is_supported, "`reduce_type` is {reduce_type}, expected sum, max or min");
+        adapted!(op, ctx => input, scatter_dim, cluster_axis);
         let shape = piece_shape(input, scatter_dim, mesh.group_size(Some(cluster_axis))?)?;
         Ok(Output::like(input).with_shape(&shape).into())
     }
 }
 
+verifier!(ReduceScatterOp, |input, reduce_type, scatter_dim| {
+    scatter_dim.axis_of(input)?;
+    let is_supported = matches!(reduce_type, ReduceType::Sum | ReduceType::Max | ReduceType::Min);
+    ensure!(is_supported, "`reduce_type` is {reduce_type}, expected sum, max or min");
+    Ok(())
+});
+
 /// Cuts each chip's tensor evenly along `dim`, and keeps the piece that matches the chip's place in its group. Nothing
 /// is sent.
 #[derive(OpDef)]
-#[ttnn_op(name = "ttir.mesh_partition", traits(Pure, VerifyShapes), rules(ShapeRule))]
+#[ttnn_op(name = "ttir.mesh_partition", traits(Pure), rules(ShapeRule))]
 pub struct MeshPartition {
     pub input: Operand<RankedTensorType>,
     pub dim: Si32Attr,
@@ -114,6 +124,11 @@ impl ShapeRule for MeshPartitionOp {
         Ok(Output::moved(input).with_shape(&piece_shape(input, dim, mesh.group_size(cluster_axis)?)?).into())
     }
 }
+
+verifier!(MeshPartitionOp, |input, dim, cluster_axis| {
+    dim.axis_of(input)?;
+    each_given(&[cluster_axis], mesh_axis)
+});
 
 /// Cuts each chip's tensor along `split_dim`, sends piece `k` to member `k` of its group, and joins what arrives along
 /// `concat_dim`.
