@@ -1,14 +1,14 @@
 //! Dense tensors in the number formats of Tenstorrent's chips, the files that hold them, and arithmetic on them.
 //!
 //! Nothing here knows the IR. Large jobs use the threads of the current `rayon` pool, whose size changes no result.
-
-#![allow(
-    missing_docs,
-    unreachable_pub,
-    private_interfaces,
-    clippy::len_without_is_empty,
-    clippy::should_implement_trait
-)]
+//!
+//! | To | Use |
+//! |---|---|
+//! | Make, read, reshape or convert a tensor | [`Tensor`], [`DType`] |
+//! | Compute what an op computes | [`compute`], which has a module for each family of ops |
+//! | Write a kernel of your own | [`Tensor::compute`], [`Tensor::read_f32`], [`Tensor::as_slice`] |
+//! | Read or write `.npy`, `.npz` and `.safetensors` | [`TensorFile`] |
+//! | Hold a result against an expected one | [`Comparison`] |
 
 pub mod compare;
 pub mod compute;
@@ -16,7 +16,7 @@ mod error;
 pub mod files;
 pub mod formats;
 pub mod parallel;
-pub mod simd;
+mod simd;
 pub mod tensor;
 
 pub use compare::Comparison;

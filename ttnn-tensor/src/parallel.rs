@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 /// The number of values that a kernel converts and works on at a time. A few such runs fit the L1 cache together.
-pub const RUN: usize = 2048;
+pub(crate) const RUN: usize = 2048;
 
 /// Below this many simple operations, waking another thread costs more than it saves.
 const WORTH_SHARING: usize = 1 << 17;
@@ -19,12 +19,14 @@ pub fn worth_sharing(work: usize) -> bool {
 }
 
 /// Calls `task(start, piece)` on each piece of `chunk` items. `work` is the rough number of operations in all.
-pub fn for_each_chunk<T: Send>(items: &mut [T], chunk: usize, work: usize, task: &(dyn Fn(usize, &mut [T]) + Sync)) {
+pub(crate) fn for_each_chunk<T: Send>(items: &mut [T], chunk: usize, work: usize, task: &(dyn Fn(usize, &mut [T]) + Sync)) {
     let chunk = chunk.max(1);
     if items.len() > chunk && worth_sharing(work) {
         items.par_chunks_mut(chunk).enumerate().for_each(|(index, piece)| task(index * chunk, piece));
     } else {
-        items.chunks_mut(chunk).enumerate().for_each(|(index, piece)| task(index * chunk, piece));
+        for (index, piece) in items.chunks_mut(chunk).enumerate() {
+            task(index * chunk, piece);
+        }
     }
 }
 
@@ -43,7 +45,7 @@ thread_local! {
 ///
 /// This is for space of the order of a row. Space of the order of a tensor should be a tensor, whose allocation can
 /// fail.
-pub fn with_scratch<T: Pod, R>(len: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
+pub(crate) fn with_scratch<T: Pod, R>(len: usize, work: impl FnOnce(&mut [T]) -> R) -> R {
     let mut lines = take_lines(len.saturating_mul(size_of::<T>()).div_ceil(size_of::<CacheLine>()));
     let result = work(&mut bytemuck::cast_slice_mut(&mut lines)[..len]);
     if lines.len() <= KEPT_LINES {

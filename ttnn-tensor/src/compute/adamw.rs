@@ -6,32 +6,43 @@ use super::random::{Noise, round_stochastically};
 use crate::error::{Result, ensure};
 use crate::tensor::{DType, Dims, Tensor};
 
+/// The settings of one step.
+#[derive(Clone, Copy, Debug)]
 pub struct AdamW {
+    /// The size of the step.
     pub learning_rate: f32,
     /// How much of the first and of the second moment is kept.
     pub betas: [f32; 2],
     /// Each beta to the power of the step number.
     pub beta_powers: [f32; 2],
+    /// Added to the root of the second moment.
     pub epsilon: f32,
+    /// The share of the parameter that is taken off, before the learning rate applies.
     pub weight_decay: f32,
     /// With this, a bf16 parameter is rounded stochastically.
     pub rounding: Option<Noise>,
 }
 
 /// What a step updates.
+#[derive(Debug)]
 pub struct Trained<'a> {
+    /// What is being learnt.
     pub parameter: &'a mut Tensor,
+    /// The moving average of the gradient.
     pub mean: &'a mut Tensor,
+    /// The moving average of its square.
     pub mean_square: &'a mut Tensor,
     /// The largest mean square so far. If there is one, it stands in for the current one (AMSGrad).
     pub peak_square: Option<&'a mut Tensor>,
 }
 
 impl AdamW {
+    /// Updates `state` with a `gradient` of the same shape.
     pub fn step(&self, state: Trained<'_>, gradient: &Tensor) -> Result<()> {
         let Trained { parameter, mean, mean_square, peak_square } = state;
         for other in [gradient, mean, mean_square].into_iter().chain(peak_square.as_deref()) {
-            let (expected, found) = (Dims(parameter.shape()), Dims(other.shape()));
+            let expected = Dims(parameter.shape());
+            let found = Dims(other.shape());
             ensure!(other.shape() == parameter.shape(), "the parameter is {expected}, but another operand is {found}");
         }
         let first = moving_average(mean, gradient, self.betas[0], |gradient| gradient)?;

@@ -70,7 +70,8 @@ fn for_samples(test: impl Fn(&mut ChaCha8Rng, &Sample, &[usize], usize)) {
         ]
         .choose(rng)
         .unwrap();
-        let (sample, axis) = (Sample::new(rng, dtype, &shape, 100), rng.random_range(0..shape.len()));
+        let sample = Sample::new(rng, dtype, &shape, 100);
+        let axis = rng.random_range(0..shape.len());
         test(rng, &sample, &shape, axis);
     }
 }
@@ -99,7 +100,8 @@ fn permutations() {
 fn slices() {
     for_samples(|rng, x, shape, _| {
         let mut span = |&extent: &usize| {
-            let (begin, end) = (rng.random_range(0..extent as i64), rng.random_range(0..=extent as i64));
+            let begin = rng.random_range(0..extent as i64);
+            let end = rng.random_range(0..=extent as i64);
             Span { begin, end, step: *[1, 1, 3].choose(rng).unwrap() * if end < begin { -1 } else { 1 } }
         };
         let spans: Vec<Span> = shape.iter().map(&mut span).collect();
@@ -113,7 +115,8 @@ fn slices() {
 #[test]
 fn repeats_joins_and_padding() {
     for_samples(|rng, x, shape, axis| {
-        let (extent, ones) = (shape[axis], vec![1; shape.len()]);
+        let extent = shape[axis];
+        let ones = vec![1; shape.len()];
         let doubled = with(shape, axis, 2 * extent);
         check(repeat(&x.tensor, &with(&ones, axis, 2)), &doubled, |i| x.at(&with(i, axis, i[axis] % extent)));
         check(repeat_interleave(&x.tensor, axis, 2), &doubled, |i| x.at(&with(i, axis, i[axis] / 2)));
@@ -150,7 +153,9 @@ fn reductions() {
         let collapse = |index: &[usize], value| with(&with(index, axes[0], value), axes[1], value);
         let result = collapse(shape, 1);
         let mut groups = vec![Vec::new(); result.iter().product()];
-        coordinates(shape).for_each(|index| groups[position(&result, &collapse(&index, 0))].push(x.at(&index)));
+        for index in coordinates(shape) {
+            groups[position(&result, &collapse(&index, 0))].push(x.at(&index));
+        }
         let group = |index: &[usize]| groups[position(&result, index)].iter().copied();
         let largest = |index: &[usize]| group(index).fold(0.0, f32::max);
 

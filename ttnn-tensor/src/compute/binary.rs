@@ -64,6 +64,7 @@ pub enum Binary {
 
 impl Binary {
     fn on_floats<L: Float>(self, inputs: [&[L]; 2], out: &mut [L]) {
+        // A function could not mark the closure, which has to be inlined to become vector code.
         macro_rules! each {
             (|$a:ident, $b:ident| $value:expr) => {
                 zip_into(
@@ -71,7 +72,8 @@ impl Binary {
                     out,
                     #[inline(always)]
                     |a, b| {
-                        let ($a, $b) = (a.widen(), b.widen());
+                        let $a = a.widen();
+                        let $b = b.widen();
                         L::narrow($value)
                     },
                 )

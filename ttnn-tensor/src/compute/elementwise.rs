@@ -60,7 +60,8 @@ impl<'a> Operand<'a> {
     /// The operand's values for the results from `start` on, as many as `scratch` holds.
     fn run<L: Lane>(&self, start: usize, scratch: &'a mut [L]) -> &'a [L] {
         let Some(walk) = &self.broadcast else { return L::view(self.tensor, start, scratch) };
-        let (period, len) = (walk.inner.extent, scratch.len());
+        let period = walk.inner.extent;
+        let len = scratch.len();
         let row_repeats = walk.inner.stride == 1 && walk.outer.len() == 1;
         let distinct = if row_repeats { period.min(len) } else { len };
         walk.for_each_run(start, distinct, |position, range| {

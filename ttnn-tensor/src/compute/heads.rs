@@ -7,9 +7,11 @@ use crate::error::ensure;
 use crate::tensor::{Dims, Tensor};
 
 /// How many heads the queries have, and how many the keys and the values each.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Heads {
+    /// The heads of the queries.
     pub query: usize,
+    /// The heads of the keys, and of the values.
     pub key_value: usize,
 }
 
@@ -17,7 +19,8 @@ impl Heads {
     /// Cuts the last dimension of `[outer, rows, hidden]` into queries, keys and values of `[outer, rows, heads, width]`.
     pub fn split(self, input: &Tensor) -> Result<[Tensor; 3]> {
         let [outer, rows, hidden] = extents("input", input)?;
-        let (keys_end, all) = (self.query + self.key_value, self.query + 2 * self.key_value);
+        let keys_end = self.query + self.key_value;
+        let all = self.query + 2 * self.key_value;
         ensure!(all > 0 && hidden.is_multiple_of(all), "a hidden size of {hidden} does not make {all} equal heads");
         let heads = input.reshape(&[outer, rows, all, hidden / all])?;
         Ok([

@@ -51,7 +51,9 @@ pub fn embedding(indices: &Tensor, table: &Tensor) -> Result<Tensor> {
         return Tensor::compute(DType::Bf16, &shape, columns, 1, read);
     }
     let mut result = Tensor::for_overwrite(table.dtype(), &shape)?;
-    let (from, size, work) = (table.bytes(), columns * table.dtype().width(), result.len());
+    let from = table.bytes();
+    let size = columns * table.dtype().width();
+    let work = result.len();
     for_each_chunk(result.bytes_mut()?, size, work, &|start, row| {
         row.copy_from_slice(&from[indices[start / size] as usize * size..][..size]);
     });
@@ -155,7 +157,8 @@ pub fn scatter(x: &Tensor, axis: usize, indices: &Tensor, source: &Tensor, combi
     let mut result = x.cast(dtype)?;
     match (combine, dtype) {
         (None, _) => with_word!(dtype, |W| {
-            let (from, to) = (source.words::<W>(), result.words_mut::<W>()?);
+            let from = source.words::<W>();
+            let to = result.words_mut::<W>()?;
             targets.visit(0, from.len(), |i, target| to[target] = from[i]);
         }),
         (Some(combine), DType::F32) => combine_at::<f32>(&targets, combine, source.words(), result.words_mut()?),

@@ -66,23 +66,28 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(cache: &'a mut Tensor, input: &Tensor) -> Result<Self> {
-        let (found, expected) = (input.shape(), cache.shape());
+        let found = input.shape();
+        let expected = cache.shape();
         ensure!(found.last() == expected.last(), "rows of {} do not fit a cache of {}", Dims(found), Dims(expected));
         Ok(Self { source: input.cast_on_device(cache.dtype())?, cache })
     }
 
     /// Copies `count` rows from row `from` of the input to row `to` of the cache.
     fn copy(&mut self, from: usize, to: usize, count: usize) -> Result<()> {
-        let (dtype, width) = (self.cache.dtype(), self.cache.shape()[3]);
+        let dtype = self.cache.dtype();
+        let width = self.cache.shape()[3];
         let planes = match BlockFormat::of(dtype) {
             Some(format) => [format.block_bytes(), 1].map(|bytes| bytes * width.div_ceil(BLOCK)),
             None => [width * dtype.width(), 0],
         };
-        let (source_rows, cache_rows) = (self.source.len() / width, self.cache.len() / width);
-        let (mut source, mut cache) = (self.source.bytes(), self.cache.bytes_mut()?);
+        let source_rows = self.source.len() / width;
+        let cache_rows = self.cache.len() / width;
+        let mut source = self.source.bytes();
+        let mut cache = self.cache.bytes_mut()?;
         for row in planes {
             cache[to * row..][..count * row].copy_from_slice(&source[from * row..][..count * row]);
-            (source, cache) = (&source[source_rows * row..], &mut cache[cache_rows * row..]);
+            source = &source[source_rows * row..];
+            cache = &mut cache[cache_rows * row..];
         }
         Ok(())
     }
@@ -181,10 +186,15 @@ pub fn update_each(
     );
     ensure!(!(shared && pages.is_paged()), "a cache with a page table cannot be shared");
     let mut writer = Writer::new(cache, input)?;
-    for (user, position) in integers(positions).into_iter().enumerate().filter(|&(_, position)| position != IDLE) {
-        let first =
-            pages.row(if shared { 0 } else { user }, in_range("cache position", position, pages.capacity())?)?;
-        (0..pages.heads).try_for_each(|head| writer.copy(user * heads + head, first + head * pages.rows, 1))?;
+    for (user, position) in integers(positions).into_iter().enumerate() {
+        if position == IDLE {
+            continue;
+        }
+        let position = in_range("cache position", position, pages.capacity())?;
+        let first = pages.row(if shared { 0 } else { user }, position)?;
+        for head in 0..pages.heads {
+            writer.copy(user * heads + head, first + head * pages.rows, 1)?;
+        }
     }
     Ok(())
 }
@@ -211,7 +221,8 @@ mod tests {
     #[test]
     fn pages_are_looked_up_only_for_active_users() {
         let mut cache = Tensor::zeros(DType::Bfp8, &[2, 1, 2, 20]).unwrap();
-        let (input, table) = (random(DType::Bfp8, &[1, 2, 1, 20], 1), indices(&[2, 2], &[7, 7, 7, 1]));
+        let input = random(DType::Bfp8, &[1, 2, 1, 20], 1);
+        let table = indices(&[2, 2], &[7, 7, 7, 1]);
         update_each(&mut cache, &input, &indices(&[2], &[-1, 2]), Some(&table), false).unwrap();
         assert_eq!(values(&cache), [&[0.0; 40], &values(&input)[20..], &[0.0; 20]].concat());
         let error = update_each(&mut cache, &input, &indices(&[2], &[0, 2]), Some(&table), false).unwrap_err();

@@ -1,4 +1,4 @@
-//! Matrix products with batches, broadcasting and transposes.
+//! Matmuls with batches, broadcasting and transposes.
 
 use std::sync::Arc;
 
@@ -46,7 +46,7 @@ impl<'a> Operand<'a> {
     /// A vector is one row, or one column if it `stands`.
     fn new(tensor: &'a Tensor, transposed: bool, stands: bool) -> Result<Self> {
         let (batch, rows, columns, transposed) = match tensor.shape() {
-            [] => bail!("a scalar cannot be an operand of a matrix product"),
+            [] => bail!("a scalar cannot be an operand of a matmul"),
             &[length] => (&[][..], 1, length, stands),
             [batch @ .., rows, columns] => (batch, *rows, *columns, transposed),
         };
@@ -137,8 +137,10 @@ fn multiply_in<L: Lane + Number>(
 impl Matmul<'_> {
     /// Multiplies, and rounds to `dtype`.
     pub fn run(self, a: &Tensor, b: &Tensor, dtype: DType) -> Result<Tensor> {
-        let (left, right) = (Operand::new(a, self.transpose_a, false)?, Operand::new(b, self.transpose_b, true)?);
-        let (depth, columns) = (left.columns, right.columns);
+        let left = Operand::new(a, self.transpose_a, false)?;
+        let right = Operand::new(b, self.transpose_b, true)?;
+        let depth = left.columns;
+        let columns = right.columns;
         ensure!(depth == right.rows, "cannot multiply {}x{depth} by {}x{columns}", left.rows, right.rows);
         let batch = broadcast_shape(&[left.batch, right.batch])?;
         let mut shape = batch.clone();
@@ -208,7 +210,8 @@ pub fn sparse_matmul(a: &Tensor, b: &Tensor, sparsity: &Tensor, a_is_sparse: boo
     ensure!(sparsity.len() == batches, "'sparsity' has {} entries for {batches} products", sparsity.len());
     shape.extend([rows, columns]);
 
-    let (left, right) = (Operand::new(a, false, false)?, Operand::new(b, false, true)?);
+    let left = Operand::new(a, false, false)?;
+    let right = Operand::new(b, false, true)?;
     let used = sparsity.cast(DType::Bool)?;
     let operands = |index: usize| {
         let left = if a_is_sparse { index } else { index / experts };
@@ -233,7 +236,8 @@ mod tests {
 
     #[test]
     fn vectors_lose_their_dimension() {
-        let (vector, matrix) = (tensor(&[2], &[1., 2.]), tensor(&[2, 2], &[1., 2., 3., 4.]));
+        let vector = tensor(&[2], &[1., 2.]);
+        let matrix = tensor(&[2, 2], &[1., 2., 3., 4.]);
         let product = |a, b| Matmul::default().run(a, b, DType::F32).unwrap();
         assert_eq!(product(&vector, &matrix), tensor(&[2], &[7., 10.]));
         assert_eq!(product(&matrix, &vector), tensor(&[2], &[5., 11.]));
@@ -242,7 +246,8 @@ mod tests {
 
     #[test]
     fn batches_broadcast_both_ways_and_the_bias_comes_before_the_activation() {
-        let (a, b) = (tensor(&[2, 1, 1, 1], &[1., -2.]), tensor(&[3, 1, 1], &[1., 10., 100.]));
+        let a = tensor(&[2, 1, 1, 1], &[1., -2.]);
+        let b = tensor(&[3, 1, 1], &[1., 10., 100.]);
         let bias = tensor(&[2, 1, 1, 1], &[-5., 30.]);
         let matmul = Matmul { bias: Some(&bias), activation: Some(Unary::Relu), ..Matmul::default() };
         assert_eq!(matmul.run(&a, &b, DType::F32).unwrap(), tensor(&[2, 3, 1, 1], &[0., 5., 95., 28., 10., 0.]));
@@ -250,7 +255,8 @@ mod tests {
 
     #[test]
     fn a_weight_that_is_written_is_packed_again() {
-        let (a, mut b) = (tensor(&[1, 64], &[1.; 64]), tensor(&[64, 64], &[1.; 4096]));
+        let a = tensor(&[1, 64], &[1.; 64]);
+        let mut b = tensor(&[64, 64], &[1.; 4096]);
         assert_eq!(Matmul::default().run(&a, &b, DType::F32).unwrap(), tensor(&[1, 64], &[64.; 64]));
         b.as_mut_slice().unwrap().fill(2f32);
         assert_eq!(Matmul::default().run(&a, &b, DType::F32).unwrap(), tensor(&[1, 64], &[128.; 64]));

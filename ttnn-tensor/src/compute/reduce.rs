@@ -32,8 +32,15 @@ impl Over {
     }
 
     fn result_shape(&self, shape: &[usize]) -> Shape {
-        let reduced = |(axis, &extent)| if self.axes.contains(&axis) { self.keep.then_some(1) } else { Some(extent) };
-        shape.iter().enumerate().filter_map(reduced).collect()
+        let mut result = Shape::new();
+        for (axis, &extent) in shape.iter().enumerate() {
+            if !self.axes.contains(&axis) {
+                result.push(extent);
+            } else if self.keep {
+                result.push(1);
+            }
+        }
+        result
     }
 
     /// The number of elements that go into each result.
@@ -156,7 +163,8 @@ fn fold_columns<L: Lane + Number>(
     // Subtotals keep the rounding error of a long sum small.
     const GROUP: usize = 64;
     while !totals.is_empty() {
-        let (matrix, column) = (first / length, first % length);
+        let matrix = first / length;
+        let column = first % length;
         let (piece, rest) = totals.split_at_mut(totals.len().min(length - column));
         with_scratch(2 * piece.len(), |scratch| {
             let (subtotals, scratch) = scratch.split_at_mut(piece.len());
@@ -190,7 +198,8 @@ pub fn argmax(x: &Tensor, over: &Over) -> Result<Tensor> {
 
 fn first_largest<L: Lane + Number>(x: &Tensor, start: usize, count: usize) -> usize {
     with_scratch(count.min(RUN), |scratch| {
-        let (mut largest, mut position) = (L::LOWEST, 0);
+        let mut largest = L::LOWEST;
+        let mut position = 0;
         for offset in (0..count).step_by(RUN) {
             let values = L::view(x, start + offset, &mut scratch[..RUN.min(count - offset)]);
             let top = fold(Combine::Max, values);

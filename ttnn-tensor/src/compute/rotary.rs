@@ -11,9 +11,11 @@ use crate::tensor::{DType, Dims, Tensor};
 const TILE: usize = 32;
 
 /// Tables of angles, `[1 or batch, 1 or heads, positions, width]`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Rotary<'a> {
+    /// The cosines.
     pub cos: &'a Tensor,
+    /// The sines.
     pub sin: &'a Tensor,
     /// The one position of all rows. Otherwise row `i` has position `i`.
     pub position: Option<usize>,
@@ -30,8 +32,11 @@ impl Rotary<'_> {
             "the result has {rows} rows, but {own_rows} are padded to {padded}"
         );
         self.run(input, rows, dtype, |_, row, turned| {
-            let ((low, high), (first, second)) = (row.split_at(width / 2), turned.split_at_mut(width / 2));
-            first.iter_mut().zip(high).for_each(|(turned, &high)| *turned = -high);
+            let (low, high) = row.split_at(width / 2);
+            let (first, second) = turned.split_at_mut(width / 2);
+            for (turned, &high) in first.iter_mut().zip(high) {
+                *turned = -high;
+            }
             second.copy_from_slice(low);
         })
     }
@@ -71,7 +76,8 @@ impl Rotary<'_> {
                 let (turned, scratch) = scratch.split_at_mut(width);
                 let (cos, sin) = scratch.split_at_mut(width);
                 for (index, out) in (start / width..).zip(out.chunks_mut(width)) {
-                    let (matrix, row) = (index / rows, index % rows);
+                    let matrix = index / rows;
+                    let row = index % rows;
                     if row >= own_rows {
                         out.fill(0.0);
                         continue;
@@ -81,7 +87,8 @@ impl Rotary<'_> {
                     turn(first, out, turned);
                     let table_row = broadcast_index(matrix, &table[..2], &[batch, heads]) * positions;
                     let angles = (table_row + self.position.unwrap_or(row)) * width;
-                    let (cos, sin) = (self.cos.view_f32(angles, cos), self.sin.view_f32(angles, sin));
+                    let cos = self.cos.view_f32(angles, cos);
+                    let sin = self.sin.view_f32(angles, sin);
                     vectorized(
                         #[inline(always)]
                         || {
@@ -103,10 +110,14 @@ mod tests {
 
     /// `partner(column)` is the column that is mixed in, and its sign.
     fn naive(input: &Tensor, rotary: Rotary<'_>, partner: impl Fn(usize) -> (usize, f32)) -> Vec<f32> {
-        let (x, cos, sin) = (values(input), values(rotary.cos), values(rotary.sin));
+        let x = values(input);
+        let cos = values(rotary.cos);
+        let sin = values(rotary.sin);
         let element = |at: usize| {
-            let (row, column) = (at / 64, at % 64);
-            let (angle, (other, sign)) = (rotary.position.unwrap_or(row % 3) * 64 + column, partner(column));
+            let row = at / 64;
+            let column = at % 64;
+            let angle = rotary.position.unwrap_or(row % 3) * 64 + column;
+            let (other, sign) = partner(column);
             x[at] * cos[angle] + sign * x[row * 64 + other] * sin[angle]
         };
         (0..x.len()).map(element).collect()
@@ -117,7 +128,9 @@ mod tests {
         let input = random(DType::Bf16, &[1, 2, 3, 64], 1);
         let [cos, sin] = [2, 3].map(|seed| random(DType::Bf16, &[1, 1, 5, 64], seed));
         let mut pairs = [0f32; TILE * TILE];
-        (0..TILE).for_each(|row| pairs[row * TILE + (row ^ 1)] = if row % 2 == 0 { 1.0 } else { -1.0 });
+        for row in 0..TILE {
+            pairs[row * TILE + (row ^ 1)] = if row % 2 == 0 { 1.0 } else { -1.0 };
+        }
         let pairs = Tensor::from_slice(&[1, 1, TILE, TILE], &pairs).unwrap();
         for position in [None, Some(4)] {
             let rotary = Rotary { cos: &cos, sin: &sin, position };

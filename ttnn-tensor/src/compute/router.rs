@@ -13,14 +13,15 @@ pub fn route(input: &Tensor, weight: &Tensor, bias: &Tensor, k: usize) -> Result
         bail!("expected logits for tokens and experts, found {}", Dims(logits.shape()));
     };
     ensure!((1..=experts).contains(&k), "cannot choose {k} of {experts} experts");
-    let (mut indices, mut shares) =
-        (Tensor::zeros(DType::U32, &[tokens, k])?, Tensor::zeros(DType::F32, &[tokens, k])?);
+    let mut indices = Tensor::zeros(DType::U32, &[tokens, k])?;
+    let mut shares = Tensor::zeros(DType::F32, &[tokens, k])?;
     let rows = indices.words_mut::<u32>()?.chunks_mut(k).zip(shares.words_mut::<f32>()?.chunks_mut(k));
     for ((indices, shares), logits) in rows.zip(logits.words::<f32>().chunks(experts)) {
         let mut ranking: Vec<usize> = (0..experts).collect();
         ranking.sort_by(|&a, &b| logits[b].total_cmp(&logits[a]));
         for ((index, share), expert) in indices.iter_mut().zip(&mut *shares).zip(ranking) {
-            (*index, *share) = (expert as u32, logits[expert]);
+            *index = expert as u32;
+            *share = logits[expert];
         }
         softmax_row(shares);
     }

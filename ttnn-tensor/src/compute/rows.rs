@@ -25,12 +25,14 @@ pub(super) fn broadcasts(own: &[usize], full: &[usize]) -> bool {
 
 /// The row-major position in `own` that position `index` of the broadcast shape `full` reads.
 pub(super) fn broadcast_index(mut index: usize, own: &[usize], full: &[usize]) -> usize {
-    let (mut position, mut stride) = (0, 1);
+    let mut position = 0;
+    let mut stride = 1;
     for (&own, &full) in own.iter().rev().zip(full.iter().rev()) {
         if own > 1 {
             position += index % full * stride;
         }
-        (index, stride) = (index / full, stride * own);
+        index /= full;
+        stride *= own;
     }
     position
 }

@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 use crate::tensor::{Dims, Tensor, rows_and_columns};
 
 /// How each row is sampled: every tensor has one element per row.
+#[derive(Clone, Copy, Debug)]
 pub struct Sampling<'a> {
     /// Only this many of the best candidates take part.
     pub top_k: &'a Tensor,
@@ -19,20 +20,25 @@ pub struct Sampling<'a> {
 /// Draws one of `tokens` for each row of `logits`. The result is a column.
 pub fn sample(logits: &Tensor, tokens: &Tensor, how: &Sampling<'_>, noise: Noise) -> Result<Tensor> {
     let (rows, candidates) = rows_and_columns(logits.shape());
-    let (logit_shape, token_shape) = (Dims(logits.shape()), Dims(tokens.shape()));
+    let logit_shape = Dims(logits.shape());
+    let token_shape = Dims(tokens.shape());
     ensure!(logits.shape() == tokens.shape(), "there are {logit_shape} values but {token_shape} indices");
     ensure!(candidates > 0, "there are no candidates to draw from");
     let per_row = |name: &str, values: &Tensor| {
         ensure!(values.len() == rows, "`{name}` has {} elements for {rows} rows", values.len());
         values.to_f32_vec()
     };
-    let (top_k, top_p, scale) = (per_row("k", how.top_k)?, per_row("p", how.top_p)?, per_row("temp", how.scale)?);
+    let top_k = per_row("k", how.top_k)?;
+    let top_p = per_row("p", how.top_p)?;
+    let scale = per_row("temp", how.scale)?;
     let matrix = [rows, candidates];
     let [sorted, positions] = first_sorted(&logits.reshape(&matrix)?, 1, Order::Descending, candidates)?;
     let mut sorted = sorted.to_f32_vec()?;
     let mut ranks = Vec::with_capacity(rows);
-    for (row, (logits, draw)) in sorted.chunks_mut(candidates).zip(noise.from(0)).enumerate() {
-        let (k, p, scale) = (top_k[row], top_p[row], scale[row]);
+    for (row, (logits, draw)) in sorted.chunks_mut(candidates).zip(noise.starting_at(0)).enumerate() {
+        let k = top_k[row];
+        let p = top_p[row];
+        let scale = scale[row];
         ensure!((0.0..=1.0).contains(&p), "`p` must lie between 0 and 1, but is {p} in row {row}");
         ensure!(scale >= 0.0, "`temp` must not be negative, but is {scale} in row {row}");
         ensure!(k >= 1.0, "`k` must be at least 1, but is {k} in row {row}");
@@ -44,7 +50,8 @@ pub fn sample(logits: &Tensor, tokens: &Tensor, how: &Sampling<'_>, noise: Noise
 
 /// The candidate that `draw`, in [0, 1), picks among logits in descending order. They are overwritten.
 fn draw_rank(logits: &mut [f32], top_p: f32, scale: f32, draw: f32) -> usize {
-    let (best, mut total) = (logits[0], 0.0);
+    let best = logits[0];
+    let mut total = 0.0;
     for logit in logits.iter_mut() {
         total += ((*logit - best) * scale).exp();
         *logit = total;

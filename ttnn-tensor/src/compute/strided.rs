@@ -85,19 +85,23 @@ impl Strided {
         if len == 0 {
             return;
         }
-        let (mut row, mut column) = (start / self.inner.extent, start % self.inner.extent);
+        let mut row = start / self.inner.extent;
+        let mut column = start % self.inner.extent;
         let mut index = Shape::from_elem(0, self.outer.len());
         let mut position = self.first;
         for (index, step) in index.iter_mut().zip(&self.outer).rev() {
-            (row, *index) = (row / step.extent, row % step.extent);
+            *index = row % step.extent;
+            row /= step.extent;
             position = step.advance(position, *index);
         }
-        let (index, outer) = (&mut index[..], &self.outer[..]);
+        let index = &mut index[..];
+        let outer = &self.outer[..];
         let mut done = 0;
         while done < len {
             let end = len.min(done + self.inner.extent - column);
             visit(self.inner.advance(position, column), done..end);
-            (done, column) = (end, 0);
+            done = end;
+            column = 0;
             for (index, step) in index.iter_mut().zip(outer).rev() {
                 *index += 1;
                 if *index < step.extent {

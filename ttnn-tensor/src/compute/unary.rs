@@ -164,6 +164,7 @@ impl Unary {
     }
 
     fn on_floats(self, body: impl Loop) {
+        // A function could not mark the closure, which has to be inlined to become vector code.
         macro_rules! vector {
             (|$x:ident| $value:expr) => {
                 body.run(
@@ -176,7 +177,8 @@ impl Unary {
             Self::Abs => vector!(|x| x.abs()),
             Self::Ceil => vector!(|x| x.ceil()),
             Self::Clamp(low, high) => {
-                let (low, high) = (low.to_f32(), high.to_f32());
+                let low = low.to_f32();
+                let high = high.to_f32();
                 vector!(|x| math::min(math::max(x, low), high));
             }
             Self::Elu(scale) => vector!(|x| if x > 0.0 { x } else { scale * math::exp_m1(x) }),

@@ -10,12 +10,16 @@ use crate::parallel::with_scratch;
 use crate::simd::vectorized;
 use crate::tensor::{Dims, Tensor, element_count};
 
-/// How a window moves along one axis. All figures fit 32 bits.
+/// How a window moves along one axis. All figures have to fit 31 bits.
 #[derive(Clone, Copy, Debug)]
 pub struct Axis {
+    /// The extent of the image.
     pub input: usize,
+    /// The number of taps: the positions that one window reads.
     pub kernel: usize,
+    /// The distance between two windows.
     pub stride: usize,
+    /// The distance between two taps.
     pub dilation: usize,
     /// The padding at the start.
     pub before: usize,
@@ -28,11 +32,11 @@ impl Axis {
     pub const UNIT: Self = Self { input: 1, kernel: 1, stride: 1, dilation: 1, before: 0, after: 0 };
 
     /// The distance from a window's first tap to just past its last.
-    pub fn span(self) -> usize {
+    pub(super) fn span(self) -> usize {
         (self.kernel - 1) * self.dilation + 1
     }
 
-    pub fn padded(self) -> usize {
+    pub(super) fn padded(self) -> usize {
         self.before + self.input + self.after
     }
 
@@ -73,13 +77,13 @@ impl Axis {
 
     /// Where a tap of window `index` falls in the input. In the padding, it is at least `input`.
     #[inline(always)]
-    pub fn position(self, index: usize, tap: usize) -> usize {
+    pub(super) fn position(self, index: usize, tap: usize) -> usize {
         (index * self.stride + tap * self.dilation).wrapping_sub(self.before)
     }
 }
 
 /// How many windows fit an axis.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fit {
     /// Each lies within the padded input.
     Inside,
@@ -90,7 +94,7 @@ pub enum Fit {
 }
 
 /// A window over `batch` images of depth, height, width and `channels`, in that order.
-#[derive(Clone)]
+#[derive(Clone, Clone, Debug)]
 pub struct Window {
     pub batch: usize,
     pub channels: usize,
@@ -106,9 +110,15 @@ pub(crate) struct Pixel {
 }
 
 impl Window {
+    /// Fails unless every extent is positive and at least one window fits each axis.
     pub fn new(batch: usize, channels: usize, axes: [Axis; 3], fit: Fit) -> Result<Self> {
         let mut outputs = [0; 3];
         for (index, axis) in axes.into_iter().enumerate() {
+            let figures = [axis.input, axis.kernel, axis.stride, axis.dilation, axis.before, axis.after];
+            ensure!(
+                figures.iter().all(|&figure| i32::try_from(figure).is_ok()),
+                "the sizes of a window must fit 31 bits"
+            );
             ensure!(
                 axis.input > 0 && axis.kernel > 0 && axis.stride > 0 && axis.dilation > 0,
                 "the input's extents, the kernel size, the stride and the dilation must be positive"
@@ -134,7 +144,7 @@ impl Window {
     /// Checks that `input` holds the images, and that `shape` holds a result with `channels` channels.
     ///
     /// The other dimensions may be flattened in any way.
-    pub fn check(&self, input: &Tensor, shape: &[usize], channels: usize) -> Result<()> {
+    pub(super) fn check(&self, input: &Tensor, shape: &[usize], channels: usize) -> Result<()> {
         let holds = |name: &str, found: &[usize], [depth, height, width]: [usize; 3], channels| {
             let expected = [self.batch, depth, height, width, channels];
             ensure!(
@@ -234,7 +244,8 @@ impl Window {
     /// Calls `visit(tap, input pixel)` for each tap of the window at `pixel` that falls on the input.
     #[inline(always)]
     pub(crate) fn for_each_tap(&self, pixel: Pixel, mut visit: impl FnMut(usize, usize)) {
-        let ([depth, height, width], [z, y, x]) = (self.axes, pixel.index);
+        let [depth, height, width] = self.axes;
+        let [z, y, x] = pixel.index;
         for i in depth.taps(z) {
             for j in height.taps(y) {
                 for k in width.taps(x) {

@@ -46,7 +46,8 @@ impl BlockFormat {
     /// What a mantissa of 1 is worth in a block with this exponent.
     #[inline(always)]
     pub const fn scale(self, exponent: u8) -> f32 {
-        let (exponent, point) = (exponent as u32, self.magnitude_bits() - 1);
+        let exponent = exponent as u32;
+        let point = self.magnitude_bits() - 1;
         f32::from_bits(if exponent > point { (exponent - point) << 23 } else { 0x40_0000 >> (point - exponent) })
     }
 
@@ -99,7 +100,8 @@ impl<'a> Blocks<'a> {
 
     /// Whether two shapes of the same size group their elements into the same blocks.
     pub(crate) fn line_up(a: &[usize], b: &[usize]) -> bool {
-        let (a, b) = (rows_and_columns(a).1, rows_and_columns(b).1);
+        let a = rows_and_columns(a).1;
+        let b = rows_and_columns(b).1;
         a == b || (a.is_multiple_of(BLOCK) && b.is_multiple_of(BLOCK))
     }
 
@@ -109,9 +111,11 @@ impl<'a> Blocks<'a> {
             #[inline(always)]
             move || {
                 while !out.is_empty() {
-                    let (row, column) = (start / self.columns, start % self.columns);
+                    let row = start / self.columns;
+                    let column = start % self.columns;
                     let first = row * self.columns.div_ceil(BLOCK) + column / BLOCK;
-                    let (offset, available) = (column % BLOCK, out.len().min(self.columns - column));
+                    let offset = column % BLOCK;
+                    let available = out.len().min(self.columns - column);
                     let count = if offset == 0 && available >= BLOCK {
                         let whole = out[..available].as_chunks_mut().0;
                         for (index, values) in whole.iter_mut().enumerate() {

@@ -76,9 +76,12 @@ impl<'a> BlocksMut<'a> {
     }
 
     pub fn rows(self, rows: Range<usize>) -> Self {
-        let (per_row, size) = (self.columns.div_ceil(BLOCK), self.format.block_bytes());
-        let (start, end) = (rows.start * per_row, rows.end * per_row);
-        let (mantissas, exponents) = (&mut self.mantissas[start * size..end * size], &mut self.exponents[start..end]);
+        let per_row = self.columns.div_ceil(BLOCK);
+        let size = self.format.block_bytes();
+        let start = rows.start * per_row;
+        let end = rows.end * per_row;
+        let mantissas = &mut self.mantissas[start * size..end * size];
+        let exponents = &mut self.exponents[start..end];
         Self { mantissas, exponents, ..self }
     }
 
@@ -100,7 +103,9 @@ impl<'a> BlocksMut<'a> {
             let runs = mantissas.par_chunks_mut(run_bytes).zip(exponents.par_chunks_mut(BLOCKS_PER_RUN));
             runs.enumerate().for_each(encode_run);
         } else {
-            mantissas.chunks_mut(run_bytes).zip(exponents.chunks_mut(BLOCKS_PER_RUN)).enumerate().for_each(encode_run);
+            for run in mantissas.chunks_mut(run_bytes).zip(exponents.chunks_mut(BLOCKS_PER_RUN)).enumerate() {
+                encode_run(run);
+            }
         }
     }
 }
@@ -112,7 +117,8 @@ fn read_padded(read: &dyn Fn(usize, &mut [f32]), columns: usize, mut start: usiz
         return read(start, out);
     }
     while !out.is_empty() {
-        let (row, column) = (start / padded, start % padded);
+        let row = start / padded;
+        let column = start % padded;
         let (piece, rest) = out.split_at_mut(out.len().min(padded - column));
         let (values, padding) = piece.split_at_mut(piece.len().min(columns - column));
         read(row * columns + column, values);

@@ -1,7 +1,7 @@
 //! The order in which a chip stores a tiled tensor.
 
 use super::{BLOCK, BlockFormat, Blocks};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result};
 use crate::tensor::{Tensor, element_count};
 
 /// The height and width of a tile.
@@ -20,11 +20,15 @@ struct Stack {
 impl Stack {
     /// For each face row of tile `tile`, in stored order: the tensor's row and first column, unless it is all padding.
     fn face_rows(self, tile: usize) -> impl Iterator<Item = Option<(usize, usize)>> {
-        let (down, across) = (self.height.div_ceil(TILE), self.width.div_ceil(TILE));
-        let (matrix, top, left) = (tile / across / down, tile / across % down * TILE, tile % across * TILE);
+        let down = self.height.div_ceil(TILE);
+        let across = self.width.div_ceil(TILE);
+        let matrix = tile / across / down;
+        let top = tile / across % down * TILE;
+        let left = tile % across * TILE;
         (0..FACE_ROWS_PER_TILE).map(move |index| {
             let face = index / FACE;
-            let (row, column) = (top + face / 2 * FACE + index % FACE, left + face % 2 * FACE);
+            let row = top + face / 2 * FACE + index % FACE;
+            let column = left + face % 2 * FACE;
             (row < self.height && column < self.width).then_some((matrix * self.height + row, column))
         })
     }
@@ -45,8 +49,9 @@ impl Tensor {
         let width = self.dtype().width();
         let row_bytes = self.blocks().map_or(FACE * width, |blocks| blocks.format.block_bytes() + 1);
         let tile_bytes = FACE_ROWS_PER_TILE * row_bytes;
-        let (mut bytes, size) = (Vec::new(), tiles.saturating_mul(tile_bytes));
-        ensure!(bytes.try_reserve_exact(size).is_ok(), "the host is out of memory: cannot allocate {size} bytes");
+        let mut bytes = Vec::new();
+        let size = tiles.saturating_mul(tile_bytes);
+        bytes.try_reserve_exact(size).map_err(|_| Error::out_of_host_memory(size))?;
         bytes.resize(size, 0);
         for (tile, out) in bytes.chunks_mut(tile_bytes).enumerate() {
             if let Some(blocks) = self.blocks() {

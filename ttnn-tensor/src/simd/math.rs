@@ -137,7 +137,8 @@ mod tests {
         if x < 0.0 {
             return 2.0 - slow_erfc(-x);
         }
-        let (steps, width) = (2000, 6.0 / (1.0 + x / 3.0) / 2000.0);
+        let steps = 2000;
+        let width = 6.0 / (1.0 + x / 3.0) / 2000.0;
         let weight = |i| if i == 0 || i == steps { 1.0 } else { f64::from(2 + i % 2 * 2) };
         let sum: f64 = (0..=steps).map(|i| weight(i) * (-(x + f64::from(i) * width).powi(2)).exp()).sum();
         sum * width / 3.0 * std::f64::consts::FRAC_2_SQRT_PI

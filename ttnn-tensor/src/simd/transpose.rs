@@ -59,7 +59,8 @@ mod avx2 {
             for column in (0..columns).step_by(side).map(|column| column.min(columns - side)) {
                 // Rows that lie far apart defeat the processor's prefetcher, so ask for the next band's share here.
                 for index in 0..side {
-                    let (row, offset) = (band + 4 * side + column % (4 * side) + index, column - column % (4 * side));
+                    let row = band + 4 * side + column % (4 * side) + index;
+                    let offset = column - column % (4 * side);
                     prefetch(from.as_ptr().wrapping_add(row * from_stride + offset));
                     prefetch(to.as_ptr().wrapping_add((column + index) * to_stride + band + 4 * side));
                 }
@@ -92,7 +93,8 @@ mod avx2 {
         for _ in 0..side.ilog2() {
             let before = vectors;
             for row in 0..side / 2 {
-                let (a, b) = (before[row], before[row + side / 2]);
+                let a = before[row];
+                let b = before[row + side / 2];
                 (vectors[2 * row], vectors[2 * row + 1]) = match size_of::<W>() {
                     1 => (_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)),
                     2 => (_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)),
@@ -114,11 +116,13 @@ mod tests {
 
     fn check<W: Pod + PartialEq + std::fmt::Debug>(word: fn(usize) -> W) {
         for (rows, columns) in [(1, 1), (3, 70), (70, 3), (32, 16), (33, 17), (97, 131)] {
-            let (from_stride, to_stride) = (columns + 3, rows + 5);
+            let from_stride = columns + 3;
+            let to_stride = rows + 5;
             let from: Vec<W> = (1..=rows * from_stride).map(word).collect();
             let mut expected = vec![word(0); columns * to_stride];
             for index in 0..rows * columns {
-                let (row, column) = (index / columns, index % columns);
+                let row = index / columns;
+                let column = index % columns;
                 expected[column * to_stride + row] = from[row * from_stride + column];
             }
             for level in Level::available() {

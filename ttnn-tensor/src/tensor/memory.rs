@@ -1,7 +1,7 @@
 //! Host memory for tensors: aligned, fallible, and reused.
 
 use super::pages::Pages;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result};
 
 /// Data starts at a cache line, so that no vector load straddles two.
 const ALIGNMENT: usize = 64;
@@ -20,13 +20,9 @@ enum Block {
 
 impl Memory {
     pub(super) fn zeroed(len: usize) -> Result<Self> {
-        Self::reused(len).map_or_else(
-            || Self::fresh(len),
-            |mut memory| {
-                memory.bytes_mut().fill(0);
-                Ok(memory)
-            },
-        )
+        let Some(mut memory) = Self::reused(len) else { return Self::fresh(len) };
+        memory.bytes_mut().fill(0);
+        Ok(memory)
     }
 
     pub(super) fn for_overwrite(len: usize) -> Result<Self> {
@@ -43,7 +39,7 @@ impl Memory {
             return Ok(Self { block: Block::Pages(Pages::fresh(len)?), len });
         }
         let mut bytes = Vec::<u8>::new();
-        ensure!(bytes.try_reserve_exact(len + ALIGNMENT).is_ok(), "the host is out of memory for {len} more bytes");
+        bytes.try_reserve_exact(len + ALIGNMENT).map_err(|_| Error::out_of_host_memory(len))?;
         bytes.resize(len + ALIGNMENT, 0);
         let start = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         Ok(Self { block: Block::Heap { bytes, start }, len })

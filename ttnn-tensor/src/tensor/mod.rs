@@ -151,7 +151,7 @@ impl Tensor {
         self.words_mut()
     }
 
-    /// The stored bytes: elements in the host's byte order, or the two planes that [`Blocks`] describes.
+    /// The stored bytes: elements in the host's byte order, or for a block float all mantissas and then all exponents.
     pub fn bytes(&self) -> &[u8] {
         self.buffer.bytes()
     }
@@ -167,7 +167,7 @@ impl Tensor {
     }
 
     /// The data as words as wide as an element, whatever they mean.
-    pub fn words<W: bytemuck::Pod>(&self) -> &[W] {
+    pub(crate) fn words<W: bytemuck::Pod>(&self) -> &[W] {
         values::cast(self.bytes())
     }
 
@@ -177,7 +177,7 @@ impl Tensor {
     }
 
     /// The exponents and mantissas, if this is a block-float tensor.
-    pub fn blocks(&self) -> Option<Blocks<'_>> {
+    pub(crate) fn blocks(&self) -> Option<Blocks<'_>> {
         BlockFormat::of(self.dtype).map(|format| Blocks::new(format, rows_and_columns(&self.shape), self.bytes()))
     }
 

@@ -82,11 +82,12 @@ impl Pages {
     /// A block of zeros.
     pub(super) fn fresh(len: usize) -> Result<Self> {
         let mut pool = Pool::lock();
-        let (used, needed) = (pool.used_bytes, pool.used_bytes.saturating_add(len));
+        let used = pool.used_bytes;
+        let needed = pool.used_bytes.saturating_add(len);
         if needed > SURELY_AVAILABLE {
             let capacity = host_capacity();
             let Some(spare) = capacity.checked_sub(needed) else {
-                bail!("the host is out of memory for {len} more bytes: tensors take {used} of its {capacity}");
+                bail!(OutOfHostMemory: "the host is out of memory for {len} more bytes: tensors take {used} of its {capacity}");
             };
             pool.shrink_to(spare / 2);
         }
@@ -95,7 +96,7 @@ impl Pages {
             MmapMut::map_anon(len)
         };
         let Ok(block) = MmapMut::map_anon(len).or_else(retry) else {
-            bail!("the host is out of memory for {len} more bytes: tensors take {used}");
+            bail!(OutOfHostMemory: "the host is out of memory for {len} more bytes: tensors take {used}");
         };
         // Only a hint: the memory works as well without huge pages.
         #[cfg(target_os = "linux")]

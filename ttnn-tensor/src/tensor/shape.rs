@@ -35,12 +35,16 @@ pub fn resolve_axis(dim: impl Into<i64>, rank: usize) -> Result<usize> {
 }
 
 /// Displays a shape as `2x3x4`.
+#[derive(Clone, Copy, Debug)]
 pub struct Dims<'a>(pub &'a [usize]);
 
 impl fmt::Display for Dims<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some((first, rest)) = self.0.split_first() else { return f.write_str("scalar") };
         write!(f, "{first}")?;
-        rest.iter().try_for_each(|extent| write!(f, "x{extent}"))
+        for extent in rest {
+            write!(f, "x{extent}")?;
+        }
+        Ok(())
     }
 }

@@ -193,7 +193,7 @@ impl Tensor {
     }
 
     /// The elements for writing. Block floats cannot be written one by one, and are refused.
-    pub fn values_mut(&mut self) -> Result<ValuesMut<'_>> {
+    pub(crate) fn values_mut(&mut self) -> Result<ValuesMut<'_>> {
         let dtype = self.dtype;
         ensure!(!dtype.is_block_float(), "elements of a {dtype} tensor cannot be written one by one");
         Ok(ValuesMut::new(dtype, self.bytes_mut()?))

@@ -112,7 +112,8 @@ impl<'a> ValuesMut<'a> {
 
     /// Calls `work(start, piece)` on pieces of `chunk` elements, in parallel if their `cost` each makes it worthwhile.
     pub fn for_each_chunk(&mut self, chunk: usize, cost: usize, work: &(dyn Fn(usize, ValuesMut<'_>) + Sync)) {
-        let (dtype, width) = (self.dtype, self.dtype.width());
+        let dtype = self.dtype;
+        let width = self.dtype.width();
         let total = self.len().saturating_mul(cost);
         parallel::for_each_chunk(self.bytes, chunk * width, total, &|at, bytes| {
             work(at / width, ValuesMut { dtype, bytes });

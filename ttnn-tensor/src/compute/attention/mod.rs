@@ -20,15 +20,17 @@ use crate::simd::{self, map_into, math};
 use crate::tensor::{DType, Tensor};
 
 /// `softmax(query * keyᵀ * scale + mask) * value`, where several query heads may share a head of keys and values.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Attention<'a> {
     /// `[users, heads, queries, width]`.
     pub query: &'a Tensor,
     /// `[users, heads, keys, width]`, or `[blocks, heads, rows, width]` with a page table.
     pub key: &'a Tensor,
+    /// Laid out as `key`, in any width.
     pub value: &'a Tensor,
     /// How many leading columns of `value` count, if not all.
     pub value_width: Option<usize>,
+    /// `[users, pages]`: the blocks that hold each user's keys and values, in order.
     pub page_table: Option<&'a Tensor>,
     /// By default, one over the root of the width.
     pub scale: Option<f32>,
@@ -40,6 +42,7 @@ pub struct Attention<'a> {
     pub masking: Masking,
     /// The position of each user's first query in the sequence, if not 0.
     pub positions: Option<&'a [i64]>,
+    /// The keys that a query sees, before the mask.
     pub reach: Reach,
 }
 
@@ -55,8 +58,9 @@ pub enum Masking {
 }
 
 /// The keys that a query sees.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
+    /// Every key.
     All,
     /// Those up to its own position.
     Causal,
@@ -79,6 +83,7 @@ impl Reach {
 }
 
 impl<'a> Attention<'a> {
+    /// An attention with none of the optional parts.
     pub fn new(query: &'a Tensor, key: &'a Tensor, value: &'a Tensor, reach: Reach) -> Self {
         Self {
             query,
@@ -98,7 +103,8 @@ impl<'a> Attention<'a> {
     /// The result, `[users, heads, queries, value width]`. It is 0 for a query that sees no key.
     pub fn run(self, dtype: DType) -> Result<Tensor> {
         let plan = Plan::new(self)?;
-        let (width, stride) = (plan.value_width, sums_stride(plan.value_width));
+        let width = plan.value_width;
+        let stride = sums_stride(plan.value_width);
         plan.compute(dtype, width, |block, out| {
             let mut totals = Vec::with_capacity(block.rows.len());
             for (row, scores) in block.rows.clone().zip(block.scores.chunks_mut(block.stride)) {

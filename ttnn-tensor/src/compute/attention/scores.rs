@@ -58,7 +58,8 @@ impl<'a> Plan<'a> {
             Dims(key.shape())
         );
         if let Some(mask) = attention.mask {
-            let (found, full) = (extents::<4>("attention_mask", mask)?, [users, heads, queries, pages.capacity()]);
+            let found = extents::<4>("attention_mask", mask)?;
+            let full = [users, heads, queries, pages.capacity()];
             ensure!(
                 broadcasts(&found[..3], &full) && found[3] == full[3],
                 "a mask for {} (users, heads, queries, keys) does not fit scores of {}",
@@ -92,8 +93,10 @@ impl<'a> Plan<'a> {
 
     /// The first row of each page up to the last that the user sees. The table may hold anything for the others.
     fn pages_in_use(&self, user: usize) -> Result<Vec<usize>> {
-        let (first, rows) = (user * self.heads * self.queries, self.pages.rows);
-        let (start, end) = (self.visible(first).start, self.visible(first + self.queries - 1).end);
+        let first = user * self.heads * self.queries;
+        let rows = self.pages.rows;
+        let start = self.visible(first).start;
+        let end = self.visible(first + self.queries - 1).end;
         let row = |page: Range<usize>| if page.end <= start { Ok(0) } else { self.pages.row(user, page.start) };
         pieces(0..end, rows).map(row).collect()
     }
@@ -113,8 +116,10 @@ impl<'a> Plan<'a> {
 
     /// Lends the keys or the values that a row attends to.
     pub(super) fn with_head(&self, cache: &Tensor, row: usize, work: impl FnOnce(Matrix<'_>)) {
-        let (head, width) = (row / self.shared_rows(), cache.shape()[3]);
-        let (user, start) = (head / self.pages.heads, head % self.pages.heads * self.pages.rows * width);
+        let head = row / self.shared_rows();
+        let width = cache.shape()[3];
+        let user = head / self.pages.heads;
+        let start = head % self.pages.heads * self.pages.rows * width;
         match self.page_rows.get(user) {
             Some(rows) => {
                 let starts: Vec<usize> = rows.iter().map(|row| row * width).collect();
@@ -134,10 +139,12 @@ impl<'a> Plan<'a> {
         width: usize,
         finish: impl Fn(Scores<'_>, &mut [f32]) + Sync,
     ) -> Result<Tensor> {
-        let (shared, keys) = (self.shared_rows().max(1), self.pages.capacity());
+        let shared = self.shared_rows().max(1);
+        let keys = self.pages.capacity();
         let tallest = (BLOCK_SCORES / keys.max(1)).clamp(12, BLOCK_ROWS / 2);
         let height = shared.div_ceil(shared.div_ceil(tallest));
-        let (shape, cost) = ([self.users, self.heads, self.queries, width], keys.div_ceil(2));
+        let shape = [self.users, self.heads, self.queries, width];
+        let cost = keys.div_ceil(2);
         Tensor::compute(dtype, &shape, height * width, cost, |start, mut out| {
             let mut first = start / width;
             while let Some(part @ [_, ..]) = out.split_off_mut(..out.len().min((shared - first % shared) * width)) {

@@ -14,7 +14,9 @@ fn naive(attention: Attention<'_>, sees: impl Fn(usize, usize) -> bool) -> Vec<f
     let queries = attention.query.shape()[2];
     let mut result = Vec::new();
     for (row, query) in query.chunks(WIDTH).enumerate() {
-        let (user, head, index) = (row / queries / HEADS, row / queries % HEADS, row % queries);
+        let user = row / queries / HEADS;
+        let head = row / queries % HEADS;
+        let index = row % queries;
         let position = attention.positions.unwrap()[user] as usize + index;
         let stored = |k: usize| ((user * 2 + head / 2) * KEYS + k) * WIDTH;
         let weight = |k: usize| {
@@ -33,11 +35,16 @@ fn every_reach_gives_the_naive_result() {
     let [key, value] = [1, 2].map(|seed| random(DType::Bf16, &[2, 2, KEYS, WIDTH], seed));
     let sinks = random(DType::F32, &[HEADS], 3);
     for (queries, positions) in [(1, [149, 3]), (55, [0, 90])] {
-        let (query, mask) =
-            (random(DType::F32, &[2, HEADS, queries, WIDTH], 4), random(DType::F32, &[2, 1, queries, KEYS], 5));
+        let query = random(DType::F32, &[2, HEADS, queries, WIDTH], 4);
+        let mask = random(DType::F32, &[2, 1, queries, KEYS], 5);
         let check = |reach, sees: fn(usize, usize) -> bool| {
-            let (scale, mask, sinks, positions) = (Some(0.5), Some(&mask), Some(&sinks), Some(&positions[..]));
-            let attention = Attention { scale, mask, sinks, positions, ..Attention::new(&query, &key, &value, reach) };
+            let attention = Attention {
+                scale: Some(0.5),
+                mask: Some(&mask),
+                sinks: Some(&sinks),
+                positions: Some(&positions),
+                ..Attention::new(&query, &key, &value, reach)
+            };
             assert_close(&values(&attention.run(DType::F32).unwrap()), &naive(attention, sees), 1e-5);
         };
         check(Reach::All, |_, _| true);
@@ -49,7 +56,8 @@ fn every_reach_gives_the_naive_result() {
 
 #[test]
 fn an_idle_user_gets_zeros_and_a_position_past_the_cache_is_refused() {
-    let (query, cache) = (random(DType::F32, &[1, 1, 1, 4], 1), random(DType::F32, &[1, 1, 8, 4], 2));
+    let query = random(DType::F32, &[1, 1, 1, 4], 1);
+    let cache = random(DType::F32, &[1, 1, 8, 4], 2);
     let at = |position| {
         Attention { positions: Some(&[position]), ..Attention::new(&query, &cache, &cache, Reach::Causal) }
             .run(DType::F32)

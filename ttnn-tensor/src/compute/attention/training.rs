@@ -27,7 +27,8 @@ impl Attention<'_> {
     /// The gradients of the query, the key and the value, from that of the `output` and from [`Attention::log_sums`].
     pub fn backward(self, gradient: &Tensor, output: &Tensor, log_sums: &Tensor) -> Result<[Tensor; 3]> {
         let plan = Plan::new(self)?;
-        let (keys, width) = (plan.pages.capacity(), plan.value_width);
+        let keys = plan.pages.capacity();
+        let width = plan.value_width;
         let shape = [plan.users, plan.heads, plan.queries, width];
         let [.., log_stride] = extents::<4>("intermediates", log_sums)?;
         ensure!(
@@ -64,7 +65,8 @@ impl Attention<'_> {
         let product = |a: &Tensor, transpose_a: bool, b: &Tensor, transpose_b: bool| {
             Matmul { transpose_a, transpose_b, ..Matmul::default() }.run(a, b, DType::F32)
         };
-        let (weights, gradient) = (grouped(&weights)?, grouped(gradient)?);
+        let weights = grouped(&weights)?;
+        let gradient = grouped(gradient)?;
         let of_weights = product(&gradient, false, self.value, true)?;
         let of_scores = Tensor::compute(DType::F32, weights.shape(), whole_rows(keys), 4, |start, out| {
             for (row, out) in (start / keys..).zip(out.chunks_mut(keys)) {

@@ -21,26 +21,33 @@ use crate::simd::vectorized;
 use crate::tensor::{DType, Dims, Tensor};
 
 /// A convolution with its bias and activation.
-#[derive(Clone)]
+#[derive(Clone, Clone, Debug)]
 pub struct Convolution<'a> {
+    /// Where the kernel goes.
     pub window: Window,
+    /// The sizes of the weights.
     pub filter: Filter,
     /// Whether the padding repeats the edge instead of being zero.
     pub replicate: bool,
+    /// One value for each output channel, or the result of [`prepare_bias`].
     pub bias: Option<&'a Tensor>,
+    /// Applied last.
     pub activation: Option<Unary>,
     /// The type that weights get when the convolution has to prepare them itself.
     pub weight_dtype: Option<DType>,
 }
 
 impl<'a> Convolution<'a> {
+    /// A convolution over `batch` images, with zeros for padding and no activation.
     pub fn new(batch: usize, axes: [Axis; 3], fit: Fit, filter: Filter, bias: Option<&'a Tensor>) -> Result<Self> {
         let window = Window::new(batch, filter.inputs, axes, fit)?;
         Ok(Self { window, filter, replicate: false, bias, activation: None, weight_dtype: None })
     }
 
+    /// Convolves with plain or prepared weights. The result has `shape`, which may flatten its pixels in any way.
     pub fn run(&self, input: &Tensor, weight: &Tensor, shape: &[usize], dtype: DType) -> Result<Tensor> {
-        let (window, filter) = (&self.window, &self.filter);
+        let window = &self.window;
+        let filter = &self.filter;
         window.check(input, shape, filter.outputs)?;
         let arithmetic = Arithmetic::of_products(&[input, weight], dtype);
         if arithmetic != Arithmetic::F32 {
@@ -49,8 +56,10 @@ impl<'a> Convolution<'a> {
         let bias = self.bias.map(|bias| bias_values(bias, filter.outputs)?.to_f32_vec()).transpose()?;
         let epilogue = Epilogue { bias: bias.as_deref(), activation: self.activation };
         let rounded = self.weight_dtype.map(|dtype| filter.rounded(weight, dtype)).transpose()?.flatten();
-        let (values, weight) = (Values::of(input), rounded.as_deref().unwrap_or(weight));
-        let (inputs, outputs) = (filter.group_inputs(), filter.group_outputs());
+        let values = Values::of(input);
+        let weight = rounded.as_deref().unwrap_or(weight);
+        let inputs = filter.group_inputs();
+        let outputs = filter.group_outputs();
         if (inputs, outputs) == (1, 1) && !filter.transposed && !self.replicate {
             return self.depthwise(values, &filter.by_tap(weight)?, epilogue, shape, dtype);
         }
@@ -76,7 +85,8 @@ impl<'a> Convolution<'a> {
                 sums,
             );
         };
-        let (rows, groups) = (window.pixel_count(), filter.groups);
+        let rows = window.pixel_count();
+        let groups = filter.groups;
         let product = Product { batches: 1, rows, depth, columns: filter.outputs, groups, epilogue };
         product.compute(dtype, shape, &|block, sums| {
             if groups == 1 {
@@ -104,7 +114,8 @@ impl<'a> Convolution<'a> {
         shape: &[usize],
         dtype: DType,
     ) -> Result<Tensor> {
-        let (window, channels) = (&self.window, self.window.channels);
+        let window = &self.window;
+        let channels = self.window.channels;
         Tensor::compute(dtype, shape, whole_rows(channels), window.tap_count(), |start, out| {
             out.fill(0.0);
             window.fold(
@@ -131,10 +142,13 @@ impl<'a> Convolution<'a> {
         block: &Block,
         sums: &mut [f32],
     ) {
-        let (window, inputs) = (&self.window, self.filter.group_inputs());
+        let window = &self.window;
+        let inputs = self.filter.group_inputs();
 
-        let (width, stride) = (block.columns.len(), sums_stride(block.columns.len()));
-        let (mut reached, mut starts) = (Vec::new(), Vec::new());
+        let width = block.columns.len();
+        let stride = sums_stride(block.columns.len());
+        let mut reached = Vec::new();
+        let mut starts = Vec::new();
         sums.fill(0.0);
         with_scratch(sums.len(), |part: &mut [f32]| {
             for tap in 0..window.tap_count() {

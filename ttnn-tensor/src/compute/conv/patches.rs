@@ -34,10 +34,13 @@ type Runs = SmallVec<[Run; 16]>;
 impl Patches<'_> {
     /// One run for each tap that has some of `columns`.
     fn runs(&self, columns: Range<usize>) -> Runs {
-        let (window, width) = (self.window, self.channels.len());
+        let window = self.window;
+        let width = self.channels.len();
         let run = |number: usize| {
-            let (start, end) = (columns.start.max(number * width), columns.end.min((number + 1) * width));
-            let (tap, channel) = (window.tap_index(number), self.channels.start + start - number * width);
+            let start = columns.start.max(number * width);
+            let end = columns.end.min((number + 1) * width);
+            let tap = window.tap_index(number);
+            let channel = self.channels.start + start - number * width;
             let reach = [0, 1, 2].map(|i| (tap[i] * window.axes[i].dilation).min(window.axes[i].input));
             let offset = window.input_pixel(0, reach) * window.channels + channel;
             Run { tap, channel, offset, at: start - columns.start, len: end - start }
@@ -85,7 +88,9 @@ impl Patches<'_> {
                 _ => joined.push(*run),
             }
         }
-        let (runs, joined, values) = (runs.as_slice(), joined.as_slice(), self.values);
+        let runs = runs.as_slice();
+        let joined = joined.as_slice();
+        let values = self.values;
         let ahead = (ROWS_AHEAD * self.window.axes[2].stride).wrapping_mul(self.window.channels);
         vectorized(
             #[inline(always)]

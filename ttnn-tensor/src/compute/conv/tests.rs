@@ -6,9 +6,13 @@ const WIDTH: Axis = Axis { input: 9, kernel: 2, stride: 1, dilation: 2, before: 
 
 /// Adds up every pair of an input and an output pixel that a tap joins.
 fn naive(convolution: &Convolution<'_>, input: &[f32], weight: &[f32]) -> Vec<f32> {
-    let (window, filter) = (&convolution.window, &convolution.filter);
-    let ([_, height, width], [_, rows, columns]) = (window.axes, window.outputs);
-    let (inputs, outputs, taps) = (filter.group_inputs(), filter.group_outputs(), window.tap_count());
+    let window = &convolution.window;
+    let filter = &convolution.filter;
+    let [_, height, width] = window.axes;
+    let [_, rows, columns] = window.outputs;
+    let inputs = filter.group_inputs();
+    let outputs = filter.group_outputs();
+    let taps = window.tap_count();
     let joined = |axis: Axis, from: usize, to: usize, tap: usize| {
         let (small, large) = if filter.transposed { (from, to) } else { (to, from) };
         small * axis.stride + tap * axis.dilation == large + axis.before
@@ -47,7 +51,8 @@ fn plain_and_prepared_weights_give_the_naive_result() {
             } else {
                 (filter, [outputs, inputs / groups])
             };
-            let (input, bias) = (random(DType::Bf16, &[1, 7, 9, inputs], 1), random(DType::F32, &[outputs], 2));
+            let input = random(DType::Bf16, &[1, 7, 9, inputs], 1);
+            let bias = random(DType::F32, &[outputs], 2);
             let weight = random(DType::Bf16, &[channels[0], channels[1], 3, 2], 3);
             let mut convolution = Convolution::new(1, [Axis::UNIT, HEIGHT, width], fit, filter, Some(&bias)).unwrap();
             let shape = [convolution.window.pixel_count(), outputs];

@@ -9,7 +9,7 @@ use crate::error::{bail, ensure};
 use crate::tensor::{DType, Dims, Shape, Tensor, element_count, rows_and_columns, with_word};
 
 /// The order of the rows of prepared weights, whose columns are the output channels.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     /// Tap by tap, each with its input channels.
     ByTap,
@@ -18,7 +18,7 @@ pub enum Order {
 }
 
 /// The sizes of a convolution's weights.
-#[derive(Clone)]
+#[derive(Clone, Clone, Debug)]
 pub struct Filter {
     pub(super) inputs: usize,
     pub(super) outputs: usize,
@@ -41,6 +41,7 @@ pub(super) enum Layout {
 }
 
 impl Filter {
+    /// Weights from `inputs` to `outputs` channels in equal `groups`, with the extents of `kernel`.
     pub fn new(inputs: usize, outputs: usize, groups: usize, kernel: &[usize], order: Order) -> Result<Self> {
         ensure!(
             inputs > 0 && outputs > 0 && inputs.is_multiple_of(groups) && outputs.is_multiple_of(groups),
@@ -88,7 +89,8 @@ impl Filter {
     }
 
     pub(super) fn layout(&self, weight: &Tensor) -> Result<Layout> {
-        let (found, plain) = (weight.shape(), self.plain_shape());
+        let found = weight.shape();
+        let plain = self.plain_shape();
         match self.prepared_layout(found) {
             _ if *found == *plain => Ok(Layout::Plain),
             Some(layout) => Ok(layout),
@@ -98,7 +100,9 @@ impl Filter {
 
     /// The position of the weight from a group's `input` to its first output, and the distance to the next output's.
     pub(super) fn locate(&self, layout: Layout, group: usize, tap: usize, input: usize) -> (usize, usize) {
-        let (inputs, outputs, taps) = (self.group_inputs(), self.group_outputs(), self.taps);
+        let inputs = self.group_inputs();
+        let outputs = self.group_outputs();
+        let taps = self.taps;
         match layout {
             Layout::Plain if self.transposed => ((group * inputs + input) * outputs * taps + tap, taps),
             Layout::Plain => ((group * outputs * inputs + input) * taps + tap, inputs * taps),
@@ -169,7 +173,8 @@ impl Filter {
 
     /// One matrix for each group, or in a transposed convolution for each tap of each group.
     pub(super) fn packed(&self, weight: &Tensor) -> Result<Arc<Packed>> {
-        let (parts, inputs) = (if self.transposed { self.taps } else { 1 }, self.group_inputs());
+        let parts = if self.transposed { self.taps } else { 1 };
+        let inputs = self.group_inputs();
         let size = [self.groups * parts, self.taps / parts * inputs, self.group_outputs()];
         self.derived(weight, |layout| {
             let values = Values::of(weight);

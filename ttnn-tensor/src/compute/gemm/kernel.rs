@@ -119,7 +119,8 @@ pub(super) struct Step<'a, 'b> {
 impl Step<'_, '_> {
     /// Multiplies by `panel`, which is first widened into `wide` if that pays.
     pub(super) fn run<T: Stored>(self, level: Level, panel: Panel<'_, T>, wide: Option<&mut WidePanel>) {
-        let (rows, depth) = (self.left.rows.len(), self.left.terms.len());
+        let rows = self.left.rows.len();
+        let depth = self.left.terms.len();
         assert!(rows > 0 && (1..=DEPTH).contains(&depth));
         assert!(holds_rows(self.sums, rows, self.sums_stride, PANEL));
         assert!(holds_rows(panel.items, depth, panel.stride, T::ROW));

@@ -18,9 +18,17 @@ pub(super) struct Left<'a> {
     is_read: bool,
     #[cfg(target_arch = "x86_64")]
     pairs: &'a mut [f32],
-    /// Whether the values can be paired, once that is known.
     #[cfg(target_arch = "x86_64")]
-    is_paired: Option<bool>,
+    pairing: Pairing,
+}
+
+/// What `pairs` holds.
+#[cfg(target_arch = "x86_64")]
+#[derive(PartialEq)]
+enum Pairing {
+    NotTried,
+    Exact,
+    Inexact,
 }
 
 impl<'a> Left<'a> {
@@ -41,7 +49,7 @@ impl<'a> Left<'a> {
             #[cfg(target_arch = "x86_64")]
             pairs,
             #[cfg(target_arch = "x86_64")]
-            is_paired: None,
+            pairing: Pairing::NotTried,
         }
     }
 
@@ -53,7 +61,8 @@ impl<'a> Left<'a> {
 
     /// The rows, [`LEFT_STRIDE`] apart.
     pub(super) fn values(&mut self) -> &[f32] {
-        if !std::mem::replace(&mut self.is_read, true) {
+        if !self.is_read {
+            self.is_read = true;
             self.source.read(self.rows.clone(), self.terms.clone(), self.values, LEFT_STRIDE);
         }
         self.values
@@ -63,16 +72,18 @@ impl<'a> Left<'a> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx512bw")]
     pub(super) fn pairs(&mut self) -> Option<&[f32]> {
-        if self.is_paired.is_none() {
-            let (depth, out) = (self.terms.len(), bytemuck::cast_slice_mut(self.pairs));
+        if self.pairing == Pairing::NotTried {
+            let depth = self.terms.len();
+            let out = bytemuck::cast_slice_mut(self.pairs);
             let is_bf16 = self.source.read_bf16(self.rows.clone(), self.terms.clone(), out, 2 * LEFT_STRIDE);
-            self.is_paired = Some(if is_bf16 {
+            let is_exact = if is_bf16 {
                 super::pairs::swap_rows(self.pairs, depth)
             } else {
                 self.values();
                 super::pairs::narrow_rows(self.values, depth, self.pairs)
-            });
+            };
+            self.pairing = if is_exact { Pairing::Exact } else { Pairing::Inexact };
         }
-        (self.is_paired == Some(true)).then_some(self.pairs)
+        (self.pairing == Pairing::Exact).then_some(self.pairs)
     }
 }

@@ -102,11 +102,13 @@ fn convert<T: Copy, U>(from: &[T], to: &mut [U], widen: impl Fn(T) -> U) {
             to[lane] = widen(from[lane]);
         }
     };
-    if let (Some(from), Some(to)) = (from.last_chunk(), to.last_chunk_mut()) {
-        vector(from, to);
-    } else {
-        return to.iter_mut().zip(from).for_each(|(to, &from)| *to = widen(from));
-    }
+    let Some((last_from, last_to)) = from.last_chunk().zip(to.last_chunk_mut()) else {
+        for (to, &from) in to.iter_mut().zip(from) {
+            *to = widen(from);
+        }
+        return;
+    };
+    vector(last_from, last_to);
     for (from, to) in from[..from.len() - 1].as_chunks().0.iter().zip(to.as_chunks_mut().0) {
         // Keeps the compiler from vectorising across these vectors, with gathers.
         std::hint::black_box(());
@@ -180,17 +182,21 @@ impl<'a> Matrix<'a> {
 impl Source for Matrix<'_> {
     fn read(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f32], stride: usize) {
         if self.transposed {
-            let size = (columns.len(), rows.len());
-            return with_scratch(size.0 * size.1, |stored| {
-                self.transposed_if(true).read(columns, rows, stored, size.1);
-                transpose((stored, size.1), (out, stride), size);
+            let height = columns.len();
+            let width = rows.len();
+            return with_scratch(height * width, |stored| {
+                self.transposed_if(true).read(columns, rows, stored, width);
+                transpose((stored, width), (out, stride), (height, width));
             });
         }
         self.read_stored(self.values, rows, columns, out, stride);
     }
 
     fn read_bf16(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [bf16], stride: usize) -> bool {
-        let (Values::Bf16(values), false) = (self.values, self.transposed) else { return false };
+        let Values::Bf16(values) = self.values else { return false };
+        if self.transposed {
+            return false;
+        }
         self.read_stored(values, rows, columns, out, stride);
         true
     }

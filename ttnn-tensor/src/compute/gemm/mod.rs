@@ -1,4 +1,4 @@
-//! The matrix product that matmul, convolution and attention share.
+//! The f32 matmul kernel, which convolution and attention use too.
 //!
 //! Sums are `f32`, and each is added up in an order that depends on its depth alone. So no blocking of rows or columns
 //! changes a bit, and neither does the number of threads.
@@ -67,11 +67,14 @@ fn multiply_at(
     if rows.is_empty() || depth.is_empty() || columns.is_empty() {
         return sums[..rows.len() * sums_stride].fill(0.0);
     }
-    if let (1, Right::Packed(packed, index)) = (rows.len(), right) {
+    if rows.len() == 1
+        && let Right::Packed(packed, index) = right
+    {
         return with_scratch(depth.len(), |values: &mut [f32]| {
             left.read(rows, depth.clone(), values, depth.len());
             let [first, second] = [0, PANEL].map(|step| packed.panel_row(index, depth.start, columns.start + step));
-            let (apart, sums) = (second - first, &mut sums[..sums_stride]);
+            let apart = second - first;
+            let sums = &mut sums[..sums_stride];
             match packed.panels() {
                 Panels::F32(items) => row::multiply(level, values, &items[first * PANEL..], apart * PANEL, sums),
                 Panels::Bf16(items) => row::multiply(level, values, &items[first * PANEL..], apart * PANEL, sums),
@@ -135,7 +138,8 @@ impl Right<'_> {
                         if step.columns < PANEL {
                             wide[..depth * PANEL].fill(0.0);
                         }
-                        matrix.read(here.0..here.0 + depth, here.1..here.1 + step.columns, wide, PANEL);
+                        let (row, column) = here;
+                        matrix.read(row..row + depth, column..column + step.columns, wide, PANEL);
                         step.run(level, panel(wide, PANEL, [0, 0], false), None);
                     }
                 }

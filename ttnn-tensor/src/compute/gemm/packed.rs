@@ -42,7 +42,8 @@ impl Packed {
         let fits_bf16 = dtype == DType::Bf16 || dtype.is_block_float();
         let stored = if fits_bf16 { DType::Bf16 } else { DType::F32 };
         let mut storage = Tensor::for_overwrite(stored, &[count, panels, depth, PANEL])?;
-        let (work, panel_bytes) = (storage.len(), depth * PANEL * stored.width());
+        let work = storage.len();
+        let panel_bytes = depth * PANEL * stored.width();
         let is_pairable = AtomicBool::new(fits_bf16);
         for_each_chunk(storage.bytes_mut()?, PANELS_PER_TASK * panel_bytes, work, &|at, bytes| {
             with_scratch(DEPTH * PANEL, |wide: &mut [f32]| {
@@ -78,11 +79,13 @@ impl Packed {
         if blocks.exponents.contains(&u8::MAX) {
             return Ok(None);
         }
-        let (panels, across) = (blocks.columns.div_ceil(PANEL), blocks.columns.div_ceil(BLOCK));
+        let panels = blocks.columns.div_ceil(PANEL);
+        let across = blocks.columns.div_ceil(BLOCK);
         // A bfp4 mantissa is the top of a bfp8 one.
         let shift = if blocks.format == BlockFormat::Bfp4 { 4 } else { 0 };
         let mut storage = Tensor::for_overwrite(DType::U8, &[panels, depth, size_of::<Bfp8Row>()])?;
-        let (work, is_pairable) = (storage.len(), AtomicBool::new(true));
+        let work = storage.len();
+        let is_pairable = AtomicBool::new(true);
         for_each_chunk(storage.words_mut::<Bfp8Row>()?, PANELS_PER_TASK * depth, work, &|at, rows| {
             for k in 0..depth {
                 for (panel, rows) in (at / depth..).zip(rows.chunks_mut(depth)) {

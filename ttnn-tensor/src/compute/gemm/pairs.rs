@@ -45,7 +45,8 @@ impl Pairing {
     #[inline]
     #[target_feature(enable = "avx512bw")]
     fn pair(&mut self, first: __m512, second: __m512) -> __m512 {
-        let (first, second) = (_mm512_castps_si512(first), _mm512_castps_si512(second));
+        let first = _mm512_castps_si512(first);
+        let second = _mm512_castps_si512(second);
         self.bits = _mm512_or_si512(self.bits, _mm512_or_si512(first, second));
         self.note(_mm512_or_si512(first, _mm512_srli_epi32::<16>(second)))
     }
@@ -89,8 +90,10 @@ pub(super) fn narrow_rows(block: &[f32], depth: usize, out: &mut [f32]) -> bool 
     let mut pairing = Pairing::new();
     for (row, out) in block.chunks_exact(LEFT_STRIDE).zip(out.chunks_exact_mut(LEFT_STRIDE)) {
         for (index, &values) in row[..depth.next_multiple_of(32)].as_chunks::<32>().0.iter().enumerate() {
-            let ([low, high], kept): ([__m512; 2], u32) = (cast(values), first_lanes(depth - 32 * index));
-            let (low, high) = (_mm512_maskz_mov_ps(kept as u16, low), _mm512_maskz_mov_ps((kept >> 16) as u16, high));
+            let [low, high]: [__m512; 2] = cast(values);
+            let kept = first_lanes(depth - 32 * index);
+            let low = _mm512_maskz_mov_ps(kept as u16, low);
+            let high = _mm512_maskz_mov_ps((kept >> 16) as u16, high);
             let pairs = pairing.pair(_mm512_permutex2var_ps(low, evens, high), _mm512_permutex2var_ps(low, odds, high));
             out.as_chunks_mut::<16>().0[index] = cast(pairs);
         }

@@ -36,7 +36,9 @@ impl Epilogue<'_> {
                 #[inline(always)]
                 || {
                     for row in sums.chunks_exact_mut(bias.len()) {
-                        row.iter_mut().zip(bias).for_each(|(sum, bias)| *sum += bias);
+                        for (sum, bias) in row.iter_mut().zip(bias) {
+                            *sum += bias;
+                        }
                     }
                 },
             );
@@ -86,7 +88,9 @@ impl Product<'_> {
             if threads > 1 {
                 tasks.into_par_iter().with_max_len(1).for_each(|task| self.run(task, sum));
             } else {
-                tasks.into_iter().for_each(|task| self.run(task, sum));
+                for task in tasks {
+                    self.run(task, sum);
+                }
             }
         }
         result.cast_on_device(dtype)
@@ -97,9 +101,11 @@ impl Product<'_> {
         let even = |extent: usize, parts: usize, unit: usize| extent.div_ceil(parts).next_multiple_of(unit);
         let unit = if self.groups > 1 { self.columns / self.groups } else { PANEL };
         let wanted = if threads > 1 { (threads * BLOCKS_PER_THREAD).div_ceil(self.batches) } else { 1 };
-        let (mut down, mut across) = (self.rows.div_ceil(BLOCK_ROWS), self.columns.div_ceil(BLOCK_COLUMNS));
+        let mut down = self.rows.div_ceil(BLOCK_ROWS);
+        let mut across = self.columns.div_ceil(BLOCK_COLUMNS);
         while down * across < wanted {
-            let (height, width) = (self.rows / down, self.columns / across);
+            let height = self.rows / down;
+            let width = self.columns / across;
             if width >= 2 * unit && (width >= height || height < 4 * TILE_ROWS) {
                 across += 1;
             } else if height >= 4 * TILE_ROWS {
@@ -134,17 +140,22 @@ impl Product<'_> {
     }
 
     fn run(&self, (block, mut runs): Task<'_>, sum: &(dyn Fn(&Block, &mut [f32]) + Sync)) {
-        let (height, width) = (block.rows.len(), block.columns.len());
+        let height = block.rows.len();
+        let width = block.columns.len();
         let stride = sums_stride(width);
         with_scratch(height * stride, |sums: &mut [f32]| {
             sum(&block, sums);
             if stride > width {
-                (1..height).for_each(|row| sums.copy_within(row * stride..row * stride + width, row * width));
+                for row in 1..height {
+                    sums.copy_within(row * stride..row * stride + width, row * width);
+                }
             }
             let sums = &mut sums[..height * width];
             self.epilogue.apply(sums, block.columns);
             let values = sums.chunks(sums.len() / runs.len());
-            runs.iter_mut().zip(values).for_each(|(run, values)| run.store_f32(0, values));
+            for (run, values) in runs.iter_mut().zip(values) {
+                run.store_f32(0, values);
+            }
         });
     }
 }

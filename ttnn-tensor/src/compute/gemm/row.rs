@@ -49,7 +49,7 @@ struct Panels<T> {
 }
 
 impl<T: Stored> Panels<T> {
-    /// Takes up to `STREAMS` panels at a time. `ACROSS` vectors span a panel.
+    /// Takes up to `STREAMS` panels at a time, which is at most 3. `ACROSS` vectors span a panel.
     ///
     /// # Safety
     /// There is a panel as deep as `row` for each of `sums`, and `V`'s instructions are available.
@@ -59,17 +59,21 @@ impl<T: Stored> Panels<T> {
         row: &[f32],
         mut sums: &mut [[f32; PANEL]],
     ) {
-        macro_rules! groups {
-            ($($size:tt)*) => {$(
-                // Four panels go as two and two, so that none is left to go alone.
-                while $size <= STREAMS && ($size, sums.len()) != (3, 4) && let Some(group) = sums.split_off_mut(..$size) {
-                    // SAFETY: the group's panels are among those that the caller vouches for.
-                    unsafe { self.run::<V, ACROSS, $size>(row, group) };
-                    self.first = self.first.wrapping_add($size * self.distance);
+        while !sums.is_empty() {
+            // Four panels go as two and two, so that none is left to go alone.
+            let size = if sums.len() == 4 { 2 } else { sums.len() }.min(STREAMS);
+            let (group, rest) = sums.split_at_mut(size);
+            // SAFETY: the group's panels are among those that the caller vouches for.
+            unsafe {
+                match size {
+                    3 => self.run::<V, ACROSS, 3>(row, group),
+                    2 => self.run::<V, ACROSS, 2>(row, group),
+                    _ => self.run::<V, ACROSS, 1>(row, group),
                 }
-            )*};
+            }
+            self.first = self.first.wrapping_add(self.distance.wrapping_mul(size));
+            sums = rest;
         }
-        groups!(3 2 1);
     }
 
     /// Adds in the order of the tiles of [`Step`](super::kernel::Step), so that both give the same bits.

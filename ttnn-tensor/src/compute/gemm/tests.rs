@@ -15,8 +15,10 @@ fn every_instruction_set_and_storage_gives_the_naive_product() {
         for (rows, depth, columns) in
             [(1, 130, 70), (1, 9, 150), (1, 3, 128), (3, 5, 32), (4, 17, 9), (27, 260, 48), (21, 33, 89)]
         {
-            let (a, b) = (random(DType::Bf16, &[rows, depth], 1), random(dtype, &[depth, columns], 2));
-            let (x, y) = (values(&a), values(&b));
+            let a = random(DType::Bf16, &[rows, depth], 1);
+            let b = random(dtype, &[depth, columns], 2);
+            let x = values(&a);
+            let y = values(&b);
             let naive: Vec<f32> = (0..rows * columns)
                 .map(|at| (0..depth).map(|k| x[at / columns * depth + k] * y[k * columns + at % columns]).sum())
                 .collect();
@@ -44,7 +46,9 @@ fn every_instruction_set_and_storage_gives_the_naive_product() {
 
 #[test]
 fn vector_instructions_give_the_bits_of_fused_sums_whatever_the_values() {
-    let (rows, depth, columns) = (13, 135, 40);
+    let rows = 13;
+    let depth = 135;
+    let columns = 40;
     let [a, b] = [[rows, depth], [depth, columns]].map(|shape| values(&random(DType::Bf16, &shape, 3)));
     let scaled = |values: &[f32], power: i32| values.iter().map(|x| x * 2f32.powi(power)).collect::<Vec<_>>();
     let ending_in = |values: &[f32], last: f32| [&values[1..], &[last]].concat();
@@ -62,7 +66,8 @@ fn vector_instructions_give_the_bits_of_fused_sums_whatever_the_values() {
         for [left_type, right_type] in types {
             let a = Tensor::from_f32(left_type, &[rows, depth], a).unwrap();
             let b = Tensor::from_f32(right_type, &[depth, columns], b).unwrap();
-            let (x, y) = (values(&a), values(&b));
+            let x = values(&a);
+            let y = values(&b);
             let fused = |at: usize| {
                 let term = |sum: f32, k: usize| x[at / columns * depth + k].mul_add(y[k * columns + at % columns], sum);
                 pieces(0..depth, DEPTH).map(|terms| terms.fold(0.0, term)).sum::<f32>()
@@ -87,9 +92,13 @@ fn vector_instructions_give_the_bits_of_fused_sums_whatever_the_values() {
 
 #[test]
 fn the_number_of_threads_changes_no_bit() {
-    let (rows, depth, columns) = (100, 140, 200);
-    let (a, b) = (random(DType::F32, &[rows, depth], 1), random(DType::F32, &[depth, columns], 2));
-    let (left, right) = (Matrix::new(Values::of(&a), 0, depth), Matrix::new(Values::of(&b), 0, columns));
+    let rows = 100;
+    let depth = 140;
+    let columns = 200;
+    let a = random(DType::F32, &[rows, depth], 1);
+    let b = random(DType::F32, &[depth, columns], 2);
+    let left = Matrix::new(Values::of(&a), 0, depth);
+    let right = Matrix::new(Values::of(&b), 0, columns);
     let on = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let product = Product { batches: 1, rows, depth, columns, groups: 1, epilogue: Epilogue::default() };

@@ -77,17 +77,28 @@ impl<T: Stored> Tiles<T> {
     /// As for [`Tiles::cover`], with `WIDE` vectors from `column` on inside the panel.
     #[inline(always)]
     unsafe fn strip<M: Terms, const TALL: usize, const WIDE: usize>(self, column: usize) {
-        let mut row = 0;
-        macro_rules! tiles {
-            ($($height:tt)*) => {$(
-                while $height <= TALL && self.rows - row >= $height {
-                    // SAFETY: the tile ends at or before the last row.
-                    unsafe { self.run::<M, $height, WIDE>(row, column) };
-                    row += $height;
-                }
-            )*};
+        // SAFETY: as the caller vouches.
+        unsafe {
+            let row = self.stack::<M, TALL, WIDE>(0, column);
+            let row = if TALL > 8 { self.stack::<M, 8, WIDE>(row, column) } else { row };
+            let row = if TALL > 4 { self.stack::<M, 4, WIDE>(row, column) } else { row };
+            let row = self.stack::<M, 2, WIDE>(row, column);
+            self.stack::<M, 1, WIDE>(row, column);
         }
-        tiles!(TALL 8 4 2 1);
+    }
+
+    /// Runs as many tiles of this height as fit from `row` on, and returns the first row that is left.
+    ///
+    /// # Safety
+    /// As for [`Tiles::strip`], with `row` at most the number of rows.
+    #[inline(always)]
+    unsafe fn stack<M: Terms, const TALL: usize, const WIDE: usize>(self, mut row: usize, column: usize) -> usize {
+        while self.rows - row >= TALL {
+            // SAFETY: the tile ends at or before the last row.
+            unsafe { self.run::<M, TALL, WIDE>(row, column) };
+            row += TALL;
+        }
+        row
     }
 
     /// `TALL` rows by `WIDE` vectors. Every shape of tile adds in the same order, so the tiling never shows.

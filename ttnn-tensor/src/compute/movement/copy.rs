@@ -57,7 +57,9 @@ fn copy<W: Pod + Send + Sync>(from: &[W], walk: &Strided, to: &mut [W]) {
 
 /// For a walk whose dimension `axis` is contiguous in the source, while its inner one is contiguous in the result.
 fn transpose<W: Pod + Send + Sync>(from: &[W], walk: &Strided, axis: usize, to: &mut [W]) {
-    let (before, between, inner) = (&walk.outer[..axis], &walk.outer[axis + 1..], walk.inner);
+    let before = &walk.outer[..axis];
+    let between = &walk.outer[axis + 1..];
+    let inner = walk.inner;
     let matrices: usize = between.iter().map(|step| step.extent).product();
     let row = matrices * inner.extent;
     let slab = walk.outer[axis].extent * row;

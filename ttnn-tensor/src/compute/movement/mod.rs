@@ -54,7 +54,8 @@ impl Span {
         let Self { begin, end, step } = self;
         let size = extent as i64;
         let absolute = |bound: i64| if bound < 0 { bound + size } else { bound };
-        let (first, limit) = (absolute(begin), absolute(end));
+        let first = absolute(begin);
+        let limit = absolute(end);
         ensure!(step != 0, "the step in dimension {axis} is 0");
         if first == limit {
             return Ok((0, 0));
@@ -70,7 +71,8 @@ impl Span {
 /// Takes a span of each dimension.
 pub fn slice(x: &Tensor, spans: &[Span]) -> Result<Tensor> {
     ensure!(spans.len() == x.rank(), "there are {} ranges for {} dimensions", spans.len(), x.rank());
-    let (mut steps, mut first) = (dense_steps(x.shape()), 0);
+    let mut steps = dense_steps(x.shape());
+    let mut first = 0;
     for (axis, (step, span)) in steps.iter_mut().zip(spans).enumerate() {
         let (begin, extent) = span.resolve(axis, step.extent)?;
         first = step.advance(first, begin);
@@ -104,7 +106,7 @@ pub fn reverse(x: &Tensor, axes: &[usize]) -> Result<Tensor> {
     collect(x, first, steps, x.shape())
 }
 
-/// Stretches the dimensions of 1 to those of `shape`, which may have more of them in front.
+/// Broadcasts the dimensions of 1 to those of `shape`, which may have more of them in front.
 pub fn broadcast(x: &Tensor, shape: &[usize]) -> Result<Tensor> {
     ensure!(
         *broadcast_shape(&[x.shape(), shape])? == *shape,
@@ -163,7 +165,8 @@ fn interleave_rows(sources: &[Tensor], rows: usize, to: &mut [u8]) {
     let pieces: SmallVec<[_; 4]> = sources.iter().map(|part| (part.bytes(), part.bytes().len() / rows)).collect();
     let row_bytes = to.len() / rows;
     for_each_chunk(to, TASK_BYTES, to.len() / 2, &|start, mut to| {
-        let (mut row, mut skip) = (start / row_bytes, start % row_bytes);
+        let mut row = start / row_bytes;
+        let mut skip = start % row_bytes;
         while !to.is_empty() {
             for &(bytes, size) in &pieces {
                 let piece = &bytes[row * size..][skip.min(size)..size];
@@ -188,7 +191,8 @@ pub fn pad(x: &Tensor, padding: &[(usize, usize)], value: f32) -> Result<Tensor>
     let first = steps.iter().zip(padding).fold(0, |first, (step, &(low, _))| step.advance(first, low));
     let interior = Strided::new(first, steps.iter().zip(x.shape()).map(|(&step, &extent)| Step { extent, ..step }));
     with_word!(source.dtype(), |W| {
-        let (from, to) = (source.words::<W>(), result.words_mut::<W>()?);
+        let from = source.words::<W>();
+        let to = result.words_mut::<W>()?;
         interior.for_each_run(0, from.len(), |position, range| match interior.inner.stride {
             1 => to[position..][..range.len()].copy_from_slice(&from[range]),
             _ => {
