@@ -19,7 +19,12 @@ pub fn worth_sharing(work: usize) -> bool {
 }
 
 /// Calls `task(start, piece)` on each piece of `chunk` items. `work` is the rough number of operations in all.
-pub(crate) fn for_each_chunk<T: Send>(items: &mut [T], chunk: usize, work: usize, task: &(dyn Fn(usize, &mut [T]) + Sync)) {
+pub(crate) fn for_each_chunk<T: Send>(
+    items: &mut [T],
+    chunk: usize,
+    work: usize,
+    task: &(dyn Fn(usize, &mut [T]) + Sync),
+) {
     let chunk = chunk.max(1);
     if items.len() > chunk && worth_sharing(work) {
         items.par_chunks_mut(chunk).enumerate().for_each(|(index, piece)| task(index * chunk, piece));

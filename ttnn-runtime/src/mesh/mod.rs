@@ -2,6 +2,7 @@
 
 mod collectives;
 mod distribute;
+mod exchange;
 mod fabric;
 #[cfg(feature = "mpi")]
 pub(crate) mod mpi;

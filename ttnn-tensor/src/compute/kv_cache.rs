@@ -22,7 +22,7 @@ pub(crate) struct Pages {
 }
 
 impl Pages {
-    pub fn new(cache: &Tensor, table: Option<&Tensor>) -> Result<Self> {
+    pub(crate) fn new(cache: &Tensor, table: Option<&Tensor>) -> Result<Self> {
         let [entries, heads, rows, _] = extents("cache", cache)?;
         ensure!(!cache.is_empty(), "the keys and values of {} are empty", Dims(cache.shape()));
         let [users, per_user] = table.map_or(Ok([entries, 1]), |table| extents("page_table", table))?;
@@ -30,7 +30,7 @@ impl Pages {
     }
 
     /// The longest sequence that a user has room for.
-    pub fn capacity(&self) -> usize {
+    pub(crate) fn capacity(&self) -> usize {
         self.per_user.saturating_mul(self.rows)
     }
 

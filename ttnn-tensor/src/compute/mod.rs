@@ -26,6 +26,7 @@ pub mod conv;
 pub mod creation;
 mod double;
 mod elementwise;
+pub mod experts;
 mod gemm;
 pub mod heads;
 pub mod indexing;

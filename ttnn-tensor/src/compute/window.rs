@@ -94,12 +94,12 @@ pub enum Fit {
 }
 
 /// A window over `batch` images of depth, height, width and `channels`, in that order.
-#[derive(Clone, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub struct Window {
-    pub batch: usize,
-    pub channels: usize,
-    pub axes: [Axis; 3],
-    pub outputs: [usize; 3],
+    pub(crate) batch: usize,
+    pub(crate) channels: usize,
+    pub(crate) axes: [Axis; 3],
+    pub(crate) outputs: [usize; 3],
 }
 
 /// A position in the output.

@@ -4,7 +4,7 @@ use crate::simd::vectorized;
 use crate::tensor::{DType, rows_and_columns};
 
 /// The number of neighbours along the last dimension that share an exponent.
-pub const BLOCK: usize = 16;
+pub(crate) const BLOCK: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlockFormat {
@@ -13,7 +13,7 @@ pub(crate) enum BlockFormat {
 }
 
 impl BlockFormat {
-    pub fn of(dtype: DType) -> Option<Self> {
+    pub(crate) fn of(dtype: DType) -> Option<Self> {
         match dtype {
             DType::Bfp8 => Some(Self::Bfp8),
             DType::Bfp4 => Some(Self::Bfp4),
@@ -45,7 +45,7 @@ impl BlockFormat {
 
     /// What a mantissa of 1 is worth in a block with this exponent.
     #[inline(always)]
-    pub const fn scale(self, exponent: u8) -> f32 {
+    pub(crate) const fn scale(self, exponent: u8) -> f32 {
         let exponent = exponent as u32;
         let point = self.magnitude_bits() - 1;
         f32::from_bits(if exponent > point { (exponent - point) << 23 } else { 0x40_0000 >> (point - exponent) })
@@ -93,7 +93,7 @@ pub(crate) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(format: BlockFormat, (rows, columns): (usize, usize), bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(format: BlockFormat, (rows, columns): (usize, usize), bytes: &'a [u8]) -> Self {
         let (mantissas, exponents) = bytes.split_at(rows * columns.div_ceil(BLOCK) * format.block_bytes());
         Self { format, columns, mantissas, exponents }
     }
@@ -106,7 +106,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// Fills `out` with the elements from row-major position `start` on.
-    pub fn decode(self, mut start: usize, mut out: &mut [f32]) {
+    pub(crate) fn decode(self, mut start: usize, mut out: &mut [f32]) {
         vectorized(
             #[inline(always)]
             move || {

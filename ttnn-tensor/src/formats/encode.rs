@@ -70,12 +70,12 @@ pub(crate) struct BlocksMut<'a> {
 }
 
 impl<'a> BlocksMut<'a> {
-    pub fn new(format: BlockFormat, (rows, columns): (usize, usize), bytes: &'a mut [u8]) -> Self {
+    pub(crate) fn new(format: BlockFormat, (rows, columns): (usize, usize), bytes: &'a mut [u8]) -> Self {
         let (mantissas, exponents) = bytes.split_at_mut(rows * columns.div_ceil(BLOCK) * format.block_bytes());
         Self { format, columns, mantissas, exponents }
     }
 
-    pub fn rows(self, rows: Range<usize>) -> Self {
+    pub(crate) fn rows(self, rows: Range<usize>) -> Self {
         let per_row = self.columns.div_ceil(BLOCK);
         let size = self.format.block_bytes();
         let start = rows.start * per_row;
@@ -86,7 +86,7 @@ impl<'a> BlocksMut<'a> {
     }
 
     /// Encodes the values that `read(start, out)` supplies. Positions count from the first of these rows.
-    pub fn encode(self, encoder: Encoder, read: &(dyn Fn(usize, &mut [f32]) + Sync)) {
+    pub(crate) fn encode(self, encoder: Encoder, read: &(dyn Fn(usize, &mut [f32]) + Sync)) {
         const BLOCKS_PER_RUN: usize = RUN / BLOCK;
         let Self { format, columns, mantissas, exponents } = self;
         let encode_run = |(index, (mantissas, exponents)): (usize, (&mut [u8], &mut [u8]))| {

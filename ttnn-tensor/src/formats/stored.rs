@@ -11,14 +11,20 @@ const _: () = assert!(cfg!(target_endian = "little"), "tensors read little-endia
 pub enum Stored {
     /// One that tensors have too. It is no block float.
     Native(DType),
+    /// IEEE double precision.
     F64,
+    /// A signed 64-bit integer.
     I64,
+    /// An unsigned 64-bit integer.
     U64,
+    /// A signed 16-bit integer.
     I16,
+    /// A signed 8-bit integer.
     I8,
 }
 
 impl Stored {
+    /// Bytes per element.
     pub fn width(self) -> usize {
         match self {
             Self::Native(dtype) => dtype.width(),

@@ -38,7 +38,7 @@ fn merge_lanes<T: Copy>(mut lanes: [T; LANES], merge: impl Fn(T, T) -> T) -> T {
     lanes[0]
 }
 
-pub fn sum(values: &[f32]) -> f32 {
+pub(crate) fn sum(values: &[f32]) -> f32 {
     vectorized(
         #[inline(always)]
         || fold_lanes(values, 0.0, |a, b| a + b, |a, b| a + b),
@@ -46,7 +46,7 @@ pub fn sum(values: &[f32]) -> f32 {
 }
 
 /// The largest value: NaN if there is one, and minus infinity if there are no values.
-pub fn max(values: &[f32]) -> f32 {
+pub(crate) fn max(values: &[f32]) -> f32 {
     vectorized(
         #[inline(always)]
         || fold_lanes(values, f32::NEG_INFINITY, math::max, math::max),

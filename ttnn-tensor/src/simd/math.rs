@@ -18,13 +18,13 @@ fn polynomial<const N: usize>(x: f32, coefficients: [f32; N]) -> f32 {
 
 /// The larger value, or NaN if either is.
 #[inline(always)]
-pub fn max<F: Float>(a: F, b: F) -> F {
+pub(crate) fn max<F: Float>(a: F, b: F) -> F {
     if (a > b) | a.is_nan() { a } else { b }
 }
 
 /// The smaller value, or NaN if either is.
 #[inline(always)]
-pub fn min<F: Float>(a: F, b: F) -> F {
+pub(crate) fn min<F: Float>(a: F, b: F) -> F {
     if (a < b) | a.is_nan() { a } else { b }
 }
 
@@ -51,7 +51,7 @@ fn power_of_two(n: i32) -> f32 {
 
 /// e^x. Results below 2^-126 are 0, because denormals are slow and a masked softmax is full of them.
 #[inline(always)]
-pub fn exp(x: f32) -> f32 {
+pub(crate) fn exp(x: f32) -> f32 {
     const SMALLEST: f32 = -87.336_54;
     let underflows = x < SMALLEST;
     let (n, p) = exp_parts(if underflows { 0.0 } else { x.clamp(SMALLEST, 89.0) });
@@ -70,17 +70,17 @@ pub(crate) fn exp_m1(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn sigmoid(x: f32) -> f32 {
+pub(crate) fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + exp(-x))
 }
 
 #[inline(always)]
-pub fn silu(x: f32) -> f32 {
+pub(crate) fn silu(x: f32) -> f32 {
     x / (1.0 + exp(-x))
 }
 
 #[inline(always)]
-pub fn tanh(x: f32) -> f32 {
+pub(crate) fn tanh(x: f32) -> f32 {
     let grown = exp_m1(2.0 * x.abs().clamp(0.0, 10.0));
     (grown / (grown + 2.0)).copysign(x)
 }
@@ -113,7 +113,7 @@ pub(crate) fn erfc(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn gelu(x: f32) -> f32 {
+pub(crate) fn gelu(x: f32) -> f32 {
     0.5 * x * erfc(-x * FRAC_1_SQRT_2)
 }
 
@@ -123,7 +123,7 @@ pub(crate) const GELU_CUBIC: f32 = 0.044_715;
 
 /// The approximation of GELU with tanh.
 #[inline(always)]
-pub fn gelu_tanh(x: f32) -> f32 {
+pub(crate) fn gelu_tanh(x: f32) -> f32 {
     x * sigmoid(2.0 * GELU_SCALE * x * (x * x).mul_add(GELU_CUBIC, 1.0))
 }
 

@@ -10,7 +10,7 @@ mod transpose;
 use std::sync::LazyLock;
 
 pub(crate) use self::fold::{fold_lanes, max, sum};
-pub use self::transpose::transpose;
+pub(crate) use self::transpose::transpose;
 
 /// An instruction set. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,14 +59,14 @@ impl Level {
 
     /// Every level that this processor can run.
     #[cfg(test)]
-    pub fn available() -> impl Iterator<Item = Self> {
+    pub(crate) fn available() -> impl Iterator<Item = Self> {
         [Self::Plain, Self::Avx2, Self::Avx512, Self::Avx512Bf16].into_iter().filter(|&level| level <= Self::best())
     }
 
     /// Runs `work` compiled for this level, or for the processor's best if that is lower.
     #[inline(always)]
     #[cfg_attr(target_arch = "x86_64", expect(unsafe_code, reason = "calls code for detected instruction sets"))]
-    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
         match self.min(Self::best()) {
             // SAFETY: `best` is at least this level only if all the features of `avx512` were detected.
             #[cfg(target_arch = "x86_64")]
@@ -169,7 +169,7 @@ pub(crate) fn map_in_place<A: Copy>(values: &mut [A], f: impl Fn(A) -> A) {
 
 /// Sets `values[i] = f(values[i], other[i])` with vector code.
 #[inline]
-pub fn zip_in_place<A: Copy, B: Copy>(values: &mut [A], other: &[B], f: impl Fn(A, B) -> A) {
+pub(crate) fn zip_in_place<A: Copy, B: Copy>(values: &mut [A], other: &[B], f: impl Fn(A, B) -> A) {
     debug_assert_eq!(values.len(), other.len());
     vectorized(
         #[inline(always)]
@@ -183,7 +183,7 @@ pub fn zip_in_place<A: Copy, B: Copy>(values: &mut [A], other: &[B], f: impl Fn(
 
 /// Sets every element of `out` to `value` with vector code.
 #[inline]
-pub fn fill<A: Copy>(out: &mut [A], value: A) {
+pub(crate) fn fill<A: Copy>(out: &mut [A], value: A) {
     map_in_place(out, move |_| value);
 }
 

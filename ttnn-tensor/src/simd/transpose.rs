@@ -5,7 +5,7 @@ use bytemuck::Pod;
 use super::Level;
 
 /// Sets `to[c * to_stride + r] = from[r * from_stride + c]` for a matrix of `rows` by `columns`.
-pub fn transpose<W: Pod>(from: (&[W], usize), to: (&mut [W], usize), size: (usize, usize)) {
+pub(crate) fn transpose<W: Pod>(from: (&[W], usize), to: (&mut [W], usize), size: (usize, usize)) {
     transpose_at(Level::best(), from, to, size);
 }
 

@@ -17,8 +17,8 @@ use self::buffer::Buffer;
 pub(crate) use self::dtype::with_word;
 pub use self::dtype::{DType, Element};
 pub use self::pages::host_capacity;
-pub(crate) use self::shape::rows_and_columns;
-pub use self::shape::{Dims, Shape, element_count, resolve_axis};
+
+pub use self::shape::{Dims, Shape, element_count, resolve_axis, rows_and_columns};
 pub(crate) use self::values_mut::ValuesMut;
 use crate::error::{Result, bail, ensure};
 use crate::formats::{BlockFormat, Blocks};

@@ -21,7 +21,7 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
 }
 
 /// `shape` as a matrix: everything before the last dimension counts as rows.
-pub(crate) fn rows_and_columns(shape: &[usize]) -> (usize, usize) {
+pub fn rows_and_columns(shape: &[usize]) -> (usize, usize) {
     shape.split_last().map_or((1, 1), |(&columns, outer)| (outer.iter().product(), columns))
 }
 

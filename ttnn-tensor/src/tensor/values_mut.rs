@@ -12,7 +12,7 @@ use crate::parallel::{self, with_scratch};
 use crate::simd::map_into;
 
 /// A run of elements being written, of any type but a block float.
-pub struct ValuesMut<'a> {
+pub(crate) struct ValuesMut<'a> {
     dtype: DType,
     bytes: &'a mut [u8],
 }
@@ -22,12 +22,12 @@ impl<'a> ValuesMut<'a> {
         Self { dtype, bytes }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.bytes.len() / self.dtype.width()
     }
 
     /// The run as words as wide as an element.
-    pub fn words<W: Pod>(&mut self) -> &mut [W] {
+    pub(crate) fn words<W: Pod>(&mut self) -> &mut [W] {
         cast_mut(self.bytes)
     }
 
@@ -53,7 +53,7 @@ impl<'a> ValuesMut<'a> {
     }
 
     /// As [`ValuesMut::store_f32`], and with one rounding too.
-    pub fn store_f64(&mut self, start: usize, values: &[f64]) {
+    pub(crate) fn store_f64(&mut self, start: usize, values: &[f64]) {
         let out = &mut self.bytes[start * self.dtype.width()..][..values.len() * self.dtype.width()];
         match self.dtype {
             DType::F64 => cast_mut(out).copy_from_slice(values),
@@ -74,12 +74,12 @@ impl<'a> ValuesMut<'a> {
     }
 
     /// Stores `values` from position `start` on. They wrap around in an integer type.
-    pub fn store_i64(&mut self, start: usize, values: &[i64]) {
+    pub(crate) fn store_i64(&mut self, start: usize, values: &[i64]) {
         self.store_integers(start, values);
     }
 
     /// As [`ValuesMut::store_i64`].
-    pub fn store_i128(&mut self, start: usize, values: &[i128]) {
+    pub(crate) fn store_i128(&mut self, start: usize, values: &[i128]) {
         self.store_integers(start, values);
     }
 
@@ -104,14 +104,14 @@ impl<'a> ValuesMut<'a> {
     }
 
     /// Detaches the first `count` elements.
-    pub fn split_off(&mut self, count: usize) -> Self {
+    pub(crate) fn split_off(&mut self, count: usize) -> Self {
         let (bytes, rest) = std::mem::take(&mut self.bytes).split_at_mut(count * self.dtype.width());
         self.bytes = rest;
         Self { dtype: self.dtype, bytes }
     }
 
     /// Calls `work(start, piece)` on pieces of `chunk` elements, in parallel if their `cost` each makes it worthwhile.
-    pub fn for_each_chunk(&mut self, chunk: usize, cost: usize, work: &(dyn Fn(usize, ValuesMut<'_>) + Sync)) {
+    pub(crate) fn for_each_chunk(&mut self, chunk: usize, cost: usize, work: &(dyn Fn(usize, ValuesMut<'_>) + Sync)) {
         let dtype = self.dtype;
         let width = self.dtype.width();
         let total = self.len().saturating_mul(cost);

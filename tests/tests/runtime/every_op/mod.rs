@@ -91,6 +91,9 @@ fn each_op_with_a_kernel_has_a_case() {
         }
     }
     assert!(with_kernel.len() > 150);
+    // These give values only together, which `kernels/experts.rs` checks.
+    with_kernel
+        .retain(|class| !class.name().starts_with("ttnn.prepare_moe_compute") && class.name() != "ttnn.moe_compute");
     with_kernel.retain(|&class| !with_case.contains(&address(class)));
     let without_case: BTreeSet<_> = with_kernel.iter().map(|class| class.name()).collect();
     assert!(without_case.is_empty(), "add a line to a file of cases for each of {without_case:?}");

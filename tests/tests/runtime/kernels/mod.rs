@@ -1,6 +1,7 @@
 //! The built-in kernels against naive loops, for ops and attributes that the corpus has no values for.
 
 mod attention;
+mod experts;
 mod images;
 mod library;
 mod norms;

@@ -12,6 +12,7 @@ mod collective;
 mod conv;
 mod creation;
 mod device;
+mod experts;
 mod heads;
 mod indexing;
 mod matmul;
@@ -36,6 +37,7 @@ pub(super) fn register(kernels: &mut Kernels) {
     conv::register(kernels);
     creation::register(kernels);
     device::register(kernels);
+    experts::register(kernels);
     heads::register(kernels);
     indexing::register(kernels);
     matmul::register(kernels);

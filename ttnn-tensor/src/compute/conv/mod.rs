@@ -21,7 +21,7 @@ use crate::simd::vectorized;
 use crate::tensor::{DType, Dims, Tensor};
 
 /// A convolution with its bias and activation.
-#[derive(Clone, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub struct Convolution<'a> {
     /// Where the kernel goes.
     pub window: Window,

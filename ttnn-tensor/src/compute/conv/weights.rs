@@ -18,7 +18,7 @@ pub enum Order {
 }
 
 /// The sizes of a convolution's weights.
-#[derive(Clone, Clone, Debug)]
+#[derive(Clone, Debug)]
 pub struct Filter {
     pub(super) inputs: usize,
     pub(super) outputs: usize,
