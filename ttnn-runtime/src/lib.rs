@@ -45,8 +45,12 @@ mod ops;
 #[cfg(feature = "report")]
 mod report;
 mod target;
+mod verdict;
 
-pub use driver::{Plan, Planner, Port};
+pub use driver::{
+    Arguments, Budget, Cause, Divergence, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, OpSite, Plan,
+    Planner, Port, Revision, Selector, Stage, Stop, Suspect, Watch,
+};
 pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
 pub use mesh::{LinkTraffic, MeshTensor};
 pub use model::{KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Run, ShardRun};
@@ -54,4 +58,6 @@ pub use model::{KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Run, Sh
 pub use report::Report;
 pub use target::memory::{Footprint, MemoryKind};
 pub use target::{Chip, Mesh, MeshAxis, System, TensorSpec};
+pub use ttnn_tensor::files::Stack;
 pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, Result, Tensor, TensorFile};
+pub use verdict::{TensorVerdict, Verdict};

@@ -174,6 +174,14 @@ impl From<Error> for Diagnostic {
     }
 }
 
+impl From<std::io::Error> for Error {
+    fn from(source: std::io::Error) -> Self {
+        let mut error = Self::of(ErrorKind::Io, source.to_string());
+        error.0.source = Some(Arc::new(source));
+        error
+    }
+}
+
 /// Errors are equal if their kinds and their words are.
 impl PartialEq for Error {
     fn eq(&self, other: &Self) -> bool {

@@ -2,8 +2,16 @@
 
 #[cfg(target_os = "linux")]
 mod caps;
+mod compare;
+mod expect;
+mod extract;
+mod folder;
+mod injected_bugs;
+mod inputs;
+mod loading;
 mod ops;
 mod opt;
+mod outputs;
 mod page;
 mod passes;
 mod reports;

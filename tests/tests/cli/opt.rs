@@ -42,16 +42,12 @@ fn output_that_cannot_be_written_is_an_error_but_a_closed_pipe_is_not() {
 
 #[test]
 fn other_files_are_named_for_what_they_are() {
-    ttnn("opt .", "").assert_fails(1, "this is a folder");
+    ttnn("opt .", "").assert_fails(1, "this folder has no .mlir");
     ttnn("opt missing.mlir", "").assert_fails(1, "missing.mlir: error: cannot read");
     for (input, advice) in [
         (&b"// ok\n// caf\xe9"[..], "<stdin>:2:7: error: this file is neither MLIR bytecode nor UTF-8 text"),
-        (b"\x10\0\0\0\x08\0\0\0TTNN\xff", "ttrt read --section mlir"),
-        (b"%0 = \"ttir.empty\"() : () -> tensor<f32>", "this is TTIR"),
+        (b"\x10\0\0\0\x08\0\0\0TTNN\xff", "the flatbuffer file is damaged"),
         (b"%0 = stablehlo.constant dense<1> : tensor<i8>", "this is StableHLO"),
-        (b"2026-01-01 12:00:00 INFO compiling\nmodule {\n}\n", "<stdin>:2:1: note: this looks like a log"),
-        (b"12:00:00Z module {\n12:00:00Z }\n", "this looks like a log"),
-        (b"module {\n  \x1b[1m\n}", "colour codes"),
     ] {
         for command in ["opt -", "opt - --upgrade", "run -", "run - --dry-run"] {
             ttnn(command, input).assert_fails(1, advice);

@@ -77,18 +77,17 @@ fn version_1_of_the_schema() {
             "allocated_by": allocated_by, "freed_by": freed_by,
         })
     };
-    let unused =
-        |size: u64| json!({"banks": 64, "bank_size": size, "peak": tiles(0), "peak_step": null, "alive_at_peak": []});
+    let unused = |size: u64| json!({"banks": 64, "bank_size": size, "peak": tiles(0), "peak_step": null, "steady_peak": null, "alive_at_peak": []});
     let link = |from: u32, to: u32| json!({"from": from, "to": to, "bytes": 4096, "lower_bound_seconds": 1.6384e-7});
     let expected = json!({
         "format": "ttnn-report", "version": 1, "function": "main", "file": "test.mlir", "duration_ns": null,
-        "error": null, "failed_step": null, "out_of_memory": null,
+        "error": null, "failed_step": null, "out_of_memory": null, "expect": null,
         "mesh": {
             "rows": 1, "columns": 2, "arch": "wormhole_b0", "system": "n300", "links_per_neighbour": 2,
             "link_bytes_per_second": 12.5e9,
         },
         "memories": {
-            "dram": {"banks": 12, "bank_size": 1_071_821_792, "peak": tiles(3), "peak_step": 2, "alive_at_peak": [0, 1, 2]},
+            "dram": {"banks": 12, "bank_size": 1_071_821_792, "peak": tiles(3), "peak_step": 2, "steady_peak": null, "alive_at_peak": [0, 1, 2]},
             "l1": unused(1_331_936),
             "l1_small": unused(65_536),
         },
@@ -170,10 +169,11 @@ fn other_failures_have_a_report_too() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_file_that_cannot_be_written_hides_neither_the_others_nor_the_failure() {
     let folder = Folder::new(&mlir("1x1", FRAGMENTED));
-    let finished = folder.run("--report absent/out.html --report out.json");
-    finished.assert_fails(1, "cannot write absent/out.html");
+    let finished = folder.run("--trace /dev/full --report out.json");
+    finished.assert_fails(1, "cannot write /dev/full");
     finished.assert_fails(1, "out of memory");
     assert_eq!(folder.json("out.json")["failed_step"], 3);
 

@@ -80,7 +80,7 @@ fn a_bad_input_is_located_and_leaves_the_output_alone() {
     let folder = Folder::new([2., 4.]);
     fs::write(folder.0.path().join("out.npz"), "precious").unwrap();
     folder.write("short.npz", &[("arg0", &[1, 2], &[1., 2.])]);
-    folder.write("odd.npz", &[("arg0", &[3, 1, 2], &[0.; 6])]);
+    folder.write("odd.npz", &[("arg0", &[3, 1, 2], &[0.; 6]), ("arg1", &[1, 2], &[1., 2.])]);
     for (file, cause) in [("short.npz", "needs `arg1`"), ("odd.npz", "as 1x2, or as 2x1x2 with an entry for each chip")]
     {
         let finished = folder.run(&format!("--inputs {file} --outputs out.npz"));
@@ -105,7 +105,8 @@ fn expect_gives_the_error_and_the_verdict() {
     assert!(swapped.stdout.contains("relative error 2.83e-1, correlation -1.000000"), "{swapped:?}");
     check("result0", &[2, 1, 2], &[3., 4., 3., 4.], "--tolerance 0.3").output();
     check("result0", &[2, 1, 2], &[4., 3., 4., f32::NAN], "--tolerance 9").assert_fails(1, "result0");
-    check("result0", &[1, 2], &[4., 3.], "").assert_fails(1, "the shape is 2x1x2, but 1x2 is expected");
+    check("result0", &[1, 2], &[4., 3.], "").output();
+    check("result0", &[2], &[4., 3.], "").assert_fails(1, "the shape is 2x1x2, but 2 is expected");
     check("result2", &[1], &[0.], "").assert_fails(1, "expected for result2");
 }
 

@@ -163,7 +163,7 @@ fn seeded_arguments_are_tame_and_repeatable() {
         arguments.iter().map(|argument| shards(argument, 1).remove(0)).collect()
     };
     let values = draw(1);
-    assert!(values[0].contains(&0.) && values[0].contains(&1.) && values[0].iter().all(|&id| id == 0. || id == 1.));
+    assert!(values[0].contains(&0.) && values[0].contains(&99.) && values[0].iter().all(|id| (0. ..=99.).contains(id)));
     let row_energy = values[1].iter().map(|weight| weight * weight).sum::<f32>() / 50.;
     assert!((row_energy - 1.).abs() < 0.05, "{row_energy}");
     assert!(values[2].iter().all(|&variance| variance > 0.));

@@ -1,8 +1,9 @@
 //! Reading and writing safetensors and `.npz` files.
 
+use std::error::Error as _;
 use std::io::{Cursor, Write};
 
-use ttnn_runtime::{DType, Result, Tensor, TensorFile};
+use ttnn_runtime::{DType, ErrorKind, Result, Tensor, TensorFile};
 use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
@@ -71,9 +72,9 @@ fn a_file_can_be_replaced_by_its_own_tensors() {
     let path = folder.path().join("x.safetensors");
     let original = Tensor::from_slice(&[2], &[1.5, 2.5_f32]).unwrap();
     TensorFile::write(&path, [("x", &original)]).unwrap();
-    let mapped = TensorFile::open(&path).unwrap().tensor("x", DType::F32).unwrap();
-    TensorFile::write(&path, [("renamed", &mapped)]).unwrap();
-    assert_eq!(mapped, original);
+    let read = TensorFile::open(&path).unwrap().tensor("x", DType::F32).unwrap();
+    TensorFile::write(&path, [("renamed", &read)]).unwrap();
+    assert_eq!(read, original);
     assert_eq!(TensorFile::open(&path).unwrap().tensor("renamed", DType::F32).unwrap(), original);
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
 }
@@ -85,7 +86,7 @@ fn wide_and_narrow_types_are_converted_by_value() {
     check(&safetensors("F64", "[2]", &doubles), DType::Bf16, Ok(&[1.5, -2.0]));
     check(&safetensors("I64", "[1]", &longs[..8]), DType::I32, Ok(&[-7.0]));
     check(&safetensors("I64", "[2]", &longs), DType::F32, Ok(&[-7.0, 2f32.powi(40)]));
-    check(&safetensors("I64", "[2]", &longs), DType::I32, Err("1099511627776 at position 1 does not fit si32"));
+    check(&safetensors("I64", "[2]", &longs), DType::I32, Err("1099511627776 at [1] does not fit si32"));
     check(&safetensors("I8", "[2]", &[0xFF, 3]), DType::I32, Ok(&[-1.0, 3.0]));
     check(&safetensors("BOOL", "[2]", &[1, 0]), DType::Bf16, Ok(&[1.0, 0.0]));
     check(&safetensors("F8_E5M2", "[1]", &[0]), DType::F32, Err("elements of type F8_E5M2 are not supported"));
@@ -109,10 +110,10 @@ fn bad_files_say_what_is_wrong() {
     let whole = safetensors("F32", "[1]", &[0; 4]);
     for (file, cause) in [
         (Vec::new(), "the file is empty"),
-        (b"arg0 = [1, 2, 3]".to_vec(), "neither a safetensors nor an `.npz` file"),
+        (b"arg0 = [1, 2, 3]".to_vec(), "it is not a safetensors"),
         (whole[..whole.len() - 1].to_vec(), "damaged or cut short"),
-        (npy("<f4", "False", "(1,)", &[0; 4]), "numpy.savez"),
-        (zip_with("archive/data.pkl", b"", CompressionMethod::Stored), "torch.save"),
+        (npy("<f4", "False", "(1,)", &[0; 4]), "it has `données`"),
+        (zip_with("archive/data.pkl", b"N.", CompressionMethod::Stored), "torch.save"),
         (
             zip_with("y.npy", &npy("<f4", "False", "()", &[0; 4]), CompressionMethod::Stored),
             "no tensor `x`; it has `y`",
@@ -125,14 +126,14 @@ fn bad_files_say_what_is_wrong() {
     ] {
         check(&file, DType::F32, Err(cause));
     }
-    let error = TensorFile::open(std::env::temp_dir()).unwrap_err().to_string();
+    let error = TensorFile::open(tempfile::tempdir().unwrap().path()).unwrap_err().to_string();
     assert!(error.contains("directory"), "{error}");
 }
 
 #[test]
 fn no_damaged_byte_causes_a_panic() {
     let array = npy("<i2", "True", "(2, 2)", &[1; 8]);
-    for file in [safetensors("I16", "[2,2]", &[1; 8]), npz(&array, false), npz(&array, true)] {
+    for file in [safetensors("I16", "[2,2]", &[1; 8]), npz(&array, false), npz(&array, true), checkpoint(STATE_DICT)] {
         let read = |bytes: &[u8]| open(bytes).and_then(|file| file.tensor("x", DType::F32));
         for position in 0..file.len() {
             assert!(read(&file[..position]).is_err(), "cut at {position}");
@@ -141,4 +142,61 @@ fn no_damaged_byte_causes_a_panic() {
             assert!(read(&damaged).map_or(true, |tensor| tensor.shape() == [2, 2]), "changed at {position}");
         }
     }
+}
+
+#[test]
+fn a_flipped_bit_in_an_npz_is_found() {
+    let mut file = npz(&npy("<f4", "False", "(1,)", b"DATA"), false);
+    let position = file.windows(4).position(|window| window == b"DATA").unwrap();
+    file[position] ^= 1;
+    check(&file, DType::F32, Err("checksum"));
+}
+
+#[test]
+fn a_file_that_is_rewritten_gives_the_old_values_or_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let original = Tensor::from_slice(&[50_000], &[1.5_f32; 50_000]).unwrap();
+    for name in ["x.safetensors", "x.npz"] {
+        let path = folder.path().join(name);
+        TensorFile::write(&path, [("x", &original)]).unwrap();
+        let file = TensorFile::open(&path).unwrap();
+        let read = file.tensor("x", DType::F32).unwrap();
+        std::fs::write(&path, "short").unwrap();
+        assert_eq!(read, original);
+        assert!(file.tensor("x", DType::F32).unwrap_err().to_string().contains("changed after it was opened"));
+    }
+}
+
+#[test]
+fn errors_have_a_kind_and_a_source() {
+    let absent = TensorFile::open("absent.npz").unwrap_err();
+    assert_eq!(absent.kind(), ErrorKind::Io);
+    assert_eq!(absent.source().unwrap().downcast_ref::<std::io::Error>().unwrap().kind(), std::io::ErrorKind::NotFound);
+    assert_eq!(open(b"text").unwrap_err().kind(), ErrorKind::Input);
+}
+
+/// `{"x": storage[1:].view(2, 2).t(), "run": os.system("exit 1")}`, in protocol 2.
+const STATE_DICT: &[u8] = b"\x80\x02ccollections\nOrderedDict\nq\x00)R(U\x01xctorch._utils\n_rebuild_tensor_v2\n\
+    ((U\x07storagectorch\nByteStorage\nU\x010U\x03cpuK\x05tQK\x01K\x02K\x02\x86K\x01K\x02\x86\x89h\x00)RtR\
+    U\x03runcos\nsystem\nU\x06exit 1\x85Ru.";
+
+fn checkpoint(pickle: &[u8]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, contents) in [("model/data.pkl", pickle), ("model/data/0", &[0, 1, 2, 3, 4])] {
+        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.write_all(contents).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_state_dict_is_read_as_data_alone() {
+    check(&checkpoint(STATE_DICT), DType::F32, Ok(&[1.0, 3.0, 2.0, 4.0]));
+    assert_eq!(open(&checkpoint(STATE_DICT)).unwrap().names().collect::<Vec<_>>(), ["x"]);
+    let mut past_the_end = STATE_DICT.to_vec();
+    let offset = past_the_end.windows(3).position(|window| window == b"QK\x01").unwrap() + 2;
+    past_the_end[offset] = 2;
+    check(&checkpoint(&past_the_end), DType::F32, Err("outside its storage"));
+    // A list that holds itself.
+    check(&checkpoint(b"]q\x00h\x00a."), DType::F32, Err("no dictionary or list of tensors"));
 }

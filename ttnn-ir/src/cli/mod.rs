@@ -37,6 +37,14 @@ pub trait Tool {
     /// Registers its dialects and passes in a new context. Each pass becomes a flag of `opt`.
     fn register(&self, ctx: &mut Context);
 
+    /// Finds the program that the user means by `path`. A tool may take it out of a log or of a format of its own.
+    ///
+    /// # Errors
+    /// If there is no program to be read.
+    fn open<'p>(&self, path: &'p Path) -> Result<Source<'p>, Diagnostic> {
+        Source::open(path)
+    }
+
     /// Reads and verifies a program. A tool may convert it first, or add advice to the error.
     ///
     /// # Errors
@@ -137,6 +145,12 @@ pub fn write_output(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Resul
         }
         _ => Ok(()),
     }
+}
+
+/// Gives the error that [`write_output`] would give before its first byte, so that no work is spent in vain.
+fn check_output(path: &Path) -> Result<(), Diagnostic> {
+    let failed = |error| Diagnostic::io("cannot write the output", error).at_position(path.to_string_lossy(), 0, 0);
+    ttnn_output::check_writable(path).map_err(failed)
 }
 
 fn is_standard_stream(path: &Path) -> bool {

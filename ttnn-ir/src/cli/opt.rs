@@ -95,7 +95,8 @@ impl Opt {
         };
         let monitor = Monitor::new(&self.monitor, self.print_options());
         let mut job = Job { flags: self, tool, pipeline, monitor };
-        let succeeded = Source::open(&self.input).and_then(|source| match self.split_input_file.as_deref() {
+        let source = super::check_output(&self.output).and_then(|()| tool.open(&self.input));
+        let succeeded = source.and_then(|source| match self.split_input_file.as_deref() {
             None | Some("") => job.whole(source),
             Some(marker) => job.in_parts(&source, marker),
         });

@@ -21,6 +21,11 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// A program that is already in memory, which diagnostics call `name`.
+    pub fn new(name: impl Into<Cow<'a, str>>, bytes: impl Into<Cow<'a, [u8]>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into(), first_line: 1, lines: OnceLock::new() }
+    }
+
     /// Reads the file at `path`, or stdin if that is `-`.
     ///
     /// # Errors
@@ -33,7 +38,7 @@ impl<'a> Source<'a> {
             (path.to_string_lossy(), std::fs::read(path))
         };
         let error = match bytes {
-            Ok(bytes) => return Ok(Self { name, bytes: bytes.into(), first_line: 1, lines: OnceLock::new() }),
+            Ok(bytes) => return Ok(Self::new(name, bytes)),
             Err(error) if path.is_dir() => Diagnostic::error("this is a folder; name a .mlir or .mlirbc file")
                 .with_kind(crate::ErrorKind::Io)
                 .caused_by(error),
@@ -93,8 +98,7 @@ impl<'a> Source<'a> {
     }
 
     /// Points to the first module, where an error comes before it or the file has the headings of a pass log.
-    #[doc(hidden)]
-    pub fn with_advice_on_logs(&self, error: Diagnostic) -> Diagnostic {
+    fn with_advice_on_logs(&self, error: Diagnostic) -> Diagnostic {
         const ESCAPE: u8 = 0x1b;
         let error_line = error.position().map_or(0, |position| position.line);
         // A log may put a time or a colour code before each line.

@@ -21,16 +21,16 @@ pub(super) fn leave_error_to_first_rank(transport: &dyn Transport) -> Result<()>
 
 /// Calls `work` with the way to the other ranks, if there are any. An error in one rank is reported and ends them all.
 #[cfg(feature = "mpi")]
-pub(super) fn with_ranks(
-    work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<(), Diagnostic>,
-) -> Result<(), Diagnostic> {
+pub(super) fn with_ranks(work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<()>) -> Result<()> {
     if launched_ranks() == 1 {
         return work(None);
     }
     let job = crate::mesh::mpi::Job::join()?;
     if let Err(error) = work(Some(job.transport())) {
-        let (rank, ranks) = (job.transport().rank(), job.transport().ranks());
-        let error = error.with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}")));
+        let rank = job.transport().rank();
+        let ranks = job.transport().ranks();
+        let error =
+            Diagnostic::from(error).with_note(Diagnostic::note(format!("this happened in rank {rank} of {ranks}")));
         // In one write, so that the messages of several ranks do not mix.
         _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{error}\n").as_bytes());
         job.abort();
@@ -39,9 +39,7 @@ pub(super) fn with_ranks(
 }
 
 #[cfg(not(feature = "mpi"))]
-pub(super) fn with_ranks(
-    work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<(), Diagnostic>,
-) -> Result<(), Diagnostic> {
+pub(super) fn with_ranks(work: impl FnOnce(Option<Arc<dyn Transport>>) -> Result<()>) -> Result<()> {
     if launched_ranks() > 1 {
         ttnn_ir::cli::report(&Diagnostic::warning(
             "this was built without the feature `mpi`, so each rank runs the whole mesh",

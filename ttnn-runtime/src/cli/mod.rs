@@ -9,23 +9,29 @@
 //! }
 //! ```
 
-mod expect;
+mod compare;
+mod extract;
+mod flags;
 mod job;
-mod other_files;
+mod paths;
+mod progress;
 mod reports;
 mod run;
 mod summary;
 mod tool;
-mod watch;
 
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use ttnn_ir::cli::{Export, Ops, Opt, Tool, parse_args};
+use ttnn_ir::cli::{Export, Ops, Opt, Tool, finish, parse_args};
 
+use self::compare::Compare;
+use self::extract::Extract;
 use self::run::Run;
-use self::tool::{Revision, TtnnTool, Upgrade};
+use self::tool::TtnnTool;
+use crate::driver::Revision;
 use crate::model::Kernels;
 
 /// Reads, checks and runs programs in Tenstorrent's TTNN dialect, with no card and no C++ toolchain.
@@ -37,7 +43,17 @@ struct Arguments {
 
     /// Take embedding_bw, all_reduce, arange, leaky_relu and collective_permute as they were in that year
     #[arg(long, global = true, value_name = "YEAR")]
-    revision: Option<Revision>,
+    revision: Option<Year>,
+
+    /// Which graph to take from a folder, a log or a file of several modules, counted from 1
+    #[arg(long, global = true, value_name = "N")]
+    graph: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Year {
+    #[value(name = "2025")]
+    Early2025,
 }
 
 #[derive(clap::Subcommand)]
@@ -52,28 +68,31 @@ enum Command {
         upgrade: bool,
     },
     Run(Box<Run>),
+    Compare(Box<Compare>),
+    Extract(Box<Extract>),
     Ops(Ops),
     Export(Export),
 }
 
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
 pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
-    let Arguments { command, revision } =
-        parse_args(&TtnnTool { extension: &extension, revision: None, upgrade: Upgrade::Never, kernels });
-    let upgrade = match (&command, revision) {
+    let mut tool = TtnnTool::new(&extension, kernels);
+    let Arguments { command, revision, graph } = parse_args(&tool);
+    tool.graph = graph.map(NonZeroUsize::get);
+    tool.upgrades = matches!(command, Command::Opt { upgrade: true, .. });
+    if let Some(Year::Early2025) = revision {
         // The parser cannot see this conflict when `--revision` comes before the command.
-        (Command::Opt { upgrade: true, .. }, Some(_)) => {
+        if tool.upgrades {
             let message = "--upgrade gives today's dialect, so it cannot be used with --revision";
             Arguments::command().error(ErrorKind::ArgumentConflict, message).exit()
         }
-        (Command::Opt { upgrade: true, .. }, None) => Upgrade::Always,
-        (Command::Run(_), None) => Upgrade::IfNeeded,
-        _ => Upgrade::Never,
-    };
-    let tool = TtnnTool { extension: &extension, revision, upgrade, kernels };
+        tool.revision = Revision::Early2025;
+    }
     match command {
         Command::Opt { opt, .. } => opt.run(&tool),
-        Command::Run(run) => run.run(&tool),
+        Command::Run(run) => finish(run.run(&tool).map_err(Into::into)),
+        Command::Compare(compare) => finish(compare.run(&tool).map_err(Into::into)),
+        Command::Extract(extract) => finish(extract.run(&tool).map_err(Into::into)),
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),
     }

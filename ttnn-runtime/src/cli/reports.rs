@@ -1,11 +1,10 @@
-//! `--report` and `--trace`.
+//! `--report`, `--trace` and `--json`.
 
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use ttnn_ir::cli::report;
 
-use crate::driver::Plan;
+use super::paths::Named;
 use crate::error::Result;
 use crate::report::Report;
 
@@ -18,6 +17,10 @@ pub(super) struct Reports {
     /// Write Chrome trace events for Perfetto to this file, even if the run fails
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+
+    /// Print the JSON report on stdout, and the summary on stderr
+    #[arg(long)]
+    json: bool,
 }
 
 fn report_path(path: PathBuf) -> Result<PathBuf, &'static str> {
@@ -29,28 +32,27 @@ fn ends_in(path: &Path, extension: &str) -> bool {
 }
 
 impl Reports {
-    pub(super) fn are_wanted(&self) -> bool {
-        !self.report.is_empty() || self.trace.is_some()
+    pub(super) fn paths(&self) -> Vec<Named<'_>> {
+        let mut paths: Vec<_> = self.report.iter().map(|path| ("--report", path.as_path())).collect();
+        paths.extend(self.trace.as_deref().map(|path| ("--trace", path)));
+        if self.json {
+            paths.push(("--json", Path::new("-")));
+        }
+        paths
     }
 
-    /// Writes the files for the run that ended in `outcome`, and passes that on. The run's error comes before theirs.
-    pub(super) fn write<T>(&self, plan: &Plan<'_>, outcome: Result<T>) -> Result<T> {
-        if !self.are_wanted() {
-            return outcome;
+    /// Tries each file, and gives how that went.
+    pub(super) fn write(&self, report: &Report<'_>) -> Vec<Result<()>> {
+        let mut outcomes = Vec::new();
+        for path in &self.report {
+            outcomes.push(if ends_in(path, "html") { report.write_html(path) } else { report.write_json(path) });
         }
-        let mut figures = Report::of(plan)?;
-        if let Err(error) = &outcome {
-            figures.note_error(error);
+        if let Some(path) = &self.trace {
+            outcomes.push(report.write_trace(path));
         }
-        let write =
-            |path: &PathBuf| if ends_in(path, "html") { figures.write_html(path) } else { figures.write_json(path) };
-        let written = self.report.iter().map(write).chain(self.trace.iter().map(|path| figures.write_trace(path)));
-        written.filter_map(Result::err).fold(outcome, |outcome, error| match outcome {
-            Ok(_) => Err(error),
-            Err(first) => {
-                report(error.diagnostic());
-                Err(first)
-            }
-        })
+        if self.json {
+            outcomes.push(report.write_json("-"));
+        }
+        outcomes
     }
 }

@@ -1,48 +1,35 @@
 //! The `run` command.
 
-use std::fmt::Write as _;
 use std::io::Write as _;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::Arc;
 
-use ttnn_ir::cli::{Source, Tool, finish, report, write_output};
-use ttnn_ir::{Context, Diagnostic, Operation};
+use ttnn_ir::cli::{report, write_output};
+use ttnn_tensor::TensorFile;
 
+use super::flags::{Setup, Tolerances};
+use super::paths::{self, Named};
+use super::progress::Progress;
 use super::reports::Reports;
 use super::tool::TtnnTool;
-use super::watch::{Progress, Selector, Stop, Watch};
-use super::{expect, job, summary};
-use crate::driver::{Plan, Planner, stack};
-use crate::error::{Error, Result, ensure};
-use crate::mesh::MeshTensor;
-use crate::mesh::Transport;
+use super::{job, summary};
+use crate::driver::{Budget, Expectation, Inputs, LoadedProgram, Plan, Selector, Stop, Watch, describe};
+use crate::error::{Result, ensure};
+use crate::mesh::{MeshTensor, Transport};
 use crate::model::Kernels;
-use crate::target::System;
-use ttnn_tensor::files::TensorFile;
+use crate::report::Report;
+use crate::verdict::Verdict;
 
 /// Runs a function on an emulated mesh
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("limits").args(["tolerance", "pcc"]).multiple(true).requires("expect")))]
 pub(super) struct Run {
-    /// The program, as text or bytecode; - is stdin
+    /// The program: text, bytecode, a .ttnn flatbuffer, an export folder or a log; - is stdin
     file: PathBuf,
 
-    /// The function to run [default: the one public function that no op refers to]
-    #[arg(long, value_name = "NAME")]
-    entry: Option<String>,
-
-    /// The machine, such as n150, n300, t3000, galaxy or p150 [default: the program's system descriptor]
-    #[arg(long, value_name = "NAME")]
-    system: Option<System>,
-
-    /// Read arg0, arg1, ... from this safetensors or .npz file [default: seeded values]
-    #[arg(long, value_name = "FILE")]
-    inputs: Option<PathBuf>,
-
-    /// The seed of made-up inputs and of random ops
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    #[command(flatten)]
+    setup: Setup,
 
     /// Write result0, result1, ... and the arguments that were updated in place to this safetensors or .npz file
     #[arg(long, value_name = "FILE")]
@@ -52,26 +39,25 @@ pub(super) struct Run {
     #[arg(long, value_name = "FILE")]
     expect: Option<PathBuf>,
 
-    /// The relative L2 error that --expect allows
-    #[arg(long, value_name = "ERROR", default_value_t = 0.05, value_parser = tolerance, requires = "expect")]
-    tolerance: f64,
+    #[command(flatten)]
+    tolerances: Tolerances,
 
     /// Account memory and traffic only: no tensor data, and no need for kernels
     #[arg(long, conflicts_with_all = ["inputs", "outputs", "expect", "save", "stop_at_nan"])]
     dry_run: bool,
 
+    /// Fail if a chip's peak is above this, such as 8GiB or 90% of DRAM, or l1=40MiB; may be repeated
+    #[arg(long, value_name = "SIZE")]
+    memory_budget: Vec<Budget>,
+
     /// Run this many times on the same inputs, and print the first time and the steady one
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroUsize>,
 
-    /// Threads to compute on; results do not depend on it [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
-
     #[command(flatten)]
     reports: Reports,
 
-    /// Save what these ops give: a line number, an op name, or part of a location's name
+    /// Save what these ops give: all, a line, a value such as %41, a range of either, or a name; may be repeated
     #[arg(long, value_name = "OPS", requires = "save_to")]
     save: Vec<Selector>,
 
@@ -88,168 +74,212 @@ pub(super) struct Run {
     allow_infinity: bool,
 }
 
-fn tolerance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&tolerance| tolerance >= 0.0).ok_or("it must be a number, 0 or more")
+/// The command in one process, once its program is planned.
+struct Session<'a> {
+    flags: &'a Run,
+    plan: Plan<'static>,
+    watch: Watch,
+    expectation: Option<&'a Expectation>,
+    /// Only the first process of a job prints and writes.
+    is_first_rank: bool,
+    summary: String,
+    verdict: Option<Verdict>,
 }
 
 impl Run {
-    pub(super) fn run(&self, tool: &TtnnTool<'_>) -> ExitCode {
-        finish(Source::open(&self.file).and_then(|source| self.run_source(tool, &source)))
+    pub(super) fn run(&self, tool: &TtnnTool<'_>) -> Result<()> {
+        let program = self.setup.load(tool, &self.file, None, self.dry_run)?;
+        let expected = self.expect.as_ref().map(TensorFile::open).transpose()?;
+        let expectation = expected.map(|file| Expectation::new(file, self.tolerances.limits()));
+        // An input that cannot be opened still gets its report, so this error waits.
+        let inputs = self.setup.inputs();
+        self.check_paths(&program, inputs.as_ref().ok(), expectation.as_ref())?;
+        let kernels = self.setup.kernels(tool.kernels)?;
+        self.setup.on_threads(|| {
+            job::with_ranks(|transport| {
+                let outcome = self.run_rank(&program, &kernels, inputs, expectation.as_ref(), transport);
+                outcome.map_err(|error| program.locate(error))
+            })
+        })
     }
 
-    fn run_source(&self, tool: &TtnnTool<'_>, source: &Source<'_>) -> Result<(), Diagnostic> {
-        let mut ctx = Context::new();
-        tool.register(&mut ctx);
-        if self.dry_run {
-            ctx.allow_unregistered_dialects(true);
-            ctx.allow_unknown_ops("ttnn");
-        }
-        let parsed = tool.read(&mut ctx, source).map_err(|error| source.with_excerpt(error))?;
-        super::other_files::refuse_earlier_stage(&ctx, parsed.module).map_err(|error| source.with_excerpt(error))?;
-        parsed.warnings.into_iter().for_each(|warning| report(&source.with_excerpt(warning)));
-
-        let (module, kernels) = (parsed.module, tool.kernels);
-        let placed = |error: Error| {
-            let error = Diagnostic::from(error);
-            if error.position().is_some() { source.with_excerpt(error) } else { error.at_position(source.name(), 0, 0) }
-        };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or(0, usize::from))
-            .stack_size(8 << 20)
-            .build();
-        let pool = pool.map_err(|error| Diagnostic::error(format!("cannot start the threads: {error}")))?;
-        pool.install(|| job::with_ranks(|transport| self.run_module(&ctx, module, kernels, transport).map_err(placed)))
+    fn written(&self) -> Vec<Named<'_>> {
+        let mut paths = self.reports.paths();
+        paths.extend(self.save_to.as_deref().map(|path| ("--save-to", path)));
+        paths.extend(self.outputs.as_deref().map(|path| ("--outputs", path)));
+        paths
     }
 
-    fn run_module(
+    fn check_paths(
         &self,
-        ctx: &Context,
-        module: Operation,
+        program: &LoadedProgram,
+        inputs: Option<&Inputs>,
+        expected: Option<&Expectation>,
+    ) -> Result<()> {
+        let mut read: Vec<Named<'_>> = program.path().map(|path| ("the program", path)).into_iter().collect();
+        read.extend(expected.into_iter().flat_map(|it| it.file().files()).map(|path| ("--expect", path.as_path())));
+        read.extend(self.setup.files(inputs));
+        for written in self.written() {
+            // One step's outputs may become the next step's inputs, so they may replace the one file of those.
+            let may_replace = written.0 == "--outputs" && inputs.is_some_and(Inputs::is_one_file_by_position);
+            let protected: Vec<_> = read.iter().copied().filter(|it| !may_replace || it.0 != "--inputs").collect();
+            paths::check(&[written], &protected)?;
+        }
+        paths::check(&self.written(), &[])
+    }
+
+    fn run_rank(
+        &self,
+        program: &LoadedProgram,
         kernels: &Kernels,
+        inputs: Result<Inputs>,
+        expectation: Option<&Expectation>,
         transport: Option<Arc<dyn Transport>>,
     ) -> Result<()> {
         let is_first_rank = transport.as_ref().is_none_or(|transport| transport.rank() == 0);
-        let mut plan = Planner::new(ctx, module)
-            .entry(self.entry.as_deref())
-            .system(self.system)
-            .kernels(kernels)
-            .seed(self.seed)
-            .dry_run(self.dry_run)
-            .record(is_first_rank && self.reports.are_wanted())
-            .transport(transport.clone())
-            .plan()?;
-        for selector in &self.save {
-            ensure!(module.walk(ctx).any(|op| selector.matches(ctx, op)), "no op matches --save {}", selector.0);
-        }
-        let mut lines = String::new();
-        let outcome = self.run_plan(&mut plan, is_first_rank, &mut lines);
+        let planner = self.setup.planner(program)?.kernels(kernels).dry_run(self.dry_run);
+        let plan =
+            planner.record(is_first_rank && !self.reports.paths().is_empty()).transport(transport.clone()).plan()?;
+        let watch = self.watch(program, &plan, expectation)?;
+        let mut session =
+            Session { flags: self, plan, watch, expectation, is_first_rank, summary: String::new(), verdict: None };
+        let outcome = session.run(inputs);
         if is_first_rank {
-            write_output(Path::new("-"), |out| out.write_all(lines.as_bytes()))?;
-        } else if let Some(transport) = transport.filter(|_| !plan.is_measured() && plan.profile().failure().is_some())
+            let is_stdout_taken = self.written().iter().any(|(_, path)| ttnn_output::is_stdout(path));
+            if is_stdout_taken {
+                _ = std::io::stderr().write_all(session.summary.as_bytes());
+            } else {
+                write_output(Path::new("-"), |out| out.write_all(session.summary.as_bytes()))?;
+            }
+        } else if let Some(transport) = transport
+            && !session.plan.is_measured()
+            && session.plan.profile().failure().is_some()
         {
             job::leave_error_to_first_rank(&*transport)?;
         }
         outcome
     }
 
-    /// Adds what is meant for stdout to `lines`.
-    fn run_plan(&self, plan: &mut Plan<'_>, is_first_rank: bool, lines: &mut String) -> Result<()> {
-        // Opened first, so that a wrong name does not cost a whole run.
-        let expected = self.expect.as_ref().map(TensorFile::open).transpose()?;
-        let first = self.arguments(plan).and_then(|mut arguments| {
-            // The outputs are those of the first run, so later runs update copies of the arguments.
-            let originals = self.repeat.map(|_| arguments.clone());
-            let results = self.first_run(plan, &mut arguments, is_first_rank)?;
-            Ok((arguments, originals, results))
-        });
-        let (arguments, originals, results) = if is_first_rank { self.reports.write(plan, first) } else { first }?;
-        let figures = summary::of_figures(plan);
-        let timing = originals.map(|originals| self.later_runs(plan, originals)).transpose()?;
+    fn watch(&self, program: &LoadedProgram, plan: &Plan<'_>, expectation: Option<&Expectation>) -> Result<Watch> {
+        let stop = if self.allow_infinity { Stop::AtNan } else { Stop::AtNanOrInfinity };
+        let mut watch = Watch::new().stop(self.stop_at_nan.then_some(stop));
+        for selector in &self.save {
+            watch = watch.save(selector.select(program, plan)?);
+        }
+        Ok(match expectation {
+            Some(expectation) => expectation.watch(plan, watch),
+            None => watch,
+        })
+    }
+}
 
-        if self.outputs.is_some() || expected.is_some() {
-            let outputs = plan.outputs(&arguments, &results)?;
-            if let Some(path) = self.outputs.as_ref().filter(|_| is_first_rank) {
-                TensorFile::write(path, outputs.iter().map(|(name, tensor)| (name, tensor)))?;
-            }
-            lines.extend(timing);
-            return expected
-                .filter(|_| is_first_rank)
-                .map_or(Ok(()), |file| expect::check(&outputs, &file, self.tolerance, lines));
+impl Session<'_> {
+    fn run(&mut self, inputs: Result<Inputs>) -> Result<()> {
+        let first = self.first_run(inputs);
+        let mut outcomes = vec![first.as_ref().map(drop).map_err(Clone::clone)];
+        if first.is_ok() && self.is_first_rank {
+            outcomes.extend(self.verdict.as_ref().map(Verdict::to_result));
+            outcomes.extend(self.flags.memory_budget.iter().map(|budget| budget.check(&self.plan)));
         }
-        for (port, tensor) in plan.output_ports(&arguments, &results).filter(|_| !self.dry_run) {
-            if let Some(tensor) = plan.gather(tensor)? {
-                _ = writeln!(lines, "{}", summary::of_tensor(port, &tensor, plan.mesh().chips()));
+        if self.is_first_rank && !self.flags.reports.paths().is_empty() {
+            let mut report = Report::of(&self.plan)?;
+            if let Some(error) = outcomes.iter().find_map(|outcome| outcome.as_ref().err()) {
+                report.note_error(error);
             }
+            if let Some(verdict) = &self.verdict {
+                report.note_verdict(verdict);
+            }
+            outcomes.extend(self.flags.reports.write(&report));
         }
-        lines.extend([figures].into_iter().chain(timing));
-        Ok(())
+        if let (Ok(arguments), Some(count)) = (first, self.flags.repeat) {
+            let first_time = self.plan.profile().duration();
+            let times = self.plan.time_runs(&arguments, count.get() - 1)?;
+            self.summary += &summary::of_times(first_time, times);
+        }
+
+        let mut errors = outcomes.into_iter().filter_map(Result::err);
+        let first_error = errors.next();
+        for error in errors {
+            report(error.diagnostic());
+        }
+        first_error.map_or(Ok(()), Err)
     }
 
-    fn arguments(&self, plan: &Plan<'_>) -> Result<Vec<MeshTensor>> {
-        match &self.inputs {
-            _ if self.dry_run => Ok(Vec::new()),
-            Some(path) => plan.read_arguments(&TensorFile::open(path)?),
-            None => plan.seeded_arguments(),
+    /// Gives the arguments as they were before the run, if later runs need them.
+    fn first_run(&mut self, inputs: Result<Inputs>) -> Result<Vec<MeshTensor>> {
+        let flags = self.flags;
+        let mut arguments = Vec::new();
+        if !flags.dry_run {
+            let read = inputs?.read(&self.plan)?;
+            for warning in &read.warnings {
+                self.say(&warning.to_string());
+            }
+            arguments = read.tensors;
         }
-    }
+        let originals = if flags.repeat.is_some() { arguments.clone() } else { Vec::new() };
+        let results = self.execute(&mut arguments)?;
+        let outputs = if flags.dry_run { Vec::new() } else { self.plan.output_stacks(&arguments, &results)? };
 
-    fn first_run(
-        &self,
-        plan: &mut Plan<'_>,
-        arguments: &mut [MeshTensor],
-        is_first_rank: bool,
-    ) -> Result<Vec<MeshTensor>> {
-        let stop = self.stop_at_nan.then_some(if self.allow_infinity { Stop::AtNan } else { Stop::AtNanOrInfinity });
-        let progress = Progress::on_terminal(plan.profile().step_count()).filter(|_| is_first_rank && !self.dry_run);
-        let mut watch = Watch { selectors: &self.save, stop, progress, saved: Vec::new() };
-        let outcome = if watch.is_idle() { plan.run(arguments) } else { plan.run_with(arguments, &mut watch) };
-        watch.progress = None;
-        if is_first_rank && outcome.is_ok() {
-            say(&summary::of_run(plan));
-        }
-        // After a failure the other ranks may never come to send their shards.
-        if let Some(path) =
-            self.save_to.as_ref().filter(|_| outcome.is_ok() || (plan.is_whole() && !watch.saved.is_empty()))
+        if let Some(path) = &flags.outputs
+            && self.is_first_rank
         {
-            let written = save(plan, path, &watch.saved);
-            return outcome.and_then(|results| written.map(|()| results));
+            TensorFile::write_stacks(path, outputs.iter().cloned())?;
+        }
+        if let Some(expectation) = self.expectation {
+            let verdict = expectation.judge(&self.plan, &outputs, &self.watch)?;
+            self.summary += &verdict.to_string();
+            self.verdict = Some(verdict);
+        } else if flags.outputs.is_none() {
+            for (name, stack) in &outputs {
+                self.summary += &summary::of_tensor(name, stack);
+            }
+            self.summary += &summary::of_figures(&self.plan);
+        }
+        Ok(originals)
+    }
+
+    fn execute(&mut self, arguments: &mut [MeshTensor]) -> Result<Vec<MeshTensor>> {
+        let outcome = if self.is_first_rank && !self.flags.dry_run && Progress::can_be_seen() {
+            let steps = self.plan.profile().step_count();
+            self.plan.run_with(arguments, &mut Progress::new(steps, &mut self.watch))
+        } else if self.watch.is_idle() {
+            self.plan.run(arguments)
+        } else {
+            self.plan.run_with(arguments, &mut self.watch)
+        };
+        let Some(path) = &self.flags.save_to else {
+            return outcome.inspect(|_| self.say(&summary::of_run(&self.plan)));
+        };
+        if outcome.is_ok() {
+            self.say(&summary::of_run(&self.plan));
+            self.save(path)?;
+        } else if self.plan.is_whole() {
+            // The run's error is the one to tell. In a job, the other ranks may never come to send their shards.
+            _ = self.save(path);
         }
         outcome
     }
 
-    /// Runs the rest of `--repeat`, and says how long the runs took.
-    fn later_runs(&self, plan: &mut Plan<'_>, mut arguments: Vec<MeshTensor>) -> Result<String> {
-        let first = plan.profile().duration();
-        let mut times = Vec::new();
-        for _ in 1..self.repeat.map_or(1, NonZeroUsize::get) {
-            plan.run(&mut arguments)?;
-            times.push(plan.profile().duration());
+    fn save(&self, path: &Path) -> Result<()> {
+        const LISTED: usize = 20;
+        let saved = self.watch.saved(&self.plan)?;
+        if !self.is_first_rank {
+            return Ok(());
         }
-        times.sort_unstable();
-        let steady = times
-            .get(times.len() / 2)
-            .map(|median| format!("steady run: {median:.3?} (the median of {})\n", times.len()));
-        Ok(format!("first run: {first:.3?}\n{}", steady.unwrap_or_default()))
+        ensure!(!saved.is_empty(), "none of the ops that --save matches gave a tensor in this run");
+        for (name, op, _) in saved.iter().take(LISTED) {
+            self.say(&format!("saving {name}, from {}", describe(self.plan.ctx(), *op)));
+        }
+        if saved.len() > LISTED {
+            self.say(&format!("saving {} more", saved.len() - LISTED));
+        }
+        TensorFile::write_stacks(path, saved.into_iter().map(|(name, _, stack)| (name, stack)))
     }
-}
 
-fn save(plan: &Plan<'_>, path: &Path, saved: &[(String, Operation, MeshTensor)]) -> Result<()> {
-    let mut tensors = Vec::new();
-    for (name, op, tensor) in saved {
-        if let Some(tensor) = plan.gather(tensor)? {
-            say(&format!("saving {name}, from {}", summary::describe(plan.ctx(), *op)));
-            tensors.push((name, stack(&tensor, plan.mesh().chips())?));
+    /// Prints a line on stderr, if there is one.
+    fn say(&self, line: &str) {
+        if self.is_first_rank {
+            _ = writeln!(std::io::stderr(), "{line}");
         }
     }
-    ensure!(!saved.is_empty(), "none of the ops that --save matches gave a tensor in this run");
-    if tensors.is_empty() {
-        Ok(())
-    } else {
-        TensorFile::write(path, tensors.iter().map(|(name, tensor)| (name, tensor)))
-    }
-}
-
-/// Prints a line on stderr, if there is one.
-fn say(line: &str) {
-    _ = writeln!(std::io::stderr(), "{line}");
 }

@@ -1,13 +1,57 @@
-//! From a module to its results: all that the command and a library's user share.
+//! From a file to a verdict: all that the command and a library's user share.
 
-mod arguments;
+mod budget;
+mod compare;
+mod expect;
+mod extract;
+mod inputs;
+mod load;
 mod outputs;
 mod plan;
 mod planner;
 mod port;
+#[cfg(feature = "report")]
+mod report;
+mod select;
+mod watch;
 
+use ttnn_ir::{Context, Operation};
+
+pub use self::budget::Budget;
 #[cfg(feature = "cli")]
-pub(crate) use self::outputs::stack;
+pub(crate) use self::compare::Census;
+pub use self::compare::{Cause, Divergence, OpSite, Suspect};
+pub use self::expect::{Expectation, Limits};
+pub use self::extract::Extract;
+pub use self::inputs::{Arguments, Inputs};
+#[cfg(feature = "cli")]
+pub(crate) use self::load::explain;
+pub use self::load::{LoadedProgram, Loader, Revision, Stage};
 pub use self::plan::Plan;
 pub use self::planner::Planner;
 pub use self::port::Port;
+pub use self::select::Selector;
+pub use self::watch::{Stop, Watch};
+
+/// For example `'ttnn.add' (model.mlir:12:8)`.
+pub(crate) fn describe(ctx: &Context, op: Operation) -> String {
+    match op.origin(ctx).file_position(ctx) {
+        Some((file, line, column)) => format!("'{}' ({file}:{line}:{column})", op.name(ctx)),
+        None => format!("'{}'", op.name(ctx)),
+    }
+}
+
+/// The line of the program's file that has `op`.
+fn line_of(ctx: &Context, op: Operation) -> Option<u32> {
+    op.origin(ctx).file_position(ctx).map(|(_, line, _)| line)
+}
+
+/// The first few of `names`, and how many more there are.
+fn abridged(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 8;
+    let shown: Vec<&str> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

@@ -1,15 +1,17 @@
 //! Planning a function once, and running it many times.
 
 use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use ttnn_ir::{Context, Operation};
 
 use super::Port;
-use crate::error::Locate;
-use crate::error::{Error, Result};
-use crate::execute::{Hook, Machine, Profile};
-use crate::lower::{Program, entry};
-use crate::mesh::MeshTensor;
+use crate::error::{Error, Locate, Result};
+use crate::execute::{Hook, Machine, Mode, Profile};
+use crate::lower::{Action, Program, entry};
+use crate::mesh::{Fabric, MeshTensor, Share};
+use crate::model::Roles;
 use crate::target::Mesh;
 use crate::target::memory::ensure_host_holds;
 
@@ -17,9 +19,10 @@ use crate::target::memory::ensure_host_holds;
 ///
 /// The results of `ttcore.load_cached` and the slots of traces stay on the mesh from one run to the next.
 pub struct Plan<'a> {
-    pub(super) ctx: &'a Context,
+    pub(super) ctx: HeldContext<'a>,
     pub(super) program: Program,
     pub(super) machine: Machine,
+    pub(super) roles: Roles,
     pub(super) arguments: Vec<Port>,
     pub(super) results: Vec<Port>,
     pub(super) seed: u64,
@@ -28,18 +31,36 @@ pub struct Plan<'a> {
     pub(super) rehearsal: Option<Rehearsal>,
 }
 
+/// The context of a plan.
+#[derive(Clone)]
+pub(super) enum HeldContext<'a> {
+    Borrowed(&'a Context),
+    Shared(Arc<Context>),
+}
+
+impl Deref for HeldContext<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        match self {
+            Self::Borrowed(ctx) => ctx,
+            Self::Shared(ctx) => ctx,
+        }
+    }
+}
+
 /// What a dry run has shown before any data is touched.
 pub(super) struct Rehearsal {
-    /// If this holds a failure, no real run starts.
+    /// If this holds a failure, no real run starts. It is emptied when one does.
     pub(super) profile: Profile,
     /// Host memory that the first run will need, at the least.
     pub(super) host_bytes: u64,
 }
 
-impl<'a> Plan<'a> {
+impl Plan<'_> {
     /// The context that holds the program.
-    pub fn ctx(&self) -> &'a Context {
-        self.ctx
+    pub fn ctx(&self) -> &Context {
+        &self.ctx
     }
 
     /// The function that it runs.
@@ -48,8 +69,8 @@ impl<'a> Plan<'a> {
     }
 
     /// That function's name.
-    pub fn name(&self) -> &'a str {
-        entry::name_of(self.ctx, self.entry())
+    pub fn name(&self) -> &str {
+        entry::name_of(&self.ctx, self.entry())
     }
 
     /// The mesh that it runs on.
@@ -80,10 +101,19 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether the profile lists steps and buffers.
-    #[cfg(feature = "report")]
-    pub(crate) fn is_recording(&self) -> bool {
-        self.machine.is_recording()
+    /// What a dry run predicts for each run after the first, when `ttcore.load_cached` has its results at hand.
+    /// `None` if the program caches nothing, so that all runs are alike.
+    pub fn steady_profile(&self) -> Result<Option<Profile>> {
+        let mut steps = self.program.functions.iter().flat_map(|function| &function.steps);
+        if !steps.any(|step| matches!(step.action, Action::Cached { .. })) {
+            return Ok(None);
+        }
+        let fabric = Fabric::new(self.mesh().clone(), Share::none(self.mesh().chips()));
+        let mut machine = Machine::new(&self.program, fabric, Mode::Rehearsal, self.seed, false)?;
+        for _ in 0..2 {
+            machine.run(&self.ctx, &self.program, &mut [], None)?;
+        }
+        Ok(Some(machine.into_profile()))
     }
 
     /// Whether the profile is that of a run with data, and not a dry run's.
@@ -95,7 +125,7 @@ impl<'a> Plan<'a> {
     /// Runs the function on one tensor for each of its [`arguments`](Self::arguments), and gives one for each of its
     /// [`results`](Self::results). A dry run ignores `arguments`, and gives tensors without shards.
     ///
-    /// The arguments are converted to their declared element types, and those that the program updates in place, such
+    /// The arguments are [converted](crate::Tensor::cast_exactly) to their declared types, and those that the program updates in place, such
     /// as a KV cache, are updated here. That needs no copy unless a clone of the argument is alive.
     pub fn run(&mut self, arguments: &mut [MeshTensor]) -> Result<Vec<MeshTensor>> {
         self.execute(arguments, None)
@@ -106,6 +136,27 @@ impl<'a> Plan<'a> {
         self.execute(arguments, Some(hook))
     }
 
+    /// Runs the function `count` times, each from the same `arguments`, and gives the time that each run took.
+    pub fn time_runs(&mut self, arguments: &[MeshTensor], count: usize) -> Result<Vec<std::time::Duration>> {
+        let mut times = Vec::new();
+        for _ in 0..count {
+            let mut fresh = arguments.to_vec();
+            for (argument, port) in fresh.iter_mut().zip(&self.arguments) {
+                // The copy that an update in place would make is made here, outside the time that is measured.
+                if port.is_updated() {
+                    *argument = argument.map(|shard| {
+                        let mut copy = shard.clone();
+                        copy.bytes_mut()?;
+                        Ok(copy)
+                    })?;
+                }
+            }
+            self.run(&mut fresh)?;
+            times.push(self.profile().duration());
+        }
+        Ok(times)
+    }
+
     fn execute(&mut self, arguments: &mut [MeshTensor], hook: Option<&mut dyn Hook>) -> Result<Vec<MeshTensor>> {
         self.check_rehearsal()?;
         let arguments = if self.is_dry_run() {
@@ -114,7 +165,10 @@ impl<'a> Plan<'a> {
             self.prepare(arguments).map_err(|error| self.at_entry(error))?;
             arguments
         };
-        let run = || self.machine.run(self.ctx, &self.program, arguments, hook);
+        if let Some(rehearsal) = &mut self.rehearsal {
+            rehearsal.profile = Profile::default();
+        }
+        let run = || self.machine.run(&self.ctx, &self.program, arguments, hook);
         // From inside the thread pool, kernels share out their work without putting this thread to sleep each time.
         let finished = if self.has_large_tensors { rayon::scope(|_| run()) } else { run() }?;
         let specs = self.program.functions[self.program.entry()].return_specs();
@@ -136,7 +190,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn at_entry(&self, error: Error) -> Error {
-        error.at(self.ctx, self.entry())
+        error.at(&self.ctx, self.entry())
     }
 }
 

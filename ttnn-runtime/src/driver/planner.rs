@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+use ttnn_ir::func::FuncOp;
 use ttnn_ir::{Context, Operation};
 
-use super::plan::Rehearsal;
+use super::plan::{HeldContext, Rehearsal};
 use super::{Plan, port};
 use crate::error::Locate;
 use crate::error::Result;
@@ -24,10 +25,11 @@ static BUILTIN_KERNELS: LazyLock<Kernels> = LazyLock::new(Kernels::builtin);
 #[derive(Clone)]
 #[must_use]
 pub struct Planner<'a, 'o> {
-    ctx: &'a Context,
+    ctx: HeldContext<'a>,
     module: Operation,
     entry: Option<&'o str>,
     system: Option<System>,
+    mesh: Option<[usize; 2]>,
     kernels: &'o Kernels,
     seed: u64,
     dry_run: bool,
@@ -35,16 +37,27 @@ pub struct Planner<'a, 'o> {
     transport: Option<Arc<dyn Transport>>,
 }
 
+impl Planner<'static, '_> {
+    /// As [`Planner::new`], for a plan that keeps its context alive and so borrows nothing.
+    pub fn shared(ctx: Arc<Context>, module: impl Into<Operation>) -> Self {
+        Self::holding(HeldContext::Shared(ctx), module.into())
+    }
+}
+
 impl<'a, 'o> Planner<'a, 'o> {
     /// Starts with the built-in kernels, and with the entry, mesh and chip that `module` implies.
     pub fn new(ctx: &'a Context, module: impl Into<Operation>) -> Self {
-        let (module, kernels) = (module.into(), &*BUILTIN_KERNELS);
+        Self::holding(HeldContext::Borrowed(ctx), module.into())
+    }
+
+    fn holding(ctx: HeldContext<'a>, module: Operation) -> Self {
         Self {
             ctx,
             module,
             entry: None,
             system: None,
-            kernels,
+            mesh: None,
+            kernels: &BUILTIN_KERNELS,
             seed: 0,
             dry_run: false,
             record: false,
@@ -60,6 +73,11 @@ impl<'a, 'o> Planner<'a, 'o> {
     /// The machine to emulate. By default the chip is that of the module's system descriptor, or else a Wormhole.
     pub fn system(self, system: impl Into<Option<System>>) -> Self {
         Self { system: system.into(), ..self }
+    }
+
+    /// The rows and columns of the mesh, for a program that declares none.
+    pub fn mesh(self, shape: impl Into<Option<[usize; 2]>>) -> Self {
+        Self { mesh: shape.into(), ..self }
     }
 
     /// The kernels to use.
@@ -93,28 +111,46 @@ impl<'a, 'o> Planner<'a, 'o> {
     /// This fails on whatever is wrong with an op by itself, and lists all ops that have no kernel. What depends on
     /// the ops before it, such as running out of memory, is an error of [`Plan::run`] and has a profile.
     pub fn plan(self) -> Result<Plan<'a>> {
-        let Self { ctx, seed, record, .. } = self;
+        let ctx = &*self.ctx;
         self.module.verify(ctx)?;
-        let entry = entry::find(ctx, self.module, self.entry)?;
-        let mesh = mesh_for(ctx, entry, self.system, None).map_err(|error| error.at(ctx, entry))?;
+        let entry = entry::find(ctx, self.module, self.entry.or_else(|| only_function(ctx, self.module)))?;
+        let mesh = mesh_for(ctx, entry, self.system, self.mesh).map_err(|error| error.at(ctx, entry))?;
         let program = lower(ctx, entry, &mesh, self.kernels, self.dry_run)?;
-        let machine = |share, mode| Machine::new(&program, Fabric::new(mesh.clone(), share), mode, seed, record);
+        let machine =
+            |share, mode, record| Machine::new(&program, Fabric::new(mesh.clone(), share), mode, self.seed, record);
 
-        let mut rehearsal = machine(Share::none(mesh.chips()), Mode::Rehearsal)?;
+        let mut rehearsal = machine(Share::none(mesh.chips()), Mode::Rehearsal, self.record && !self.dry_run)?;
         let finished = rehearsal.run(ctx, &program, &mut [], None).ok();
-        let function = &program.functions[program.entry()];
-        let (arguments, results) = port::of(ctx, function, finished.as_ref());
-        let rehearsal = (!self.dry_run).then(|| Rehearsal {
-            profile: rehearsal.profile().clone(),
-            host_bytes: finished.map_or(0, |finished| finished.host_peak),
-        });
-        let machine = match rehearsal {
-            Some(_) => machine(Share::new(mesh.chips(), self.transport)?, Mode::Real)?,
-            None => machine(Share::none(mesh.chips()), Mode::Dry)?,
+        let (arguments, results) = port::of(ctx, &program.functions[program.entry()], finished.as_ref());
+        let (machine, rehearsal) = if self.dry_run {
+            (machine(Share::none(mesh.chips()), Mode::Dry, self.record)?, None)
+        } else {
+            let host_bytes = finished.map_or(0, |finished| finished.host_peak);
+            let rehearsal = Rehearsal { profile: rehearsal.into_profile(), host_bytes };
+            (machine(Share::new(mesh.chips(), self.transport)?, Mode::Real, self.record)?, Some(rehearsal))
         };
         let mut specs = program.functions.iter().flat_map(|function| &function.specs);
         let has_large_tensors = !self.dry_run && specs.any(|spec| spec.footprint().data_bytes >= LARGE_TENSOR_BYTES);
-        Ok(Plan { ctx, program, machine, arguments, results, seed, has_large_tensors, rehearsal })
+        Ok(Plan {
+            ctx: self.ctx,
+            program,
+            machine,
+            roles: self.kernels.roles.clone(),
+            arguments,
+            results,
+            seed: self.seed,
+            has_large_tensors,
+            rehearsal,
+        })
+    }
+}
+
+/// A function that was cut out of a larger program may well be private.
+fn only_function(ctx: &Context, module: Operation) -> Option<&str> {
+    let mut functions = module.walk(ctx).filter(|op| op.is::<FuncOp>(ctx));
+    match (functions.next(), functions.next()) {
+        (Some(only), None) if entry::body(ctx, only).is_some() => Some(entry::name_of(ctx, only)),
+        _ => None,
     }
 }
 
@@ -123,6 +159,7 @@ impl fmt::Debug for Planner<'_, '_> {
         f.debug_struct("Planner")
             .field("entry", &self.entry)
             .field("system", &self.system)
+            .field("mesh", &self.mesh)
             .field("seed", &self.seed)
             .field("dry_run", &self.dry_run)
             .field("record", &self.record)

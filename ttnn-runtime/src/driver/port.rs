@@ -49,38 +49,34 @@ impl Port {
     pub(crate) fn is_weight(&self) -> bool {
         self.is_weight
     }
+
+    fn new(name: String, spec: &TensorSpec) -> Self {
+        Self { name, label: None, spec: spec.clone(), is_weight: false, is_updated: false, is_aggregated: false }
+    }
 }
 
 /// The arguments and the results. A value that is no tensor has no port, but takes a number.
 pub(crate) fn of(ctx: &Context, function: &Function, rehearsed: Option<&Finished>) -> (Vec<Port>, Vec<Port>) {
-    let port = |name: String, spec: &TensorSpec| Port {
-        name,
-        label: None,
-        spec: spec.clone(),
-        is_weight: false,
-        is_updated: false,
-        is_aggregated: false,
-    };
-    let tensors = |(_, spec): &(usize, &TensorSpec)| spec.is_tensor();
-    let arguments = function.parameter_specs().enumerate().filter(tensors).enumerate().map(|(index, (slot, spec))| {
+    let mut arguments = Vec::new();
+    for (slot, spec) in function.parameter_specs().enumerate().filter(|(_, spec)| spec.is_tensor()) {
         let attr = |name| argument_attr(ctx, function.op, function.values[slot].index(ctx), name);
-        let label =
-            attr("ttir.name").and_then(|attr| attr.cast::<StringAttr>(ctx)).map(|name| name.value(ctx).to_owned());
+        let label = attr("ttir.name").and_then(|attr| attr.cast::<StringAttr>(ctx)).map(|name| name.value(ctx));
         let kind = attr("ttcore.argument_type").and_then(|attr| attr.cast::<ArgumentTypeAttr>(ctx));
-        Port {
-            is_weight: kind
-                .is_some_and(|kind| matches!(kind.value(ctx), ArgumentType::Parameter | ArgumentType::Constant))
-                || label.as_ref().is_some_and(|label| label.contains("weight")),
-            label,
-            is_updated: rehearsed.is_some_and(|run| run.updated[index]),
-            ..port(format!("arg{slot}"), spec)
-        }
-    });
-    let results = function.return_specs().enumerate().filter(tensors).map(|(index, spec)| Port {
-        is_aggregated: rehearsed.is_some_and(|run| run.aggregated[index]),
-        ..port(format!("result{index}"), spec)
-    });
-    (arguments.collect(), results.collect())
+        let is_parameter =
+            kind.is_some_and(|kind| matches!(kind.value(ctx), ArgumentType::Parameter | ArgumentType::Constant));
+        arguments.push(Port {
+            label: label.map(str::to_owned),
+            is_weight: is_parameter || label.is_some_and(|label| label.contains("weight")),
+            is_updated: rehearsed.is_some_and(|run| run.updated[arguments.len()]),
+            ..Port::new(format!("arg{slot}"), spec)
+        });
+    }
+    let mut results = Vec::new();
+    for (index, spec) in function.return_specs().enumerate().filter(|(_, spec)| spec.is_tensor()) {
+        let is_aggregated = rehearsed.is_some_and(|run| run.aggregated[index]);
+        results.push(Port { is_aggregated, ..Port::new(format!("result{index}"), spec) });
+    }
+    (arguments, results)
 }
 
 fn argument_attr(ctx: &Context, function: Operation, index: usize, name: &str) -> Option<Attribute> {

@@ -104,6 +104,10 @@ impl Machine {
         self.record
     }
 
+    pub(crate) fn into_profile(self) -> Profile {
+        self.profile
+    }
+
     pub(crate) fn has_run(&self) -> bool {
         self.has_run
     }

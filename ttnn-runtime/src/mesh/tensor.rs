@@ -208,6 +208,11 @@ impl MeshTensor {
         self.convert(self.shape(), dtype, |shard| cast(shard, dtype))
     }
 
+    /// Applies `change` to each stored shard.
+    pub(crate) fn map(&self, change: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {
+        self.convert(self.shape(), self.dtype(), change)
+    }
+
     fn convert(&self, shape: &[usize], dtype: DType, convert: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {
         Ok(match &self.0 {
             Shards::Replicated(tensor) => Self::replicated(convert(tensor)?),

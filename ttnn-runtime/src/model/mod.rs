@@ -4,6 +4,7 @@ mod builder;
 mod control;
 mod kernel;
 mod registry;
+mod role;
 mod run;
 mod types;
 
@@ -13,6 +14,7 @@ pub(crate) use self::kernel::{Body, Compute, Decoded, HostResult, Kernel, Result
 pub use self::kernel::{KernelFn, KernelOutput};
 pub(crate) use self::registry::Handler;
 pub use self::registry::Kernels;
+pub(crate) use self::role::{Flow, Limit, Role, Roles, extent};
 pub(crate) use self::run::{Draws, Site};
 pub use self::run::{Run, ShardRun};
 pub use self::types::OpTypes;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use ttnn_ir::{Context, Op, OpInfo, Operation};
 use ttnn_tensor::Tensor;
 
-use super::{Control, Kernel, KernelBuilder, KernelFn};
+use super::{Control, Kernel, KernelBuilder, KernelFn, Roles};
 use crate::mesh::MeshTensor;
 
 /// The kernels that a program may use, each registered for one op class. A later one wins.
@@ -43,6 +43,7 @@ use crate::mesh::MeshTensor;
 #[derive(Clone)]
 pub struct Kernels {
     by_class: HashMap<ClassId, Handler>,
+    pub(crate) roles: Roles,
     is_adding_builtins: bool,
 }
 
@@ -65,7 +66,7 @@ type DecodeControl = dyn Fn(&Context, Operation) -> Control + Send + Sync;
 impl Kernels {
     /// The kernels that `register` adds, marked as this crate's own.
     pub(crate) fn own(register: impl FnOnce(&mut Self)) -> Self {
-        let mut kernels = Self { by_class: HashMap::default(), is_adding_builtins: true };
+        let mut kernels = Self { by_class: HashMap::default(), roles: Roles::default(), is_adding_builtins: true };
         register(&mut kernels);
         kernels.is_adding_builtins = false;
         kernels

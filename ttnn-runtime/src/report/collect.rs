@@ -1,38 +1,48 @@
 //! From a plan's profile to the model.
 
-use std::time::Duration;
-
 use foldhash::HashMap;
 use ttnn_ir::builtin::StringAttr;
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{AttrHandle, Context, Location, Operation, Type, Value};
 
 use super::model::{
-    Buffer, FORMAT, Link, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Size, Step, TensorType,
-    VERSION,
+    FORMAT, Link, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Size, TensorType, VERSION,
 };
-use crate::driver::Plan;
-use crate::execute::BufferRecord;
-use crate::target::TensorSpec;
+use super::records::{BufferSite, Buffers, StepSite, Steps};
+use crate::execute::{BufferRecord, Profile};
+use crate::lower::entry::name_of;
+use crate::target::{self, TensorSpec};
 
-pub(super) fn model<'a>(plan: &Plan<'a>) -> Model<'a> {
-    let (ctx, profile, mesh) = (plan.ctx(), plan.profile(), plan.mesh());
-    let time = |duration: Duration| plan.is_measured().then_some(duration.as_nanos() as u64);
+/// The run that a report is about.
+pub(crate) struct Subject<'a> {
+    pub ctx: &'a Context,
+    pub entry: Operation,
+    pub mesh: &'a target::Mesh,
+    pub profile: &'a Profile,
+    /// That of later runs, if they differ.
+    pub steady: Option<Profile>,
+    /// Whether data was computed, so that times mean something.
+    pub is_measured: bool,
+}
+
+pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
+    let &Subject { ctx, entry, mesh, profile, is_measured, .. } = subject;
     let mut types = Types::default();
-    let steps = profile.steps().iter().map(|step| Step {
-        op: step.op.name(ctx),
-        origin: op_origin(ctx, step.op),
-        depth: step.depth,
-        operands: step.operands.iter().map(|spec| types.index(spec)).collect(),
-        results: step.results.iter().map(|spec| types.index(spec)).collect(),
-        start_ns: time(step.start),
-        duration_ns: time(step.duration),
-        link_bytes: step.link_bytes,
-        usage: PerMemory::new(|memory| Size(step.usage(memory))),
-    });
-    let steps = steps.collect();
-    let buffers = profile.buffers().iter().map(|record| buffer(ctx, record, &mut types)).collect();
-    let (links_per_neighbour, link_bytes_per_second) = (mesh.links_per_neighbour(), mesh.chip().link_bandwidth);
+    let mut steps = Steps { records: profile.steps(), sites: HashMap::default(), is_measured };
+    for record in profile.steps() {
+        steps.sites.entry(record.op).or_insert_with(|| StepSite {
+            op: record.op.name(ctx),
+            origin: op_origin(ctx, record.op),
+            operands: record.operands.iter().map(|spec| types.index(spec)).collect(),
+            results: record.results.iter().map(|spec| types.index(spec)).collect(),
+        });
+    }
+    let mut buffers = Buffers { records: profile.buffers(), sites: HashMap::default() };
+    for record in profile.buffers() {
+        buffers.sites.entry((record.value, record.spec.ty())).or_insert_with(|| buffer(ctx, record, &mut types));
+    }
+    let links_per_neighbour = mesh.links_per_neighbour();
+    let link_bytes_per_second = mesh.chip().link_bandwidth;
     let links = profile.links().iter().map(|link| Link {
         from: link.from,
         to: link.to,
@@ -42,12 +52,13 @@ pub(super) fn model<'a>(plan: &Plan<'a>) -> Model<'a> {
     Model {
         format: FORMAT,
         version: VERSION,
-        function: plan.name(),
-        file: position(ctx, plan.entry().origin(ctx)).map(|position| position.file),
-        duration_ns: time(profile.duration()),
+        function: name_of(ctx, entry),
+        file: position(ctx, entry.origin(ctx)).map(|position| position.file),
+        duration_ns: is_measured.then_some(profile.duration().as_nanos() as u64),
         error: profile.failure().map(|failure| failure.error.to_string()),
         failed_step: profile.failure().and_then(|failure| failure.step).map(|(number, _)| number),
-        out_of_memory: out_of_memory(plan, &mut types),
+        out_of_memory: out_of_memory(subject, &mut types),
+        expect: None,
         mesh: Mesh {
             rows: mesh.rows(),
             columns: mesh.columns(),
@@ -61,6 +72,7 @@ pub(super) fn model<'a>(plan: &Plan<'a>) -> Model<'a> {
             bank_size: memory.bank_size(mesh.chip()),
             peak: Size(profile.peak(memory).usage),
             peak_step: profile.peak(memory).step.map(|(number, _)| number),
+            steady_peak: subject.steady.as_ref().map(|steady| Size(steady.peak(memory).usage)),
             alive_at_peak: profile
                 .alive_at_peak(memory)
                 .filter_map(|it| profile.buffers().element_offset(it))
@@ -96,37 +108,37 @@ impl Types {
     }
 }
 
-fn buffer<'a>(ctx: &'a Context, record: &BufferRecord, types: &mut Types) -> Buffer<'a> {
+fn buffer<'a>(ctx: &'a Context, record: &BufferRecord, types: &mut Types) -> BufferSite<'a> {
     let op = record.value.defining_op(ctx);
-    Buffer {
+    BufferSite {
         op: op.map(|op| op.name(ctx)),
         index: record.value.index(ctx),
         origin: op.map_or_else(|| argument_origin(ctx, record.value), |op| op_origin(ctx, op)),
         ty: types.index(&record.spec),
-        address: record.address,
-        allocated_by: record.allocated_by,
-        freed_by: record.freed_by,
     }
 }
 
-fn out_of_memory(plan: &Plan<'_>, types: &mut Types) -> Option<OutOfMemory> {
-    let (request, buffers) = (plan.profile().failure()?.request.as_ref()?, plan.profile().buffers());
+fn out_of_memory(subject: &Subject<'_>, types: &mut Types) -> Option<OutOfMemory> {
+    let request = subject.profile.failure()?.request.as_ref()?;
+    let buffers = subject.profile.buffers();
     let memory = request.memory()?;
     let is_alive = |&index: &usize| buffers[index].memory == memory && buffers[index].freed_by.is_none();
     let mut alive: Vec<_> = (0..buffers.len()).filter(is_alive).collect();
     alive.sort_by_key(|&index| buffers[index].address);
 
-    let (mut end, mut largest) = (0, 0);
+    let mut end = 0;
+    let mut largest = 0;
     for buffer in alive.iter().map(|&index| &buffers[index]) {
         largest = largest.max(buffer.address.saturating_sub(end));
         end = end.max(buffer.address + buffer.spec.footprint().bytes_per_bank);
     }
-    let largest_free_block = largest.max(memory.bank_size(plan.mesh().chip()) - end);
+    let largest_free_block = largest.max(memory.bank_size(subject.mesh.chip()) - end);
     Some(OutOfMemory { memory: Place(memory), request: types.index(request), largest_free_block, alive })
 }
 
 fn op_origin(ctx: &Context, op: Operation) -> Origin<'_> {
-    let (location, in_file) = (op.location(ctx), position(ctx, op.origin(ctx)));
+    let location = op.location(ctx);
+    let in_file = position(ctx, op.origin(ctx));
     let source = position(ctx, location).filter(|&source| Some(source) != in_file);
     Origin { name: location.name(ctx), position: in_file, source }
 }

@@ -3,6 +3,7 @@
 mod collect;
 mod model;
 mod page;
+mod records;
 mod trace;
 
 use std::fmt;
@@ -11,9 +12,10 @@ use std::path::Path;
 
 use ttnn_output::replace_file;
 
+pub(crate) use self::collect::Subject;
 use self::model::Model;
-use crate::driver::Plan;
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Error, ErrorKind, Result};
+use crate::verdict::Verdict;
 
 /// Where the memory, the traffic and the time of a run went. `docs/reports.md` describes its three files.
 ///
@@ -34,16 +36,18 @@ use crate::error::{Error, ErrorKind, Result, ensure};
 pub struct Report<'a>(Model<'a>);
 
 impl<'a> Report<'a> {
-    /// The report of `plan`'s [profile](Plan::profile). Fails unless the plan [records](crate::Planner::record).
-    pub fn of(plan: &Plan<'a>) -> Result<Self> {
-        ensure!(plan.is_recording(), "a report needs a plan that was made with `Planner::record(true)`");
-        Ok(Self(collect::model(plan)))
+    pub(crate) fn new(subject: &Subject<'a>) -> Self {
+        Self(collect::model(subject))
     }
 
-    /// Notes an error that kept the run from starting. The figures are then those that a dry run predicts.
-    #[cfg(feature = "cli")]
-    pub(crate) fn note_error(&mut self, error: &Error) {
+    /// Notes an error that is not the run's own, such as one that kept it from starting.
+    pub fn note_error(&mut self, error: &Error) {
         self.0.error.get_or_insert_with(|| error.to_string());
+    }
+
+    /// Adds how the outputs held up against expected values.
+    pub fn note_verdict(&mut self, verdict: &Verdict) {
+        self.0.expect = Some(verdict.clone());
     }
 
     /// Writes all figures as JSON.

@@ -4,7 +4,9 @@
 
 use serde::Serialize;
 
+use super::records::{Buffers, Steps};
 use crate::target::memory::{Footprint, MemoryKind};
+use crate::verdict::Verdict;
 
 pub(super) const FORMAT: &str = "ttnn-report";
 pub(super) const VERSION: u32 = 1;
@@ -20,12 +22,13 @@ pub(super) struct Model<'a> {
     pub error: Option<String>,
     pub failed_step: Option<usize>,
     pub out_of_memory: Option<OutOfMemory>,
+    pub expect: Option<Verdict>,
     pub mesh: Mesh,
     pub memories: PerMemory<Memory>,
     pub links: Vec<Link>,
     pub types: Vec<TensorType>,
-    pub steps: Vec<Step<'a>>,
-    pub buffers: Vec<Buffer<'a>>,
+    pub steps: Steps<'a>,
+    pub buffers: Buffers<'a>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +96,7 @@ pub(super) struct Memory {
     pub bank_size: u64,
     pub peak: Size,
     pub peak_step: Option<usize>,
+    pub steady_peak: Option<Size>,
     pub alive_at_peak: Vec<usize>,
 }
 
@@ -123,7 +127,7 @@ pub(super) struct TensorType {
 }
 
 /// Where an op or an argument comes from.
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub(super) struct Origin<'a> {
     pub name: Option<&'a str>,
     pub position: Option<Position<'a>>,
@@ -143,8 +147,8 @@ pub(super) struct Step<'a> {
     #[serde(flatten)]
     pub origin: Origin<'a>,
     pub depth: usize,
-    pub operands: Vec<usize>,
-    pub results: Vec<usize>,
+    pub operands: &'a [usize],
+    pub results: &'a [usize],
     pub start_ns: Option<u64>,
     pub duration_ns: Option<u64>,
     pub link_bytes: u64,
@@ -165,18 +169,8 @@ pub(super) struct Buffer<'a> {
 }
 
 impl Model<'_> {
-    /// Whether a step has no others inside it. Only then is its usage in order with that of its neighbours.
-    pub(super) fn is_leaf(&self, step: usize) -> bool {
-        self.steps.get(step + 1).is_none_or(|next| next.depth <= self.steps[step].depth)
-    }
-
-    /// The steps inside `step`, at any depth.
-    pub(super) fn inside(&self, step: usize) -> impl Iterator<Item = &Step<'_>> {
-        self.steps[step + 1..].iter().take_while(move |next| next.depth > self.steps[step].depth)
-    }
-
     pub(super) fn size_of(&self, buffer: usize) -> Footprint {
-        self.types[self.buffers[buffer].ty].size.0
+        self.types[self.buffers.at(buffer).ty].size.0
     }
 }
 

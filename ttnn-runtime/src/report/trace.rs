@@ -40,8 +40,10 @@ pub(super) fn write(model: &Model<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 impl Serialize for Events<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (model, mut events) = (self.0, serializer.serialize_seq(None)?);
-        let (columns, chips) = (model.mesh.columns, model.mesh.rows * model.mesh.columns);
+        let model = self.0;
+        let mut events = serializer.serialize_seq(None)?;
+        let columns = model.mesh.columns;
+        let chips = model.mesh.rows * columns;
         let clock = if model.duration_ns.is_some() { "host time" } else { "dry run: 1 µs stands for one op" };
         let title = format!("@{} ({clock})", model.function);
         events
@@ -53,13 +55,14 @@ impl Serialize for Events<'_> {
             events.serialize_element(&event)?;
         }
 
-        let (mut sent, mut shown) = (0_u64, [None; 4]);
+        let mut sent = 0_u64;
+        let mut shown = [None; 4];
         for (number, step) in model.steps.iter().enumerate() {
             let start = step.start_ns.unwrap_or(1000 * number as u64);
-            let duration = step.duration_ns.unwrap_or_else(|| 1000 * (1 + model.inside(number).count() as u64));
+            let duration = step.duration_ns.unwrap_or_else(|| 1000 * (1 + model.steps.inside(number).count() as u64));
             let [ts, dur, end] = [start, duration, start + duration].map(|nanoseconds| nanoseconds as f64 / 1000.0);
             for chip in 0..chips {
-                let args = (chip == 0).then(|| details(model, number, step));
+                let args = (chip == 0).then(|| details(model, number, &step));
                 events.serialize_element(&Slice {
                     ph: 'X',
                     name: step.op,
@@ -70,7 +73,7 @@ impl Serialize for Events<'_> {
                     args,
                 })?;
             }
-            if !model.is_leaf(number) {
+            if !model.steps.is_leaf(number) {
                 continue;
             }
             sent = sent.saturating_add(step.link_bytes);
@@ -97,14 +100,15 @@ fn details(model: &Model<'_>, number: usize, step: &Step<'_>) -> serde_json::Val
     let texts = |types: &[usize]| types.iter().map(|&ty| model.types[ty].text.as_str()).collect::<Vec<_>>().join("; ");
     let mut details = json!({
         "step": number,
-        "operands": texts(&step.operands),
-        "results": texts(&step.results),
+        "operands": texts(step.operands),
+        "results": texts(step.results),
         "link_bytes": step.link_bytes,
     });
+    let error = if model.failed_step == Some(number) { model.error.clone() } else { None };
     let optional = [
         ("name", step.origin.name.map(str::to_owned)),
         ("position", step.origin.position.map(|position| position.to_string())),
-        ("error", model.error.clone().filter(|_| model.failed_step == Some(number))),
+        ("error", error),
     ];
     for (key, text) in optional {
         if let Some(text) = text {

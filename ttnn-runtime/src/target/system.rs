@@ -123,6 +123,13 @@ impl System {
         Self { wraps, ..self }
     }
 
+    /// `chips` of these chips, cabled as in the first known system that has as many of their kind, or else in a line.
+    pub(crate) fn described(chip: Chip, chips: usize) -> Self {
+        let known = SYSTEMS.iter().find(|system| system.chip.arch == chip.arch && system.chips() == chips);
+        let cabled = known.copied().unwrap_or(Self::new("", chip, [1, chips], 2));
+        Self { name: "the described system", chip, ..cabled }
+    }
+
     /// Every known system.
     pub fn all() -> &'static [System] {
         SYSTEMS

@@ -1,56 +1,58 @@
-//! An array as a file stores it, and its conversion to a tensor.
+//! One array of a file, before its data is read.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::Shared;
-use crate::compute::movement::permute;
+use super::bytes::{Bytes, check_size, size_of_array};
+use crate::compute::movement::narrow;
 use crate::error::{Result, bail};
-use crate::formats::Stored;
 use crate::tensor::{DType, Shape, Tensor};
 
-/// Finds an array's bytes, inflating them if need be.
-pub(super) type Locate = Box<dyn Fn() -> Result<(Shared, Range<usize>)> + Send + Sync>;
+pub(super) type Arrays = BTreeMap<String, Array>;
 
 pub(super) struct Array {
-    /// The element type, or the file's name for one that cannot be read.
-    pub stored: Result<Stored, String>,
     pub shape: Shape,
-    /// Whether the first index varies fastest.
-    pub column_major: bool,
-    pub big_endian: bool,
-    pub locate: Locate,
+    pub data: Data,
+}
+
+pub(super) enum Data {
+    /// Row-major, little-endian elements.
+    Plain { dtype: DType, bytes: Bytes, offset: u64, len: u64 },
+    /// Elements that have to be inflated, checked or rearranged.
+    Encoded { dtype: DType, decode: Box<dyn Fn() -> Result<Tensor> + Send + Sync> },
+    /// The file's name for an element type that tensors do not have.
+    Unsupported(String),
 }
 
 impl Array {
-    pub(super) fn closest_dtype(&self) -> Option<DType> {
-        self.stored.as_ref().ok().map(|stored| stored.closest_dtype())
+    pub(super) fn dtype(&self) -> Option<DType> {
+        match self.data {
+            Data::Plain { dtype, .. } | Data::Encoded { dtype, .. } => Some(dtype),
+            Data::Unsupported(_) => None,
+        }
     }
 
-    pub(super) fn read(&self, dtype: DType) -> Result<Tensor> {
-        let stored = match &self.stored {
-            Ok(stored) => *stored,
-            Err(name) => bail!("elements of type {name} are not supported"),
-        };
-        let (mut owner, mut range) = (self.locate)()?;
-        let found = range.len();
-        if self.big_endian {
-            let mut swapped = Tensor::from_bytes(DType::U8, &[found], &(*owner).as_ref()[range])?;
-            swapped.bytes_mut()?.chunks_exact_mut(stored.width()).for_each(<[u8]>::reverse);
-            (owner, range) = (swapped.into_owner(), 0..found);
-        }
-        let bytes = &(*owner).as_ref()[range.clone()];
-        let row_major = |shape: &[usize]| match stored {
-            Stored::Native(native) => {
-                stored.check_fits(bytes, dtype)?;
-                Tensor::borrowing(native, shape, owner.clone(), range)
+    pub(super) fn read(&self) -> Result<Tensor> {
+        match &self.data {
+            Data::Plain { dtype, bytes, offset, len } => {
+                check_size(*dtype, &self.shape, *len)?;
+                bytes.tensor(*offset, *dtype, &self.shape)
             }
-            _ => stored.decode(shape, bytes, dtype),
-        };
-        if !self.column_major {
-            return row_major(&self.shape)?.cast(dtype);
+            Data::Encoded { decode, .. } => decode(),
+            Data::Unsupported(name) => bail!(Input: "elements of type {name} are not supported"),
         }
-        let reversed: Shape = self.shape.iter().rev().copied().collect();
-        let order: Shape = (0..reversed.len()).rev().collect();
-        permute(&row_major(&reversed)?, &order)?.cast(dtype)
+    }
+
+    /// These entries of the first dimension, which has them all.
+    pub(super) fn read_entries(&self, entries: Range<usize>) -> Result<Tensor> {
+        if entries.len() == self.shape[0] {
+            return self.read();
+        }
+        let Data::Plain { dtype, bytes, offset, len } = &self.data else { return narrow(&self.read()?, 0, entries) };
+        check_size(*dtype, &self.shape, *len)?;
+        let skipped = entries.start as u64 * size_of_array(*dtype, &self.shape[1..])?;
+        let mut shape = self.shape.clone();
+        shape[0] = entries.len();
+        bytes.tensor(offset + skipped, *dtype, &shape)
     }
 }

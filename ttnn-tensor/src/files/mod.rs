@@ -1,30 +1,39 @@
-//! Files of named tensors: safetensors, and NumPy's `.npz`.
+//! Files of named tensors, as NumPy, PyTorch, Hugging Face and Tenstorrent's library write them.
 
+mod archive;
 mod array;
+mod bytes;
+mod exact;
+pub mod flatbuffer;
+mod folder;
 mod npy;
 mod npz;
+mod pickle;
 mod safetensors;
+mod stack;
+mod tensorbin;
+mod tensorbin_writer;
+mod torch;
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use ttnn_output::replace_file;
 
-use self::array::Array;
-use crate::error::{Error, Result, bail, ensure};
+use self::archive::Archive;
+use self::array::{Array, Arrays};
+use self::bytes::Bytes;
+pub use self::stack::Stack;
+use crate::error::{Error, ErrorKind, Result, bail, ensure};
 use crate::tensor::{DType, Tensor};
 
-/// Bytes that tensors read in place.
-type Shared = Arc<dyn AsRef<[u8]> + Send + Sync>;
-
-/// A safetensors or `.npz` file, open for reading.
+/// Named tensors on disk, open for reading: safetensors, `.npz`, `.npy`, `.pt` or `.tensorbin`, a folder of such
+/// files, or the index of a sharded checkpoint.
 ///
-/// The file is mapped, and a tensor that is stored in the type asked for is not copied. So the file must not be
-/// changed in place while such a tensor lives. Replacing or removing it is safe.
+/// A tensor is read when it is asked for, and is a copy. If the file has been written to since it was opened, that is
+/// an error.
 ///
 /// ```
 /// use ttnn_tensor::{DType, Tensor, TensorFile};
@@ -37,16 +46,45 @@ type Shared = Arc<dyn AsRef<[u8]> + Send + Sync>;
 /// ```
 pub struct TensorFile {
     path: PathBuf,
-    arrays: BTreeMap<String, Array>,
+    files: Vec<PathBuf>,
+    arrays: Arrays,
 }
 
 impl TensorFile {
-    /// Opens a file of either format, which is told by its contents.
+    /// Opens a file or a folder. A tensor that has no name in its file, as in `.npy`, is named after the file's stem.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let failed = |cause: &dyn fmt::Display| Error::new(format!("cannot read {}: {cause}", path.display()));
-        let bytes = load(path).map_err(|cause| failed(&cause))?;
-        Ok(Self { path: path.to_owned(), arrays: list_arrays(&bytes).map_err(|cause| failed(&cause))? })
+        Self::list(path).map_err(|error| as_input_error(error).context(format!("cannot read {}", path.display())))
+    }
+
+    fn list(path: &Path) -> Result<Self> {
+        let files = if path.is_dir() {
+            folder::files_in(path)?
+        } else if path.extension().is_some_and(|extension| extension == "json") {
+            folder::files_of_index(path, &Bytes::open(path)?)?
+        } else {
+            let arrays = list_file(path, Bytes::open(path)?)?;
+            return Ok(Self { path: path.to_owned(), files: vec![path.to_owned()], arrays });
+        };
+        Ok(Self { path: path.to_owned(), arrays: folder::list(&files)?, files })
+    }
+
+    /// Gives the file's only tensor another name.
+    pub fn named(mut self, name: &str) -> Result<Self> {
+        let count = self.arrays.len();
+        ensure!(count == 1, Input: "cannot take {} as `{name}`: it has {count} tensors, not one", self.path.display());
+        self.arrays = self.arrays.into_values().map(|array| (name.to_owned(), array)).collect();
+        Ok(self)
+    }
+
+    /// The path that it was opened with.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The files that hold its tensors.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The names of the tensors, in alphabetical order.
@@ -59,23 +97,35 @@ impl TensorFile {
         self.arrays.get(name).map(|array| &array.shape[..])
     }
 
-    /// The type closest to the one that a tensor is stored in, if the file has it and it holds plain numbers.
+    /// The type that holds a tensor's values exactly, if the file has it and it holds plain numbers.
     pub fn dtype(&self, name: &str) -> Option<DType> {
-        self.arrays.get(name)?.closest_dtype()
+        self.arrays.get(name)?.dtype()
     }
 
-    /// Reads a tensor and converts it to `dtype` as [`Tensor::cast`] does.
-    ///
-    /// An integer that needs more bits than an integer `dtype` has is an error.
+    /// Reads a tensor and converts it to `dtype` as [`Tensor::cast_exactly`] does.
     pub fn tensor(&self, name: &str, dtype: DType) -> Result<Tensor> {
+        self.read(name, |array| array.read()?.cast_exactly(dtype))
+    }
+
+    /// As [`TensorFile::tensor`], for these entries of the first dimension. Only they are read, if the format allows.
+    pub fn entries(&self, name: &str, entries: Range<usize>, dtype: DType) -> Result<Tensor> {
+        self.read(name, |array| {
+            let has_them =
+                entries.start <= entries.end && array.shape.first().is_some_and(|&count| entries.end <= count);
+            ensure!(has_them, Input: "it has no entries {entries:?}");
+            array.read_entries(entries)?.cast_exactly(dtype)
+        })
+    }
+
+    fn read(&self, name: &str, read: impl FnOnce(&Array) -> Result<Tensor>) -> Result<Tensor> {
         let path = self.path.display();
         let Some(array) = self.arrays.get(name) else {
             let some: Vec<_> = self.names().take(8).map(|name| format!("`{name}`")).collect();
             let more = if some.len() < self.arrays.len() { " and more" } else { "" };
-            ensure!(!some.is_empty(), "{path} has no tensor `{name}`, nor any other");
-            bail!("{path} has no tensor `{name}`; it has {}{more}", some.join(", "));
+            ensure!(!some.is_empty(), Input: "{path} has no tensor `{name}`, nor any other");
+            bail!(Input: "{path} has no tensor `{name}`; it has {}{more}", some.join(", "));
         };
-        array.read(dtype).map_err(|cause| Error::new(format!("cannot read `{name}` from {path}: {cause}")))
+        read(array).map_err(|error| as_input_error(error).context(format!("cannot read `{name}` from {path}")))
     }
 
     /// Writes `tensors` as `.npz` if `path` ends so, and as safetensors otherwise.
@@ -85,15 +135,23 @@ impl TensorFile {
         path: impl AsRef<Path>,
         tensors: impl IntoIterator<Item = (impl AsRef<str>, &'a Tensor)>,
     ) -> Result<()> {
+        Self::write_stacks(path, tensors.into_iter().map(|(name, tensor)| (name, Stack::from(tensor.clone()))))
+    }
+
+    /// As [`TensorFile::write`], for tensors that are in pieces.
+    pub fn write_stacks(
+        path: impl AsRef<Path>,
+        stacks: impl IntoIterator<Item = (impl AsRef<str>, Stack)>,
+    ) -> Result<()> {
         let path = path.as_ref();
         let mut named = BTreeMap::new();
-        for (name, tensor) in tensors {
+        for (name, stack) in stacks {
             let name = name.as_ref();
-            ensure!(named.insert(name.to_owned(), tensor).is_none(), "two tensors are named `{name}`");
+            ensure!(named.insert(name.to_owned(), stack).is_none(), "two tensors are named `{name}`");
         }
         let is_npz = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"));
         replace_file(path, |out| if is_npz { npz::write(&named, out) } else { safetensors::write(&named, out) })
-            .map_err(|cause| Error::new(format!("cannot write {}: {cause}", path.display())))
+            .map_err(|cause| Error::caused_by(ErrorKind::Io, format!("cannot write {}", path.display()), cause))
     }
 }
 
@@ -103,31 +161,39 @@ impl fmt::Debug for TensorFile {
     }
 }
 
-/// Maps a regular file. Anything else, such as a pipe, cannot be mapped and is read.
-#[expect(unsafe_code, reason = "maps a file")]
-fn load(path: &Path) -> io::Result<Shared> {
-    let mut file = File::open(path)?;
-    if file.metadata()?.is_file() {
-        // SAFETY: the mapping is only read. That nobody changes the file meanwhile is a documented condition of
-        // `TensorFile`, and this crate's own writer replaces files instead of changing them.
-        return Ok(Arc::new(unsafe { memmap2::Mmap::map(&file)? }));
-    }
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(Arc::new(bytes))
+/// A shape or a size that makes no sense is the file's fault.
+fn as_input_error(error: Error) -> Error {
+    if error.kind() == ErrorKind::Invalid { error.with_kind(ErrorKind::Input) } else { error }
 }
 
-fn list_arrays(file: &Shared) -> Result<BTreeMap<String, Array>> {
-    match (**file).as_ref() {
-        [] => bail!("the file is empty"),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => npz::list(file),
-        [_, _, _, _, _, _, _, _, b'{', ..] => safetensors::list(file),
-        bytes if bytes.starts_with(npy::MAGIC) => {
-            bail!("it is a `.npy` file, whose one array has no name; save it with `numpy.savez(path, arg0=array)`")
+/// The format is told by the contents. Only `.tensorbin`, which has no magic number, is told by the name.
+fn list_file(path: &Path, bytes: Bytes) -> Result<Arrays> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let start = bytes.read(0, bytes.len().min(32))?;
+    match start.bytes() {
+        [] => bail!(Input: "the file is empty"),
+        start if start.starts_with(b"version https://git-lfs") => {
+            bail!(Input: "it is a Git LFS pointer; fetch the data with `git lfs pull`")
         }
-        bytes if bytes.starts_with(b"version https://git-lfs") => {
-            bail!("it is a Git LFS pointer; fetch the data with `git lfs pull`")
+        _ if path.extension().is_some_and(|it| it == "tensorbin") => Ok([(stem, tensorbin::array(bytes)?)].into()),
+        start if start.starts_with(npy::MAGIC) => Ok([(stem, npy::array(bytes)?)].into()),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            let mut archive = Archive::open(&bytes)?;
+            let members = archive.members()?;
+            let is_pickle = |path: &str| path.rsplit('/').next() == Some(torch::PICKLE);
+            let Some(pickle) = members.iter().find(|member| is_pickle(&member.path)) else {
+                return npz::list(archive, members);
+            };
+            let mut arrays = torch::list(&archive, &members, pickle)?;
+            if let Some(lone) = arrays.remove("") {
+                arrays.insert(stem, lone);
+            }
+            Ok(arrays)
         }
-        _ => bail!("it is neither a safetensors nor an `.npz` file"),
+        [_, _, _, _, _, _, _, _, b'{', ..] => safetensors::list(&bytes),
+        [0x80, 2..=5, ..] => {
+            bail!(Input: "it is a bare pickle, as PyTorch wrote before 1.6; load it and save it again")
+        }
+        _ => bail!(Input: "it is not a safetensors, `.npz`, `.npy`, `.pt` or `.tensorbin` file"),
     }
 }

@@ -1,102 +1,146 @@
-//! The header of NumPy's `.npy` format, in which each array of an `.npz` file is stored.
+//! NumPy's `.npy` format, in which each array of an `.npz` file is stored too.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
-use serde::Deserialize;
+use npyz::{Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use super::array::{Array, Locate};
-use crate::formats::Stored;
-use crate::tensor::{DType, Shape};
+use super::array::{Array, Data};
+use super::bytes::{Bytes, check_size};
+use crate::compute::movement::permute;
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::tensor::{DType, Shape, Tensor};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
-/// NumPy itself refuses headers of more than 10,000 bytes.
-const LONGEST_HEADER: u32 = 1 << 16;
+/// NumPy refuses longer headers too.
+const LONGEST_HEADER: u64 = 10_000;
+/// A plain array has two, and the parser recurses on them.
+const MOST_BRACKETS: usize = 8;
 
-const TYPES: [(&str, Stored); 12] = [
-    ("f4", Stored::Native(DType::F32)),
-    ("f2", Stored::Native(DType::F16)),
-    ("i4", Stored::Native(DType::I32)),
-    ("u4", Stored::Native(DType::U32)),
-    ("u2", Stored::Native(DType::U16)),
-    ("u1", Stored::Native(DType::U8)),
-    ("b1", Stored::Native(DType::Bool)),
-    ("f8", Stored::F64),
-    ("i8", Stored::I64),
-    ("u8", Stored::U64),
-    ("i2", Stored::I16),
-    ("i1", Stored::I8),
+const TYPES: [(TypeChar, DType); 12] = [
+    (TypeChar::Float, DType::F64),
+    (TypeChar::Float, DType::F32),
+    (TypeChar::Float, DType::F16),
+    (TypeChar::Int, DType::I64),
+    (TypeChar::Int, DType::I32),
+    (TypeChar::Int, DType::I16),
+    (TypeChar::Int, DType::I8),
+    (TypeChar::Uint, DType::U64),
+    (TypeChar::Uint, DType::U32),
+    (TypeChar::Uint, DType::U16),
+    (TypeChar::Uint, DType::U8),
+    (TypeChar::Bool, DType::Bool),
 ];
 
-#[derive(Deserialize)]
+#[derive(Clone)]
 pub(super) struct Header {
-    /// A string such as `<f4`, or a list for records.
-    descr: serde_json::Value,
-    fortran_order: bool,
-    shape: Vec<usize>,
+    /// The element type, or NumPy's name for one that tensors do not have.
+    dtype: Result<DType, String>,
+    shape: Shape,
+    is_column_major: bool,
+    is_big_endian: bool,
     /// The bytes before the data.
-    #[serde(skip)]
-    pub size: usize,
+    pub size: u64,
 }
 
 impl Header {
-    pub(super) fn read(input: &mut impl Read) -> io::Result<Self> {
-        let mut start = [0; MAGIC.len() + 2];
-        input.read_exact(&mut start)?;
-        let length_bytes = match start.strip_prefix(MAGIC) {
-            Some([1, _]) => 2,
-            Some([2 | 3, _]) => 4,
-            _ => return Err(io::Error::other("it is no `.npy` array of version 1, 2 or 3")),
-        };
-        let mut length = [0; 4];
-        input.read_exact(&mut length[..length_bytes])?;
-        let mut text = String::new();
-        input.take(u32::from_le_bytes(length).min(LONGEST_HEADER).into()).read_to_string(&mut text)?;
-        if text.len() != u32::from_le_bytes(length) as usize {
-            return Err(io::Error::other("its header is cut short or too long"));
+    pub(super) fn read(input: &mut impl Read) -> Result<Self> {
+        let malformed = |cause| Error::caused_by(ErrorKind::Input, "its header is malformed", cause);
+        let bytes = bounded_header(input)?;
+        let header = NpyHeader::from_reader(&bytes[..]).map_err(malformed)?;
+        let mut dtype = Err(header.dtype().descr());
+        let mut is_big_endian = false;
+        if let npyz::DType::Plain(plain) = header.dtype() {
+            let is_it = |(kind, dtype): &&(TypeChar, DType)| {
+                *kind == plain.type_char() && plain.num_bytes() == Some(dtype.width())
+            };
+            if let Some(&(_, known)) = TYPES.iter().find(is_it) {
+                dtype = Ok(known);
+            } else if plain.type_char() == TypeChar::RawData && plain.size_field() == 2 {
+                dtype = Err(format!("'{plain}' (NumPy has no name for bfloat16: convert to float32)"));
+            }
+            is_big_endian = plain.endianness() == Endianness::Big;
         }
-        let header: Self = serde_json::from_str(&python_to_json(&text))
-            .map_err(|cause| io::Error::other(format!("its header is malformed: {cause}")))?;
-        Ok(Self { size: start.len() + length_bytes + text.len(), ..header })
+        Ok(Self {
+            dtype,
+            shape: header.shape().iter().map(|&extent| extent as usize).collect(),
+            is_column_major: header.order() == Order::Fortran,
+            is_big_endian,
+            size: bytes.len() as u64,
+        })
     }
 
-    pub(super) fn describe(self, locate: Locate) -> Array {
-        let descr = self.descr.as_str().unwrap_or_default();
-        let known = TYPES.iter().find(|(code, _)| descr.strip_prefix(['<', '>', '|', '=']) == Some(code));
-        let unknown = || match descr {
-            "<V2" | "|V2" => format!("{} (NumPy has no name for bfloat16: convert to float32)", self.descr),
-            _ => self.descr.to_string(),
+    /// The array of `len` bytes, which `read` gives in the type and the shape that it is asked for.
+    pub(super) fn describe(
+        self,
+        len: u64,
+        read: impl Fn(DType, &[usize]) -> Result<Tensor> + Send + Sync + 'static,
+    ) -> Array {
+        let shape = self.shape.clone();
+        let data = match self.dtype.clone() {
+            Ok(dtype) => Data::Encoded { dtype, decode: Box::new(move || self.decode(dtype, len, &read)) },
+            Err(name) => Data::Unsupported(name),
         };
-        Array {
-            stored: known.map(|&(_, stored)| stored).ok_or_else(unknown),
-            shape: Shape::from_vec(self.shape),
-            column_major: self.fortran_order,
-            big_endian: descr.starts_with('>'),
-            locate,
+        Array { shape, data }
+    }
+
+    fn decode(&self, dtype: DType, len: u64, read: &dyn Fn(DType, &[usize]) -> Result<Tensor>) -> Result<Tensor> {
+        check_size(dtype, &self.shape, len)?;
+        let mut shape = self.shape.clone();
+        if self.is_column_major {
+            shape.reverse();
         }
+        let mut tensor = read(dtype, &shape)?;
+        if self.is_big_endian {
+            for element in tensor.bytes_mut()?.chunks_exact_mut(dtype.width()) {
+                element.reverse();
+            }
+        }
+        if self.is_column_major {
+            tensor = permute(&tensor, &(0..shape.len()).rev().collect::<Shape>())?;
+        }
+        Ok(tensor)
     }
 }
 
-/// A header is a Python dictionary of strings, booleans and tuples, and so differs from JSON only in its spelling.
-fn python_to_json(text: &str) -> String {
-    let spellings =
-        [("'", "\""), ("(", "["), (")", "]"), ("True", "true"), ("False", "false"), (",]", "]"), (",}", "}")];
-    spellings.iter().fold(text.split_whitespace().collect(), |text: String, (python, json)| text.replace(python, json))
+/// The bytes of a header, if `npyz` can be trusted with them: it allocates the length that a header claims, and
+/// multiplies the extents unchecked.
+fn bounded_header(input: &mut impl Read) -> Result<Vec<u8>> {
+    // Versions 2 and 3 have two more bytes for the length.
+    let mut bytes = vec![0; MAGIC.len() + 4];
+    input.read_exact(&mut bytes)?;
+    ensure!(bytes.starts_with(MAGIC), Input: "it is no `.npy` array");
+    if bytes[MAGIC.len()] > 1 {
+        input.take(2).read_to_end(&mut bytes)?;
+    }
+    let length = bytes[MAGIC.len() + 2..].iter().rev().fold(0, |length, &byte| length << 8 | u64::from(byte));
+    ensure!(length <= LONGEST_HEADER, Input: "its header is too long");
+    let text_start = bytes.len();
+    input.take(length).read_to_end(&mut bytes)?;
+
+    let text = String::from_utf8_lossy(&bytes[text_start..]);
+    let brackets = text.matches(['(', '[', '{']).count();
+    ensure!(brackets <= MOST_BRACKETS, Input: "arrays of records are not supported");
+    let numbers = text.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<f64>().ok());
+    let product: f64 = numbers.map(|number| number.max(1.0)).product();
+    ensure!(product < i64::MAX as f64, Input: "its shape has too many elements");
+    Ok(bytes)
 }
 
-/// The type in which NumPy can hold elements of `dtype`.
-pub(super) fn holding(dtype: DType) -> DType {
-    if TYPES.iter().any(|&(_, stored)| stored == Stored::Native(dtype)) { dtype } else { DType::F32 }
+/// The one array of an `.npy` file.
+pub(super) fn array(bytes: Bytes) -> Result<Array> {
+    let mut reader = bytes.reader();
+    let header = Header::read(&mut reader)?;
+    let offset = reader.position();
+    Ok(header.describe(bytes.len() - offset, move |dtype, shape| bytes.tensor(offset, dtype, shape)))
 }
 
-/// The header of a row-major array, in version 2 of the format. `dtype` comes from [`holding`].
-pub(super) fn header(dtype: DType, shape: &[usize]) -> Vec<u8> {
-    let code = TYPES.iter().find(|&&(_, stored)| stored == Stored::Native(dtype)).map_or("f4", |&(code, _)| code);
-    let extents: String = shape.iter().map(|extent| format!("{extent},")).collect();
-    let text = format!("{{'descr': '<{code}', 'fortran_order': False, 'shape': ({extents})}}");
-    // The data starts at a multiple of 64, after a line break.
-    let before = MAGIC.len() + 2 + size_of::<u32>();
-    let length = (before + text.len() + 1).next_multiple_of(64) - before;
-    let line = format!("{text}{}\n", " ".repeat(length - text.len() - 1));
-    [MAGIC, &[2, 0], &(length as u32).to_le_bytes(), line.as_bytes()].concat()
+/// Writes the header of a row-major array, and gives the type that its elements have to be written in.
+pub(super) fn write_header(dtype: DType, shape: &[usize], out: &mut dyn Write) -> io::Result<DType> {
+    let known = TYPES.iter().find(|&&(_, known)| known == dtype);
+    let &(kind, dtype) = known.unwrap_or(&(TypeChar::Float, DType::F32));
+    let name = format!("<{kind}{}", dtype.width()).parse().map_err(io::Error::other)?;
+    let shape: Vec<u64> = shape.iter().map(|&extent| extent as u64).collect();
+    WriteOptions::new_header_only().dtype(npyz::DType::Plain(name)).shape(&shape).writer(out).write_header_only()?;
+    Ok(dtype)
 }

@@ -17,7 +17,7 @@ pub(super) struct Buffer {
 
 enum Storage {
     Owned(Memory),
-    /// Part of a mapped file or of another buffer. It is never written.
+    /// Part of another buffer. It is never written.
     Borrowed(Arc<dyn AsRef<[u8]> + Send + Sync>, Range<usize>),
 }
 

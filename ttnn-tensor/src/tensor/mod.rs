@@ -73,7 +73,7 @@ impl Tensor {
         Ok(Self::over(dtype, shape, Buffer::copy_of(bytes)?))
     }
 
-    /// A tensor that reads `range` of `owner`, such as a mapped file, in place. Misaligned data is copied.
+    /// A tensor that reads `range` of `owner` in place. Misaligned data is copied.
     pub(crate) fn borrowing(
         dtype: DType,
         shape: &[usize],
@@ -159,11 +159,6 @@ impl Tensor {
     /// The stored bytes for writing. Shared data is copied first, and what was derived from it is forgotten.
     pub fn bytes_mut(&mut self) -> Result<&mut [u8]> {
         Buffer::make_mut(&mut self.buffer)
-    }
-
-    /// The stored bytes, for [`Tensor::borrowing`].
-    pub(crate) fn into_owner(self) -> Arc<dyn AsRef<[u8]> + Send + Sync> {
-        self.buffer
     }
 
     /// The data as words as wide as an element, whatever they mean.

@@ -11,9 +11,10 @@ use ttnn_tensor::compute::rows::{integer, integers};
 use ttnn_tensor::tensor::{DType, Dims, Tensor};
 
 use super::attributes::extents;
+use super::cache::paged;
 use crate::error::{Result, bail, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{Kernels, OpTypes, Run, ShardRun};
+use crate::model::{Kernels, OpTypes, Role, Run, ShardRun, extent};
 use crate::target::{MeshAxis, TensorSpec};
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -24,6 +25,26 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<IndexerScoreDsaOp>()
         .decode(|op, types| Indexer::new(op.query(), op.chunk_start_idx(), op.cluster_axis(), types))
         .on_mesh(|indexer, op, run| indexer.run([op.query(), op.key(), op.weights()], run));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<ScaledDotProductAttentionDecodeOp>(|op, ctx| {
+        Role::default().index(op.cur_pos_tensor(ctx), extent(ctx, op.key(ctx), 2))
+    });
+    kernels.role::<PagedScaledDotProductAttentionDecodeOp>(|op, ctx| {
+        paged(ctx, op.key(ctx), op.page_table(ctx), op.cur_pos_tensor(ctx))
+    });
+    kernels.role::<PagedFlashMultiLatentAttentionDecodeOp>(|op, ctx| {
+        paged(ctx, op.key(ctx), op.page_table(ctx), op.cur_pos_tensor(ctx))
+    });
+    kernels.role::<ChunkedScaledDotProductAttentionOp>(|op, ctx| {
+        let positions = extent(ctx, op.page_table(ctx), -1).saturating_mul(extent(ctx, op.key(ctx), 2));
+        let starts = positions - extent(ctx, op.query(ctx), 2) + 1;
+        Role::default()
+            .index(Some(op.page_table(ctx)), extent(ctx, op.key(ctx), 0))
+            .index(Some(op.chunk_start_idx(ctx)), starts)
+    });
 }
 
 fn register_prefill(kernels: &mut Kernels) {

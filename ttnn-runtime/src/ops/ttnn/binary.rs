@@ -6,7 +6,7 @@ use ttnn_tensor::compute::binary::{Binary, Bitwise, binary, bitwise};
 use ttnn_tensor::compute::ternary::{clamp, select};
 
 use crate::error::{Result, bail};
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels, Role};
 
 pub(super) fn register(kernels: &mut Kernels) {
     arithmetic::<ttnn::AddOp>(kernels, Binary::Add);
@@ -40,6 +40,34 @@ pub(super) fn register(kernels: &mut Kernels) {
         .per_shard(|&function, op, run| binary(function, op.lhs(), op.rhs(), run.dtype()));
     kernels.add_per_shard::<ttnn::WhereOp>(|op, run| select(op.first(), op.second(), op.third(), run.dtype()));
     kernels.add_per_shard::<ttnn::ClampTensorOp>(|op, run| clamp(op.input(), op.min(), op.max(), run.dtype()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Adds, &[ttnn::AddOp::INFO]);
+    kernels.flow(Flow::Subtracts, &[ttnn::SubtractOp::INFO]);
+    kernels.flow(Flow::Moves, &[ttnn::MaximumOp::INFO, ttnn::MinimumOp::INFO, ttnn::ClampTensorOp::INFO]);
+    kernels.flow(
+        Flow::Compares,
+        &[
+            ttnn::EqualOp::INFO,
+            ttnn::NotEqualOp::INFO,
+            ttnn::GreaterEqualOp::INFO,
+            ttnn::GreaterThanOp::INFO,
+            ttnn::LessEqualOp::INFO,
+            ttnn::LessThanOp::INFO,
+        ],
+    );
+
+    kernels.role::<ttnn::WhereOp>(|op, ctx| Role::from(Flow::Moves).flag(op.first(ctx)));
+    kernels.role::<ttnn::LogicalAndOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttnn::LogicalOrOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttnn::LogicalXorOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttnn::DivideOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 1..=i64::MAX));
+    kernels.role::<ttnn::RemainderOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 1..=i64::MAX));
+    kernels.role::<ttnn::PowTensorOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=3));
+    kernels.role::<ttnn::LogicalLeftShiftOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=7));
+    kernels.role::<ttnn::LogicalRightShiftOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=7));
 }
 
 /// Registers an op that has two operands and no attributes.

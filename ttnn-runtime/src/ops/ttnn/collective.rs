@@ -1,7 +1,7 @@
 //! Ops that move data between chips, or between the host and all of them.
 
 use ttnn_ir::builtin::IntegerAttr;
-use ttnn_ir::{AttrHandle, Context};
+use ttnn_ir::{AttrHandle, Context, Op};
 use ttnn_ops::ttcore::ReduceType;
 use ttnn_ops::ttnn::{
     AggregateTensorOp, AllGatherOp, AllReduceAsyncOp, AllReduceOp, DistributeTensorOp, MeshMapperConfig,
@@ -11,7 +11,7 @@ use ttnn_tensor::tensor::Dims;
 
 use crate::error::{Result, bail, ensure};
 use crate::mesh::{MeshTensor, Reduction, Route};
-use crate::model::{HostResult, Kernels, OpTypes, Run};
+use crate::model::{Flow, HostResult, Kernels, OpTypes, Run};
 use crate::target::{MeshAxis, TensorSpec, Wiring};
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -54,6 +54,20 @@ pub(super) fn register(kernels: &mut Kernels) {
             Ok(Aggregation { dims, grid: integers(types.ctx(), &config.mesh_shape_override) })
         })
         .collective(|joins, op, run| run.fabric().aggregate(op.input(), &joins.dims, &joins.grid));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(
+        Flow::Moves,
+        &[
+            AggregateTensorOp::INFO,
+            AllGatherOp::INFO,
+            DistributeTensorOp::INFO,
+            MeshPartitionOp::INFO,
+            PointToPointOp::INFO,
+        ],
+    );
 }
 
 pub(in crate::ops) struct Gather {

@@ -3,7 +3,7 @@
 use ttnn_ir::builtin::{
     DenseElementsAttr, DenseResourceElementsAttr, ElementsAttr, FloatKind, FloatType, IntegerType, Signedness,
 };
-use ttnn_ir::{Attribute, Context, Type};
+use ttnn_ir::{Attribute, Context, Op, Type};
 use ttnn_ops::ttnn::{ArangeOp, ConstantOp, FullOp, OnesOp, ZerosOp};
 use ttnn_tensor::compute::creation::{arange, full};
 use ttnn_tensor::compute::lanes::Scalar;
@@ -13,7 +13,7 @@ use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 
 use super::attributes::{counts, scalar};
 use crate::error::{Result, bail, ensure};
-use crate::model::{Kernels, OpTypes};
+use crate::model::{Flow, Kernels, OpTypes};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -40,6 +40,24 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<ConstantOp>()
         .decode(|op, types| Constant::new(op.value_attr(), types))
         .per_shard(|constant, _, run| constant.values(run.ctx(), run.dtype()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Constant(0), &[ZerosOp::INFO]);
+    kernels.flow(Flow::Constant(1), &[OnesOp::INFO]);
+    kernels.role::<ArangeOp>(|op, ctx| Flow::Constant(op.start(ctx).max(op.end(ctx).saturating_sub(1))).into());
+    kernels.role::<FullOp>(|op, ctx| match scalar(op.fill_value(ctx)) {
+        Scalar::Integer(value) => Flow::Constant(value).into(),
+        Scalar::Float(value) => Flow::Constant(value.ceil() as i64).into(),
+    });
+    kernels.role::<ConstantOp>(|op, ctx| {
+        let elements = Attribute::from(op.value_attr(ctx)).cast::<DenseElementsAttr>(ctx);
+        let largest = elements.and_then(|elements| {
+            elements.integers(ctx)?.take(if elements.is_splat(ctx) { 1 } else { usize::MAX }).max()
+        });
+        largest.map_or(Flow::Computes, Flow::Constant).into()
+    });
 }
 
 /// Checks that the attribute `name` asks for the shape of the result, which alone is held against the memory there is.

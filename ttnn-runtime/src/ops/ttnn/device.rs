@@ -3,6 +3,7 @@
 //! Data is always dense and row-major on the host, so a move shares its input. The executor accounts the new buffer,
 //! and converts the elements if the result's type has others.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttnn::{
     AllocOp, AllocateMoeComputeSemaphoreOp, AssignOp, CopyOp, CreateGlobalSemaphoreOp, EmptyOp, FromDeviceOp,
     GetDeviceOp, GetDeviceOpAdaptor, ResetGlobalSemaphoreOp, ToDeviceOp, ToLayoutOp, ToMemoryConfigOp, ToTensorSpecOp,
@@ -11,7 +12,7 @@ use ttnn_ops::ttnn::{
 
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{Kernels, OpTypes, Run};
+use crate::model::{Flow, Kernels, OpTypes, Run};
 use crate::target::TensorSpec;
 use ttnn_tensor::compute::typecast::typecast;
 use ttnn_tensor::tensor::{Dims, Tensor};
@@ -38,6 +39,24 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.add::<AllocateMoeComputeSemaphoreOp>(|_, _| Ok(()));
     kernels.add::<CreateGlobalSemaphoreOp>(|_, _| Ok(()));
     kernels.add::<ResetGlobalSemaphoreOp>(|_, _| Ok(()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(
+        Flow::Converts,
+        &[
+            AssignOp::INFO,
+            CopyOp::INFO,
+            FromDeviceOp::INFO,
+            ToDeviceOp::INFO,
+            ToLayoutOp::INFO,
+            ToMemoryConfigOp::INFO,
+            ToTensorSpecOp::INFO,
+            TypecastOp::INFO,
+            WriteTensorOp::INFO,
+        ],
+    );
 }
 
 fn check_fits_mesh(op: GetDeviceOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<()> {

@@ -8,7 +8,7 @@ use ttnn_tensor::compute::lanes::Combine;
 
 use super::attributes::axis;
 use crate::error::{Result, bail};
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels, Role, extent};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels.add_per_shard::<EmbeddingOp>(|op, _| embedding(op.input(), op.weight()));
@@ -23,6 +23,22 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<ScatterOp>()
         .decode(|op, _| Scatter::new(axis(op.dim(), op.input())?, op.scatter_reduce_type()))
         .per_shard(|scatter, op, _| scatter.run(op.input(), op.index(), op.source()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<EmbeddingOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
+    });
+    kernels.role::<EmbeddingBackwardOp>(|op, ctx| {
+        Role::default().index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
+    });
+    kernels.role::<GatherOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.index(ctx)), extent(ctx, op.input(ctx), op.dim(ctx)))
+    });
+    kernels.role::<ScatterOp>(|op, ctx| {
+        Role::default().index(Some(op.index(ctx)), extent(ctx, op.input(ctx), op.dim(ctx)))
+    });
 }
 
 pub(in crate::ops) struct Scatter {

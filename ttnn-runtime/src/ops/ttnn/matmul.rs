@@ -10,7 +10,7 @@ use ttnn_tensor::{DType, Tensor};
 use super::activation::{fused, named};
 use super::attributes::count;
 use crate::error::{Result, ensure};
-use crate::model::Kernels;
+use crate::model::{Kernels, Role};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -39,6 +39,11 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<TopKRouterGptOp>()
         .decode(|op, _| count("k", op.k()))
         .per_shard(|&chosen, op, _| route(op.input(), op.weight(), op.bias(), chosen));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<SparseMatmulOp>(|op, ctx| Role::default().flag(op.sparsity(ctx)));
 }
 
 /// All of a matmul but its tensors.

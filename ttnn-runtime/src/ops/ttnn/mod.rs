@@ -13,6 +13,7 @@ mod conv;
 mod creation;
 mod device;
 mod experts;
+mod files;
 mod heads;
 mod indexing;
 mod matmul;

@@ -1,5 +1,6 @@
 //! Ops that rearrange elements.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttnn::{
     BitcastConvertOp, ConcatOp, PadOp, PermuteOp, RepeatInterleaveOp, RepeatOp, ReshapeOp, SliceDynamicOp,
     SliceStaticOp, TransposeOp,
@@ -10,7 +11,7 @@ use ttnn_tensor::tensor::{Dims, Shape, Tensor};
 
 use super::attributes::{axis, counts};
 use crate::error::{Result, ensure};
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels, Role};
 use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -50,6 +51,26 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<SliceDynamicOp>()
         .decode(|op, _| DynamicSlice::new(op.input(), op.begins(), op.ends(), op.step()))
         .per_shard(|slice, op, run| slice.run(op.input(), op.begins(), op.ends(), run.shape()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Converts, &[ReshapeOp::INFO]);
+    kernels.flow(
+        Flow::Moves,
+        &[
+            ConcatOp::INFO,
+            PadOp::INFO,
+            PermuteOp::INFO,
+            RepeatOp::INFO,
+            RepeatInterleaveOp::INFO,
+            SliceStaticOp::INFO,
+            TransposeOp::INFO,
+        ],
+    );
+    kernels.role::<SliceDynamicOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.begins(ctx)), 2).index(Some(op.ends(ctx)), 2)
+    });
 }
 
 /// The order of the dimensions of `input` with two of them swapped.

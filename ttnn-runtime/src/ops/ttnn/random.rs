@@ -8,7 +8,7 @@ use ttnn_tensor::compute::sampling::{Sampling, sample};
 use super::creation::check_shape;
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{Kernels, Run, ShardRun};
+use crate::model::{Kernels, Role, Run, ShardRun, extent};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -26,6 +26,11 @@ pub(super) fn register(kernels: &mut Kernels) {
         let how = Sampling { top_k: op.k(), top_p: op.p(), scale: op.temp() };
         sample(op.input_values(), op.input_indices(), &how, seed.noise(run))
     });
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<SamplingOp>(|op, ctx| Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1)));
 }
 
 /// Where the random numbers of an op come from.

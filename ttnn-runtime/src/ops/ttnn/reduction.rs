@@ -8,7 +8,7 @@ use ttnn_tensor::{DType, Tensor};
 
 use super::attributes::{axis, count};
 use crate::error::{Result, ensure};
-use crate::model::{Kernels, OpTypes};
+use crate::model::{Flow, Kernels, OpTypes};
 use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -59,6 +59,13 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<TopKOp>()
         .decode(|op, types| Sorting::new(op.input_tensor(), op.dim(), op.largest(), Some(count("k", op.k())?), types))
         .per_shard(|sorting, op, _| sorting.run(op.input_tensor()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<ArgMaxOp>(|op, ctx| Flow::Ranks { dim: op.dim(ctx).map(i64::from) }.into());
+    kernels.role::<SortOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
+    kernels.role::<TopKOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
 }
 
 /// The dimensions of `input` that a reduction removes. Without a list, all.

@@ -5,7 +5,7 @@ use ttnn_ops::ttnn;
 use ttnn_tensor::compute::unary::{Unary, bitwise_not, unary};
 
 use super::attributes::scalar;
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels, Role};
 
 pub(super) fn register(kernels: &mut Kernels) {
     plain::<ttnn::AbsOp>(kernels, Unary::Abs);
@@ -54,6 +54,12 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<ttnn::PowScalarOp>()
         .decode(|op, _| Ok(Unary::Power(scalar(op.rhs()))))
         .per_shard(|&function, op, run| unary(function, op.lhs(), run.dtype()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Moves, &[ttnn::ClampScalarOp::INFO]);
+    kernels.role::<ttnn::LogicalNotOp>(|op, ctx| Role::default().flag(op.input(ctx)));
 }
 
 /// Registers an op that has one operand and no attributes.

@@ -8,7 +8,7 @@ use super::attributes::check_dtype;
 use super::collective::Reduce;
 use super::creation::Progression;
 use crate::error::{Result, ensure};
-use crate::model::Kernels;
+use crate::model::{Kernels, Role, extent};
 
 pub(super) fn register(kernels: &mut Kernels) {
     // The runtime of that time always reduced along the rows. `scatter_num` does not tell the size of a group.
@@ -30,6 +30,9 @@ pub(super) fn register(kernels: &mut Kernels) {
             Ok(Progression { start: op.start(), step: op.step() })
         })
         .per_shard(|range, _, run| range.values(run.dtype(), run.shape()));
+    kernels.role::<EmbeddingBackwardOp>(|op, ctx| {
+        Role::default().index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
+    });
     kernels
         .op::<EmbeddingBackwardOp>()
         .decode(|op, types| check_dtype(op.dtype(), types))

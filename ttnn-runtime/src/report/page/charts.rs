@@ -109,7 +109,7 @@ fn columns(model: &Model<'_>, kind: MemoryKind) -> Vec<[u64; 3]> {
     // A call is drawn as its first op is, since its own figure is that of its end.
     let mut size = Footprint::default();
     for (number, step) in model.steps.iter().enumerate().rev() {
-        size = if model.is_leaf(number) { step.usage[kind].0 } else { size };
+        size = if model.steps.is_leaf(number) { step.usage[kind].0 } else { size };
         raise(number, size);
     }
     raise(memory.peak_step.unwrap_or(0), memory.peak.0);
@@ -127,7 +127,7 @@ pub(super) fn bank(model: &Model<'_>, shortage: &OutOfMemory) -> Markup {
             text.end x=(left - 8.0) y="21" { "one bank" }
             rect.free x=(left) y="2" width=(length(bank_size)) height="30" {}
             @for (nth, &buffer) in shortage.alive.iter().enumerate() {
-                @let (record, bytes) = (&model.buffers[buffer], model.size_of(buffer).bytes_per_bank);
+                @let (record, bytes) = (model.buffers.at(buffer), model.size_of(buffer).bytes_per_bank);
                 rect.data.alternate[nth % 2 == 1] x=(left + length(record.address)) y="2" width=(length(bytes).max(0.5)) height="30" {
                     title { (record.origin.name.or(record.op).unwrap_or("an argument")) ": " (model.types[record.ty].text) }
                 }

@@ -11,6 +11,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::model::{Link, Model, OutOfMemory};
 use crate::target::memory::{Bytes, MemoryKind};
+use crate::verdict::Verdict;
 
 /// The page loads nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
@@ -41,6 +42,7 @@ pub(super) fn render(model: &Model<'_>) -> Markup {
                 }
                 noscript { p { "The tables need JavaScript. A report whose name ends in .json has the same figures." } }
                 @if let Some(error) = &model.error { (failure(model, error)) }
+                @if let Some(verdict) = &model.expect { (expected(verdict)) }
                 (key_figures(model))
                 .cards {
                     @for &kind in &used { (memory(model, kind)) }
@@ -58,6 +60,9 @@ pub(super) fn render(model: &Model<'_>) -> Markup {
                     p.note {
                         "A tensor is tiled and in DRAM unless it says otherwise. Memory is what was taken when the op ended. "
                         "The ops inside a call follow it, and its figures include theirs."
+                    }
+                    @if model.steps.len() > tables::MOST_STEPS {
+                        p.note { "The first " (tables::MOST_STEPS) " are listed. A report whose name ends in .json has all." }
                     }
                     (tables::steps(model))
                 }
@@ -84,6 +89,16 @@ fn failure(model: &Model<'_>, error: &str) -> Markup {
             }
             pre { (error) }
             @if let Some(shortage) = &model.out_of_memory { (out_of_memory(model, shortage)) }
+        }
+    }
+}
+
+fn expected(verdict: &Verdict) -> Markup {
+    html! {
+        section id=(if verdict.passed { "expected" } else { "mismatch" }) {
+            h2 { @if verdict.passed { "The outputs are as expected" } @else { "The outputs are not as expected" } }
+            @if let Some(failure) = &verdict.failure { p { (failure) } }
+            pre { (verdict) }
         }
     }
 }
@@ -191,9 +206,12 @@ fn busiest<'a>(model: &'a Model<'_>) -> Option<&'a Link> {
 /// A hook can stop a run before the step is recorded.
 fn step_link(model: &Model<'_>, step: usize) -> Markup {
     html! {
-        @match model.steps.get(step) {
-            Some(record) => { a href="#steps" data-step=(step) { "step " (step) " (" (record.op) ")" } }
-            None => { "step " (step) }
+        @if step >= model.steps.len() {
+            "step " (step)
+        } @else if step >= tables::MOST_STEPS {
+            "step " (step) " (" (model.steps.at(step).op) ")"
+        } @else {
+            a href="#steps" data-step=(step) { "step " (step) " (" (model.steps.at(step).op) ")" }
         }
     }
 }

@@ -68,7 +68,9 @@ impl Table {
     /// It opens with `page` rows, and the largest of the column `sorted_by` first.
     pub(super) fn render(self, id: &str, page: usize, sorted_by: Option<&str>) -> Markup {
         let mut texts = vec![""; self.texts.len()];
-        self.texts.iter().for_each(|(text, &index)| texts[index as usize] = text);
+        for (text, &index) in &self.texts {
+            texts[index as usize] = text;
+        }
         let cells: Vec<_> = self.columns.iter().map(|(_, _, cells)| cells).collect();
         html! {
             @if self.rows == 0 {

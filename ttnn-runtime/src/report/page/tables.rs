@@ -6,19 +6,22 @@ use maud::Markup;
 
 use super::charts::layers;
 use super::table::{Kind, Table};
-use crate::report::model::{Model, Origin, Step};
+use crate::report::model::{Model, Origin};
 use crate::target::memory::MemoryKind;
+
+/// A browser cannot hold many more rows.
+pub(super) const MOST_STEPS: usize = 500_000;
 
 /// The buffers with the indices `alive`, which are all in the memory `kind`.
 pub(super) fn buffers(model: &Model<'_>, id: &str, kind: MemoryKind, alive: &[usize]) -> Markup {
-    let buffer = |row: usize| &model.buffers[alive[row]];
+    let buffer = |row: usize| model.buffers.at(alive[row]);
     let sizes = |row: usize| layers(&model.memories[kind], model.size_of(alive[row]));
     let total = (0..alive.len()).map(|row| sizes(row)[2]).sum();
     let mut table = Table::new(alive.len());
     table.texts("Made by", Kind::Text, |row| {
         Some(buffer(row).op.map_or_else(|| format!("argument {}", buffer(row).index), str::to_owned))
     });
-    origins(&mut table, model, |row| &buffer(row).origin);
+    origins(&mut table, model, |row| buffer(row).origin);
     table.texts("Type", Kind::Text, |row| types(model, &[buffer(row).ty]));
     table.numbers("Takes", Kind::Bytes, |row| Some(sizes(row)[2]));
     table.numbers("Share", Kind::Share, |row| Some(thousandths(sizes(row)[2], total)));
@@ -40,18 +43,20 @@ struct Total {
 pub(super) fn totals(model: &Model<'_>) -> Markup {
     let mut totals = BTreeMap::<_, Total>::new();
     for (number, step) in model.steps.iter().enumerate() {
-        let own = |figure: fn(&Step<'_>) -> u64| {
-            let children = model.inside(number).filter(|child| child.depth == step.depth + 1);
-            children.fold(figure(step), |rest, child| rest.saturating_sub(figure(child)))
-        };
+        let mut nanoseconds = step.duration_ns.unwrap_or(0);
+        let mut link_bytes = step.link_bytes;
+        for child in model.steps.inside(number).filter(|child| child.depth == step.depth + 1) {
+            nanoseconds = nanoseconds.saturating_sub(child.duration.as_nanos() as u64);
+            link_bytes = link_bytes.saturating_sub(child.link_bytes);
+        }
         let total = totals.entry(step.op).or_default();
         total.count += 1;
-        total.nanoseconds += own(|step| step.duration_ns.unwrap_or(0));
-        total.link_bytes += own(|step| step.link_bytes);
+        total.nanoseconds += nanoseconds;
+        total.link_bytes += link_bytes;
     }
-    for buffer in &model.buffers {
+    for buffer in model.buffers.iter() {
         if let (Some(step), Some(place)) = (buffer.allocated_by, model.types[buffer.ty].memory) {
-            let total = totals.entry(model.steps[step].op).or_default();
+            let total = totals.entry(model.steps.at(step).op).or_default();
             let taken = model.memories[place.0].taken_by(model.types[buffer.ty].size.0);
             total.allocated = total.allocated.saturating_add(taken);
         }
@@ -70,28 +75,28 @@ pub(super) fn totals(model: &Model<'_>) -> Markup {
 }
 
 pub(super) fn steps(model: &Model<'_>) -> Markup {
-    let steps = &model.steps;
-    let mut table = Table::new(steps.len());
+    let step = |row: usize| model.steps.at(row);
+    let mut table = Table::new(model.steps.len().min(MOST_STEPS));
     table.numbers("Step", Kind::Count, |row| Some(row as u64));
-    table.texts("Op", Kind::Text, |row| Some("· ".repeat(steps[row].depth) + steps[row].op));
-    table.texts("Operands", Kind::Types, |row| types(model, &steps[row].operands));
-    table.texts("Results", Kind::Types, |row| types(model, &steps[row].results));
-    origins(&mut table, model, |row| &steps[row].origin);
+    table.texts("Op", Kind::Text, |row| Some("· ".repeat(step(row).depth) + step(row).op));
+    table.texts("Operands", Kind::Types, |row| types(model, step(row).operands));
+    table.texts("Results", Kind::Types, |row| types(model, step(row).results));
+    origins(&mut table, model, |row| step(row).origin);
     for kind in MemoryKind::ALL {
-        let taken = |row: usize| unless_zero(model.memories[kind].taken_by(steps[row].usage[kind].0));
+        let taken = |row: usize| unless_zero(model.memories[kind].taken_by(step(row).usage[kind].0));
         table.numbers(&kind.to_string(), Kind::Bytes, taken);
     }
-    table.numbers("On links", Kind::Bytes, |row| unless_zero(steps[row].link_bytes));
-    table.numbers("Host time", Kind::Nanoseconds, |row| steps[row].duration_ns);
+    table.numbers("On links", Kind::Bytes, |row| unless_zero(step(row).link_bytes));
+    table.numbers("Host time", Kind::Nanoseconds, |row| step(row).duration_ns);
     table.render("steps", 50, None)
 }
 
-fn origins<'a>(table: &mut Table, model: &Model<'_>, origin: impl Fn(usize) -> &'a Origin<'a>) {
+fn origins<'a>(table: &mut Table, model: &Model<'_>, origin: impl Fn(usize) -> Origin<'a>) {
     table.texts("Name", Kind::Text, |row| origin(row).name.map(str::to_owned));
     let in_program = |row: usize| origin(row).position.filter(|position| Some(position.file) == model.file);
     table.numbers("Line", Kind::Count, |row| in_program(row).map(|position| position.line.into()));
     table.texts("Source", Kind::Text, |row| {
-        let elsewhere = origin(row).position.filter(|_| in_program(row).is_none());
+        let elsewhere = if in_program(row).is_none() { origin(row).position } else { None };
         origin(row).source.or(elsewhere).map(|position| position.to_string())
     });
 }
@@ -101,7 +106,9 @@ fn types(model: &Model<'_>, types: &[usize]) -> Option<String> {
     const SHOWN: usize = 6;
     let short = |&ty: &usize| model.types[ty].text.replace(", tiled", "").replace(", DRAM", "");
     let mut lines: Vec<_> = types.iter().take(SHOWN).map(short).collect();
-    lines.extend((types.len() > SHOWN).then(|| format!("and {} more", types.len() - SHOWN)));
+    if types.len() > SHOWN {
+        lines.push(format!("and {} more", types.len() - SHOWN));
+    }
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 

@@ -1,0 +1,85 @@
+//! `ttnn compare`.
+
+use serde_json::Value;
+use ttnn_tests::shorthand::mlir;
+
+use crate::Finished;
+use crate::folder::Folder;
+
+const LAYER: &str = "
+    func main(%x: 32x32xbf16/tiled, %w: 32x32xbf16/tiled {ttir.name = \"weight\"})
+      %packed = typecast(%w) : 32x32xbf16/tiled
+      %h = matmul(%x, %packed) : 32x32xbf16/tiled
+      %a = gelu(%h) : 32x32xbf16/tiled
+      %d = subtract(%a, %x) : 32x32xbf16/tiled
+      %t = permute(%d) {permutation = array<i64: 1, 0>} : 32x32xbf16/tiled
+      %s = softmax(%t) {dimension = 1 : si32} : 32x32xbf16/tiled
+      %y = matmul(%s, %x) : 32x32xbf16/tiled
+      return %y";
+
+fn compare(program: &str, flags: &str) -> Finished {
+    let folder = Folder::with_program("1x1", program);
+    folder.write("reference.mlir", mlir("1x1", LAYER));
+    folder.ttnn(&format!("compare reference.mlir p.mlir {flags}"))
+}
+
+fn findings(program: &str) -> Value {
+    let finished = compare(program, "--json");
+    let findings: Value = serde_json::from_str(&finished.stdout).unwrap_or_else(|_| panic!("{finished:?}"));
+    assert_eq!(finished.status, i32::from(findings["agrees"] == false));
+    findings
+}
+
+#[test]
+fn a_wrong_op_is_named_alone() {
+    for (right, wrong, line) in [
+        ("gelu", "relu", 4),
+        ("subtract(%a, %x)", "subtract(%x, %a)", 5),
+        ("i64: 1, 0", "i64: 0, 1", 6),
+        ("dimension = 1", "dimension = 0", 7),
+    ] {
+        let findings = findings(&LAYER.replace(right, wrong));
+        assert_eq!(findings["cause"], "wrong_op", "{findings}");
+        let [suspect] = &findings["suspects"].as_array().unwrap()[..] else { panic!("{findings}") };
+        assert_eq!([&suspect["line"], &suspect["reference"]["line"]], [line, line], "{findings}");
+        assert!(suspect["error_before"] == 0.0 && suspect["error_after"].as_f64() > Some(0.05), "{findings}");
+    }
+    let text = compare(&LAYER.replace("gelu", "relu"), "").stdout;
+    assert!(text.contains("they part at 'ttnn.relu' (p.mlir:4)") && text.contains("%a = \"ttnn.gelu\"(%h)"), "{text}");
+}
+
+#[test]
+fn the_same_values_in_another_order_are_no_fault() {
+    let swap = "{permutation = array<i64: 1, 0>} : 32x32xbf16/tiled";
+    let early = format!("%u = permute(%a) {swap}\n%v = permute(%x) {swap}\n%t = subtract(%u, %v) : 32x32xbf16/tiled\n");
+    let program = [&LAYER[..LAYER.find("%d =").unwrap()], &early, &LAYER[LAYER.find("%s =").unwrap()..]].concat();
+    let findings = findings(&program);
+    assert_eq!(findings["agrees"], true, "{findings}");
+    assert_eq!(findings["paired"], findings["tensors"]);
+}
+
+#[test]
+fn rounding_is_told_from_a_wrong_op_and_ranked() {
+    let program = LAYER.replace("typecast(%w) : 32x32xbf16", "typecast(%w) : 32x32xbfp_bf4");
+    let finished = compare(&program, "--json --tolerance 0.02");
+    let findings: Value = serde_json::from_str(&finished.stdout).unwrap();
+    assert_eq!(findings["cause"], "rounding", "{findings}");
+    assert_eq!(findings["suspects"][0]["line"], 2, "{findings}");
+    assert_eq!(findings["suspects"][0]["dtype"], "bfp_bf4");
+    assert!(compare(&program, "--tolerance 0.5").output().contains("the two agree"));
+}
+
+#[test]
+fn a_dry_run_compares_counts_and_peaks() {
+    let table = compare(&LAYER.replace("gelu", "relu"), "--dry-run");
+    let rows: Vec<Vec<&str>> = table.output().lines().map(|row| row.split_whitespace().collect()).collect();
+    assert_eq!(rows[5..], [["ops", "7", "7"], ["ttnn.gelu", "1", "0"], ["ttnn.relu", "0", "1"]]);
+    let figures: Value = serde_json::from_str(compare(LAYER, "--dry-run --json").output()).unwrap();
+    assert!(figures["program"]["peak_dram"].as_u64() > Some(0) && figures["program"] == figures["reference"]);
+}
+
+#[test]
+fn programs_that_cannot_be_compared_are_refused() {
+    compare("func main(%x: 2xf32)\nreturn %x", "").assert_fails(1, "has 1 arguments, but the reference has 2");
+    Folder::with_program("1x1", LAYER).ttnn("compare p.mlir").assert_fails(1, "this is one program");
+}

@@ -1,0 +1,155 @@
+//! What a comparison of two programs found. `compare --json` prints these fields as they are.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::driver::LoadedProgram;
+use crate::verdict::Verdict;
+
+/// Whether two programs agree, and where they part. It displays as `ttnn compare` prints it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// Whether the outputs are within their limits, and no op was found wrong.
+    pub agrees: bool,
+    /// Why not.
+    pub cause: Option<Cause>,
+    /// The ops at fault, the likeliest first. For [`Cause::Rounding`], those of [`Divergence::rounding`].
+    pub suspects: Vec<Suspect>,
+    /// The ops that add the most error by rounding, the worst first.
+    pub rounding: Vec<Suspect>,
+    /// How the outputs hold up against those of the reference.
+    pub outputs: Verdict,
+    /// How many tensors the program computed.
+    pub tensors: usize,
+    /// How many of those the reference has too, as nearly as rounding explains.
+    pub paired: usize,
+}
+
+/// Why two programs differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Cause {
+    /// An op computes something else.
+    WrongOp,
+    /// Each op is right, but their rounding adds up to more than the limits allow.
+    Rounding,
+}
+
+/// An op of the program, with the relative error of its inputs and of its result.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// The op.
+    #[serde(flatten)]
+    pub site: OpSite,
+    /// The op of the reference that has the same inputs or the nearest result, if there is one.
+    pub reference: Option<OpSite>,
+    /// The largest error among its inputs.
+    pub error_before: f64,
+    /// `None` if the reference has nothing like its result.
+    pub error_after: Option<f64>,
+    /// For an op that only rounds, the error that it adds.
+    pub error_added: Option<f64>,
+    /// The element type of its result.
+    pub dtype: String,
+}
+
+/// One execution of an op.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OpSite {
+    /// Its name.
+    pub op: String,
+    /// The file that has it.
+    pub file: Option<String>,
+    /// Its line there.
+    pub line: Option<u32>,
+    /// How many ops started before it.
+    pub step: usize,
+    /// The name in its `loc(...)`.
+    pub name: Option<String>,
+    /// That line, once it is [quoted](Divergence::quote).
+    pub text: Option<String>,
+}
+
+impl Divergence {
+    /// Adds each op's line of text, from the two programs that were compared.
+    pub fn quote(&mut self, reference: &LoadedProgram, program: &LoadedProgram) {
+        for suspect in self.suspects.iter_mut().chain(&mut self.rounding) {
+            suspect.site.quote(program);
+            if let Some(site) = &mut suspect.reference {
+                site.quote(reference);
+            }
+        }
+    }
+}
+
+impl OpSite {
+    fn quote(&mut self, program: &LoadedProgram) {
+        const WIDTH: usize = 150;
+        let index = self.line.and_then(|line| (line as usize).checked_sub(1));
+        let Some(line) = program.text().zip(index).and_then(|(text, index)| text.lines().nth(index)) else { return };
+        // Control characters in a file must not reach the terminal.
+        let mut letters = line.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
+        let shown: String = letters.by_ref().take(WIDTH).collect();
+        self.text = Some(if letters.next().is_some() { shown + "..." } else { shown });
+    }
+}
+
+impl fmt::Display for OpSite {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "'{}'", self.op)?;
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, " ({file}:{line})"),
+            _ => write!(f, " (step {})", self.step),
+        }
+    }
+}
+
+impl fmt::Display for Suspect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: error {:.2e} before it, ", self.site, self.error_before)?;
+        match self.error_after {
+            Some(error) => writeln!(f, "{error:.2e} after it")?,
+            None => writeln!(f, "and the reference has nothing like its result")?,
+        }
+        if let Some(text) = &self.site.text {
+            writeln!(f, "    {text}")?;
+        }
+        if let Some(reference) = &self.reference {
+            writeln!(f, "  the reference has {reference}")?;
+            if let Some(text) = &reference.text {
+                writeln!(f, "    {text}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN_ROUNDINGS: usize = 5;
+        write!(f, "{}", self.outputs)?;
+        writeln!(f, "{} of the program's {} tensors pair with one of the reference", self.paired, self.tensors)?;
+        match (self.cause, &self.suspects[..]) {
+            (None, _) => writeln!(f, "the two agree")?,
+            (Some(Cause::Rounding), _) => writeln!(f, "no op is wrong, but rounding adds up")?,
+            (Some(Cause::WrongOp), []) => return writeln!(f, "they return different values, and no op is to blame"),
+            (Some(Cause::WrongOp), [only]) => return write!(f, "they part at {only}"),
+            (Some(Cause::WrongOp), several) => {
+                writeln!(f, "they part at one of these {} ops, the likeliest first:", several.len())?;
+                return several.iter().try_for_each(|suspect| write!(f, "{suspect}"));
+            }
+        }
+        if !self.rounding.is_empty() {
+            writeln!(f, "these ops add the most error:")?;
+        }
+        for Suspect { site, error_added, dtype, .. } in self.rounding.iter().take(SHOWN_ROUNDINGS) {
+            writeln!(f, "  {:.2e}  {site}, in {dtype}", error_added.unwrap_or_default())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! What an op does with the values that pass through it, as far as that can be said without running it.
+//!
+//! Seeded inputs follow roles backwards to find the range that an integer may have. `--expect` follows them forwards,
+//! from an op that ranks scores to the indices in an output.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use ttnn_ir::builtin::RankedTensorType;
+use ttnn_ir::{Context, Op, OpInfo, Operation, Value};
+
+use super::Kernels;
+
+/// How an op's results follow from its operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Flow {
+    /// In some way that is not described here.
+    #[default]
+    Computes,
+    /// The same values in the same row-major order.
+    Converts,
+    /// Values of its operands, in other places.
+    Moves,
+    Adds,
+    Subtracts,
+    /// Truth values, whatever the range of the operands.
+    Compares,
+    /// Values of which this is the largest.
+    Constant(i64),
+    /// Its last result has positions in its first operand, chosen by the values there. They count along a dimension, or
+    /// through the whole tensor.
+    Ranks {
+        dim: Option<i64>,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Role {
+    pub flow: Flow,
+    pub limits: Vec<(Value, Limit)>,
+}
+
+/// The values that an operand may have.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Limit {
+    pub range: RangeInclusive<i64>,
+    /// Whether it holds for an operand of a float type too, whose values then have to be whole.
+    pub binds_floats: bool,
+}
+
+impl From<Flow> for Role {
+    fn from(flow: Flow) -> Self {
+        Self { flow, limits: Vec::new() }
+    }
+}
+
+impl Role {
+    /// `operand`, if it is there, picks one of `count` things.
+    pub(crate) fn index(mut self, operand: Option<impl Into<Value>>, count: i64) -> Self {
+        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true };
+        self.limits.extend(operand.map(|operand| (operand.into(), limit)));
+        self
+    }
+
+    /// `operand` is true or false.
+    pub(crate) fn flag(self, operand: impl Into<Value>) -> Self {
+        self.index(Some(operand), 2)
+    }
+
+    /// `operand` has to be in `range` if it holds integers.
+    pub(crate) fn integer(mut self, operand: impl Into<Value>, range: RangeInclusive<i64>) -> Self {
+        self.limits.push((operand.into(), Limit { range, binds_floats: false }));
+        self
+    }
+}
+
+/// The extent of a tensor along `dim`, which counts from the end if it is negative. It is 1 if there is no such one.
+pub(crate) fn extent(ctx: &Context, tensor: impl Into<Value>, dim: impl Into<i64>) -> i64 {
+    let shape = tensor.into().ty(ctx).cast::<RankedTensorType>(ctx).map_or(&[][..], |ty| ty.shape(ctx));
+    ttnn_tensor::tensor::resolve_axis(dim, shape.len()).map_or(1, |axis| shape[axis])
+}
+
+type Describe = dyn Fn(&Context, Operation) -> Role + Send + Sync;
+
+/// By the address of each op class's table. Cloning shares them.
+#[derive(Clone, Default)]
+pub(crate) struct Roles(Arc<HashMap<usize, Arc<Describe>>>);
+
+impl Roles {
+    pub(crate) fn of(&self, ctx: &Context, op: Operation) -> Role {
+        let describe = op.info(ctx).and_then(|info| self.0.get(&address(info)));
+        describe.map_or_else(Role::default, |describe| describe(ctx, op))
+    }
+}
+
+fn address(info: &'static OpInfo) -> usize {
+    std::ptr::from_ref(info).addr()
+}
+
+impl Kernels {
+    /// States the role of the op class `O`. Without one it computes, and takes any value.
+    pub(crate) fn role<O: Op>(&mut self, describe: fn(O, &Context) -> Role) {
+        let erased = move |ctx: &Context, op: Operation| describe(op.cast(ctx).expect("it is looked up by class"), ctx);
+        Arc::make_mut(&mut self.roles.0).insert(address(O::INFO), Arc::new(erased));
+    }
+
+    /// States the role of op classes that take any value.
+    pub(crate) fn flow(&mut self, flow: Flow, classes: &[&'static OpInfo]) {
+        for class in classes {
+            Arc::make_mut(&mut self.roles.0).insert(address(class), Arc::new(move |_, _| flow.into()));
+        }
+    }
+}
