@@ -17,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 
 use ttnn_ir::text::{self, ParseOptions};
 use ttnn_ir::{Context, Diagnostic, Operation, SourceLines, bytecode};
+use ttnn_ops::ttir::Ttir;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::upgrade::{self, Upgraded};
 use ttnn_ops::v2025::V2025;
@@ -48,6 +49,7 @@ impl Revision {
             Self::Current => ctx.register::<Ttnn>(),
             Self::Early2025 => ctx.register::<V2025>(),
         }
+        ctx.register::<Ttir>();
     }
 }
 
@@ -171,6 +173,7 @@ impl<'a> Loader<'a> {
         if self.allow_unknown {
             ctx.allow_unregistered_dialects(true);
             ctx.allow_unknown_ops("ttnn");
+            ctx.allow_unknown_ops("ttir");
         }
         let read = self.read(&mut ctx, &source).map_err(explain);
         let (module, warnings) = read.map_err(|error| source.locate(error.into()))?;
