@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// What the generated code needs in scope.
-const HEADERS: [&str; 15] = [
+const HEADERS: [&str; 17] = [
     "llvm/ADT/StringExtras.h",
     "llvm/ADT/TypeSwitch.h",
     "mlir/AsmParser/AsmParser.h",
     "mlir/Bytecode/BytecodeOpInterface.h",
+    "mlir/Dialect/Traits.h",
     "mlir/IR/Builders.h",
     "mlir/IR/BuiltinTypes.h",
     "mlir/IR/DialectImplementation.h",
@@ -17,6 +18,7 @@ const HEADERS: [&str; 15] = [
     "mlir/IR/RegionKindInterface.h",
     "mlir/IR/SymbolTable.h",
     "mlir/IR/TypeUtilities.h",
+    "mlir/Interfaces/CastInterfaces.h",
     "mlir/Interfaces/ControlFlowInterfaces.h",
     "mlir/Interfaces/DestinationStyleOpInterface.h",
     "mlir/Interfaces/InferTypeOpInterface.h",
@@ -37,6 +39,11 @@ impl Mlir {
             .all(|file| prefix.join(file).exists());
         assert!(is_complete, "mlir-tblgen 22 and the headers of MLIR and LLVM must be under MLIR_PREFIX");
         Self { prefix }
+    }
+
+    /// The folder of its headers and `.td` files.
+    pub fn headers(&self) -> PathBuf {
+        self.prefix.join("include")
     }
 
     /// Runs every generator on `tablegen`, and writes `dialects.cpp` in `folder`, which includes all that they made.

@@ -35,6 +35,8 @@ pub struct DialectInfo {
     pub bytecode: Option<&'static dyn crate::bytecode::Encoding>,
     #[doc(hidden)]
     pub on_register: Option<fn(&mut Context)>,
+    #[doc(hidden)]
+    pub keeps_unknown: Option<bool>,
 }
 
 type MaterializeConstant = fn(&mut Builder<'_>, Attribute, Type) -> Option<Operation>;
@@ -54,6 +56,7 @@ impl DialectInfo {
         verify_attribute: None,
         bytecode: None,
         on_register: None,
+        keeps_unknown: None,
     };
 
     /// The prefix of its names, such as `ttnn`.
@@ -114,6 +117,7 @@ impl DialectInfo {
 /// | `retired_properties` | Names of properties that its ops once had. Text may still give them, and they are dropped with a warning |
 /// | `materialize_constant` | `fn(&mut Builder, Attribute, Type) -> Option<Operation>`: the op for a constant that a fold gave |
 /// | `verify_attribute` | `fn(&Context, Operation, NamedAttribute) -> Result<(), Diagnostic>`: checks a discardable attribute with this prefix |
+/// | `keeps_unknown` | `true` keeps the attributes and types with this prefix that it does not define, as those of an unregistered dialect are kept |
 /// | `bytecode` | A value of [`Encoding`](crate::bytecode::Encoding), to store attributes and types other than as text |
 /// | `on_register` | `fn(&mut Context)`: runs once when a context registers the dialect, to [attach](Context::attach) interfaces |
 #[macro_export]

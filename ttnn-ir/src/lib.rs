@@ -40,7 +40,8 @@
 //! | Simplify, lower and run passes | [`rewrite`], [`pass`], [`analysis`] |
 //! | Describe a dialect, for people or for C++ | [`export`] |
 //!
-//! The feature `cli` adds the module `cli`, which makes an `opt` tool for your dialects.
+//! The feature `cli` adds the module `cli`, which makes an `opt` tool for your dialects. The feature `import`
+//! adds the module `import`, which writes Rust for a dialect that is defined in TableGen.
 
 #![forbid(unsafe_code)]
 
@@ -66,6 +67,8 @@ mod format;
 pub mod func;
 mod handle;
 mod id;
+#[cfg(feature = "import")]
+pub mod import;
 pub mod interfaces;
 mod intern;
 mod ir;

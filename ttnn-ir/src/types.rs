@@ -57,12 +57,28 @@ pub trait TypeHandle: Copy + Eq + Hash + Debug + Into<Type> + Send + Sync + 'sta
     #[doc(hidden)]
     const BUILD: Option<fn(&Context) -> Type> = None;
 
+    /// The same constraint in ODS. `record_of` names the record of a dialect's type, if an export has one.
+    #[doc(hidden)]
+    fn ods_record(record_of: RecordOf<'_>) -> String {
+        plain_record(Self::ODS_NAME, Self::DEF, record_of)
+    }
+
     #[doc(hidden)]
     fn matches(ctx: &Context, ty: Type) -> bool;
 
     /// Wraps without checking.
     #[doc(hidden)]
     fn wrap(ty: Type) -> Self;
+}
+
+pub(crate) type RecordOf<'a> = &'a dyn Fn(&'static DefInfo) -> Option<String>;
+
+fn plain_record(name: &str, def: Option<fn() -> &'static DefInfo>, record_of: RecordOf<'_>) -> String {
+    match def.and_then(|def| record_of(def())) {
+        Some(record) => record,
+        None if name.is_empty() => "AnyType".to_owned(),
+        None => name.to_owned(),
+    }
 }
 
 impl TypeHandle for Type {

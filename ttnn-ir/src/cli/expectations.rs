@@ -44,7 +44,8 @@ impl<'a> Expectations<'a> {
         let text = if bytecode::is_bytecode(source.bytes()) { "" } else { source.text()? };
         let mut by_line = BTreeMap::<_, Vec<_>>::new();
         // `@above` and `@below` skip over other such comments.
-        let (mut last_plain_line, mut below) = (0, Vec::new());
+        let mut last_plain_line = 0;
+        let mut below = Vec::new();
         for (number, line) in (source.first_line..).zip(text.lines()) {
             let Some(comment) = line.contains("expected-").then(|| COMMENT.captures(line)).flatten() else {
                 last_plain_line = number.into();
@@ -79,7 +80,9 @@ impl<'a> Expectations<'a> {
     pub(super) fn check(mut self, diagnostics: Vec<Diagnostic>, strictness: Strictness) -> Vec<Diagnostic> {
         let mut left = Vec::new();
         for diagnostic in diagnostics.into_iter().flat_map(Diagnostic::into_errors) {
-            diagnostic.notes().iter().for_each(|note| _ = self.meet(note));
+            for note in diagnostic.notes() {
+                self.meet(note);
+            }
             if self.meet(&diagnostic) || strictness == Strictness::OnlyExpected {
                 continue;
             }
@@ -92,8 +95,10 @@ impl<'a> Expectations<'a> {
         }
         for Expectation { severity, text, written_at: (line, column), met, .. } in self.by_line.into_values().flatten()
         {
-            let missing = || Diagnostic::error(format!("expected {severity} \"{text}\" was not produced"));
-            left.extend((!met).then(|| missing().at_position(self.file, line, column)));
+            if !met {
+                let missing = Diagnostic::error(format!("expected {severity} \"{text}\" was not produced"));
+                left.push(missing.at_position(self.file, line, column));
+            }
         }
         left
     }
@@ -101,14 +106,17 @@ impl<'a> Expectations<'a> {
     /// Ticks off the comment that expects `diagnostic`, if there is one.
     fn meet(&mut self, diagnostic: &Diagnostic) -> bool {
         let line = diagnostic.position().filter(|at| at.file == self.file).map(|at| at.line.into());
-        let (severity, message) = (diagnostic.severity().to_string(), diagnostic.message());
+        let severity = diagnostic.severity().to_string();
+        let message = diagnostic.message();
         let mut candidates =
             self.by_line.get_mut(&line).into_iter().flatten().filter(|expected| expected.severity == severity);
         let found = candidates.find(|expected| match &expected.pattern {
             Some(pattern) => pattern.is_match(message),
             None => message.contains(expected.text),
         });
-        found.map(|expected| expected.met = true).is_some()
+        let Some(expected) = found else { return false };
+        expected.met = true;
+        true
     }
 }
 

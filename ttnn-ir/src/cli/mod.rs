@@ -7,11 +7,12 @@
 //! }
 //! ```
 //!
-//! A tool with more commands or flags declares them with `clap`, puts [`Opt`], [`Ops`] and [`Export`] among them,
-//! and calls [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
+//! A tool with more commands or flags declares them with `clap`, puts [`Opt`], [`Ops`], [`Export`] and [`Import`] among
+//! them, and calls [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
 
 mod expectations;
 mod export;
+mod import;
 mod monitor;
 mod ops;
 mod opt;
@@ -24,6 +25,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 pub use export::Export;
+pub use import::Import;
 pub use ops::Ops;
 pub use opt::Opt;
 pub use source::Source;
@@ -76,6 +78,7 @@ enum Command {
     Opt(Opt),
     Ops(Ops),
     Export(Export),
+    Import(Import),
 }
 
 /// Runs the command that the process was given.
@@ -84,6 +87,7 @@ pub fn main(tool: impl Tool) -> ExitCode {
         Command::Opt(opt) => opt.run(&tool),
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),
+        Command::Import(import) => import.run(),
     }
 }
 

@@ -121,14 +121,16 @@ fn describe(out: &mut dyn Write, ctx: &Context, op: &'static OpInfo, tool: &dyn 
             line += &format!(", by default {}", default.display(ctx));
         }
         writeln!(out, "{}", line.trim_end())?;
-        row.doc
-            .trim()
-            .lines()
-            .try_for_each(|line| writeln!(out, "{:indent$}{}", "", line.trim(), indent = width + 15))?;
+        for line in row.doc.trim().lines() {
+            writeln!(out, "{:indent$}{}", "", line.trim(), indent = width + 15)?;
+        }
     }
     let traits: Vec<_> = op.traits.iter().map(TraitInfo::name).collect();
     let traits = (!traits.is_empty()).then(|| format!("traits: {}", traits.join(", ")));
     let format = op.format().map(|format| format!("format: {}", format.escape_debug()));
     writeln!(out)?;
-    [traits, format, tool.remark(op)].into_iter().flatten().try_for_each(|line| writeln!(out, "  {line}"))
+    for line in [traits, format, tool.remark(op)].into_iter().flatten() {
+        writeln!(out, "  {line}")?;
+    }
+    Ok(())
 }

@@ -131,11 +131,15 @@ impl<'a> Source<'a> {
             first_line,
             lines: OnceLock::new(),
         };
-        let (mut parts, mut start, mut first_line, mut offset) = (Vec::new(), 0, self.first_line, 0);
+        let mut parts = Vec::new();
+        let mut start = 0;
+        let mut first_line = self.first_line;
+        let mut offset = 0;
         for (number, line) in (first_line..).zip(self.bytes.split_inclusive(|&byte| byte == b'\n')) {
             if line.trim_ascii_start().starts_with(marker.as_bytes()) && !bytecode::is_bytecode(&self.bytes) {
                 parts.push(part(start..offset, first_line));
-                (start, first_line) = (offset + line.len(), number + 1);
+                start = offset + line.len();
+                first_line = number + 1;
             }
             offset += line.len();
         }

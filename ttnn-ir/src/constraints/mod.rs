@@ -16,9 +16,11 @@
 //! Each has the methods of the type that it narrows, through `Deref`. For any other condition, use
 //! [`type_constraint!`](crate::type_constraint).
 
+mod derived;
 mod generic;
 mod named;
 
+pub use derived::{bool_of_same_shape, element_type};
 pub use generic::{
     AnyTypeOf, ComplexOf, Like, MemRefOf, OfRank, RankedTensorOf, ShapedOf, StaticShapeMemRefOf, StaticShapeTensorOf,
     TensorOf, TypeSet, UnrankedMemRefOf, VectorOf,

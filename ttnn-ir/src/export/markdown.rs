@@ -4,11 +4,13 @@ use super::outline::{Outline, Section, kind_of};
 use super::{one_line, prose};
 use crate::def::{AttrSyntax, EnumInfo, ParameterKind, Syntax};
 use crate::op::TypeRule;
-use crate::{Arity, DefInfo, Effect, Field, OpInfo};
+use crate::{Arity, DefInfo, Effect, Field, OpInfo, TraitInfo};
 
 pub(super) fn write(outline: &Outline<'_>) -> String {
     let mut page = Page { outline, blocks: Vec::new() };
-    outline.dialects.iter().filter(|section| !section.is_dependency).for_each(|section| page.dialect(section));
+    for section in outline.dialects.iter().filter(|section| !section.is_dependency) {
+        page.dialect(section);
+    }
     page.blocks.retain(|block| !block.is_empty());
     page.blocks.join("\n\n") + "\n"
 }
@@ -31,7 +33,9 @@ impl Page<'_> {
     fn chapter<T>(&mut self, title: &str, items: &[T], write: fn(&mut Self, &T)) {
         if !items.is_empty() {
             self.blocks.push(format!("## {title}"));
-            items.iter().for_each(|item| write(self, item));
+            for item in items {
+                write(self, item);
+            }
         }
     }
 
@@ -65,7 +69,7 @@ impl Page<'_> {
         let rows = op.fields.iter().map(|&field| self.field(op, field)).collect();
         self.table(["Field", "Kind", "Must be", "Description"], rows);
         let rules = op.type_rules.iter().map(|rule| type_rule(op, rule));
-        self.list("Traits", op.traits.iter().map(|listed| format!("`{}`", listed.name())).chain(rules));
+        self.list("Traits", op.traits.iter().map(listed_trait).chain(rules));
         self.list("Interfaces", op.interfaces.iter().map(|(name, _)| format!("`{name}`")));
         self.list("Effects", op.effects.iter().map(effect));
         let hooks =
@@ -80,17 +84,23 @@ impl Page<'_> {
                 let is_operand = matches!(field, Field::Operand(_));
                 let (noun, values) =
                     if is_operand { ("operand", &op.operands[index]) } else { ("result", &op.results[index]) };
-                notes.extend(values.is_destination.then(|| "destination".to_owned()));
+                if values.is_destination {
+                    notes.push("destination".to_owned());
+                }
+                if let Some(slot) = values.sizes_slot {
+                    notes.push(format!("in groups whose sizes are {}", code(op.attributes[slot].name)));
+                }
                 notes.extend(values.effects.iter().map(effect));
                 (noun, values.arity, values.type_summary(), values.doc)
             }
             Field::Attribute(slot) => {
-                let (attr, ctx) = (&op.attributes[slot], self.outline.ctx);
+                let attr = &op.attributes[slot];
+                let ctx = self.outline.ctx;
                 notes.extend(
                     attr.default(ctx).map(|default| format!("default {}", code(&default.display(ctx).to_string()))),
                 );
                 (
-                    "attribute",
+                    if attr.is_property() { "property" } else { "attribute" },
                     if attr.is_optional { Arity::Optional } else { Arity::Single },
                     attr.type_summary(),
                     attr.doc,
@@ -150,6 +160,11 @@ fn effect(effect: &Effect) -> String {
         Effect::Free => "free",
     }
     .to_owned()
+}
+
+fn listed_trait(listed: &TraitInfo) -> String {
+    let ops: Vec<_> = listed.ops().iter().map(|op| op.name).collect();
+    if ops.is_empty() { code(listed.name()) } else { code(&format!("{}<{}>", listed.name(), ops.join(", "))) }
 }
 
 fn type_rule(op: &OpInfo, rule: &TypeRule) -> String {

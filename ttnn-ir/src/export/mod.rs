@@ -13,6 +13,8 @@ mod outline;
 mod tablegen;
 
 use outline::Outline;
+#[cfg(feature = "import")]
+pub(crate) use tablegen::traits::{BOOL_OF_SAME_SHAPE, RUST_ONLY_TRAITS, SHARED_TRAITS};
 
 use crate::{Context, Diagnostic};
 
@@ -40,15 +42,42 @@ pub fn tablegen(ctx: &Context, dialects: &[&str]) -> Result<String, Diagnostic> 
 /// A doc comment as Markdown: without the space after `///`, and with links to Rust items as plain code.
 fn prose(doc: &str) -> String {
     let lines: Vec<&str> = doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-    let text = lines.join("\n");
-    let (mut plain, mut rest) = (String::new(), text.trim());
-    while let Some((before, link)) = rest.split_once("[`")
-        && let Some((code, after)) = link.split_once("`]")
-    {
-        let target = after.strip_prefix('(').and_then(|target| target.split_once(')'));
-        let is_web_link = target.is_some_and(|(target, _)| target.contains("://"));
-        plain.extend(if is_web_link { [before, "[`", code, "`]"] } else { [before, "`", code, "`"] });
-        rest = target.filter(|_| !is_web_link).map_or(after, |(_, after)| after);
+    let mut fence = None;
+    let mut plain = Vec::new();
+    for line in lines {
+        let marks = &line[..line.len() - line.trim_start_matches(['`', '~']).len()];
+        match fence {
+            None if marks.len() >= 3 => fence = Some(marks),
+            Some(open) if line.starts_with(open) => fence = None,
+            _ => {}
+        }
+        plain.push(if fence.is_some() { line.to_owned() } else { without_item_links(line) });
+    }
+    plain.join("\n").trim().to_owned()
+}
+
+fn without_item_links(line: &str) -> String {
+    let mut plain = String::new();
+    let mut rest = line;
+    while let Some((before, link)) = rest.split_once("[`") {
+        plain += before;
+        let is_in_code = plain.matches('`').count() % 2 == 1;
+        let item = link.split_once("`]").filter(|(code, _)| !code.contains(['`', ' ']));
+        let target = item.and_then(|(_, after)| after.strip_prefix('(')?.split_once(')'));
+        match item {
+            Some((code, after))
+                if !is_in_code
+                    && !plain.ends_with(['\\', '`'])
+                    && !target.is_some_and(|(url, _)| url.contains("://")) =>
+            {
+                plain += &format!("`{code}`");
+                rest = target.map_or(after, |(_, after)| after);
+            }
+            _ => {
+                plain += "[`";
+                rest = link;
+            }
+        }
     }
     plain + rest
 }

@@ -63,19 +63,22 @@ impl<'c> Outline<'c> {
 
     /// Gives the last dialect the enums that no earlier one uses.
     fn collect_enums(&mut self) {
-        let Some(last) = self.dialects.last() else { return };
+        let Some(index) = self.dialects.len().checked_sub(1) else { return };
+        let last = &self.dialects[index];
         let parameters = last.attrs.iter().chain(&last.types).flat_map(|def| def.parameters);
         let attributes = last.ops.iter().flat_map(|op| op.attributes);
         let kinds =
             parameters.map(kind_of).chain(attributes.map(|attr| ParameterKind::Attribute(attr.constraint.syntax)));
         let mut found = Vec::new();
-        kinds.for_each(|kind| enums_in(&kind, &mut found));
+        for kind in kinds {
+            enums_in(&kind, &mut found);
+        }
         found.sort_by_key(|used| used.info.name);
         for used in found {
             let mut known = self.dialects.iter_mut().flat_map(|section| &mut section.enums);
             match known.find(|known| std::ptr::eq(known.info, used.info)) {
                 Some(known) => known.stored_width = known.stored_width.or(used.stored_width),
-                None => self.dialects.last_mut().into_iter().for_each(|last| last.enums.push(used)),
+                None => self.dialects[index].enums.push(used),
             }
         }
     }
@@ -113,7 +116,9 @@ fn add_after_dependencies(
 ) {
     if !open.contains(&name) && !order.contains(&name) {
         open.push(name);
-        dependencies(ctx, name).for_each(|dependency| add_after_dependencies(ctx, dependency, open, order));
+        for dependency in dependencies(ctx, name) {
+            add_after_dependencies(ctx, dependency, open, order);
+        }
         order.push(name);
     }
 }
@@ -132,7 +137,9 @@ fn enums_in(kind: &ParameterKind, found: &mut Vec<UsedEnum>) {
             found.push(UsedEnum { info, stored_width: Some(width) })
         }
         ParameterKind::Attribute(AttrSyntax::OneOf(choices)) => {
-            choices.iter().for_each(|&choice| enums_in(&ParameterKind::Attribute(choice), found));
+            for &choice in choices {
+                enums_in(&ParameterKind::Attribute(choice), found);
+            }
         }
         ParameterKind::List(inner) | ParameterKind::Optional(inner) => enums_in(inner, found),
         _ => {}

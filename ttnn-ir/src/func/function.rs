@@ -2,12 +2,13 @@
 
 use super::match_signature;
 use crate::builtin::{ArrayAttr, FunctionType, FunctionTypeAttr, NamedAttribute, StringAttr, UnitAttr};
-use crate::interfaces::{FunctionLike, ReturnLike};
+use crate::interfaces::FunctionLike;
 use crate::{AttrHandle, Block, Builder, Context, Diagnostic, OpDef, Operand, Region, Type, Verify, ensure};
 
 /// A function, or the declaration of one if it has no body.
 #[derive(OpDef)]
-#[ttnn_op(name = "func.func", class = FuncOp, traits(IsolatedFromAbove, Symbol), interfaces(FunctionLike))]
+#[ttnn_op(name = "func.func", class = FuncOp, interfaces(FunctionLike))]
+#[ttnn_op(traits(AffineScope, AutomaticAllocationScope, IsolatedFromAbove, Symbol))]
 #[ttnn_op(verify, custom_format, default_dialect = "func")]
 pub struct Function {
     /// Its name.

@@ -14,7 +14,7 @@ use crate::{AttrHandle, Attribute, Context, Diagnostic, Location, Type, TypeHand
 /// [`Parameter::visit_parts`](crate::Parameter::visit_parts).
 pub struct Parts<'a> {
     ctx: &'a Context,
-    replace: &'a mut dyn FnMut(Nested) -> Result<Nested, Diagnostic>,
+    replace: &'a mut dyn FnMut(Nested) -> Nested,
     changed: bool,
     error: Option<Diagnostic>,
 }
@@ -41,23 +41,21 @@ impl Parts<'_> {
         if self.error.is_some() {
             return None;
         }
-        match (self.replace)(old) {
-            Ok(new) if new == old => return None,
-            Ok(new) if fits(self.ctx, new) => {
-                self.changed = true;
-                return Some(new);
-            }
-            Ok(new) => {
-                let message = format!(
-                    "cannot replace {} with {} where {expected} is expected",
-                    old.describe(self.ctx),
-                    new.describe(self.ctx)
-                );
-                self.error = Some(Diagnostic::error(message));
-            }
-            Err(error) => self.error = Some(error),
+        let new = (self.replace)(old);
+        if new == old {
+            return None;
         }
-        None
+        if !fits(self.ctx, new) {
+            let message = format!(
+                "cannot replace {} with {} where {expected} is expected",
+                old.describe(self.ctx),
+                new.describe(self.ctx)
+            );
+            self.error = Some(Diagnostic::error(message));
+            return None;
+        }
+        self.changed = true;
+        Some(new)
     }
 
     /// Whether the whole has to be made anew.
@@ -89,7 +87,7 @@ pub(super) fn of(ctx: &Context, whole: Nested) -> Vec<Nested> {
     let mut parts = Vec::new();
     let unchanged = rebuild(ctx, whole, &mut |part| {
         parts.push(part);
-        Ok(part)
+        part
     });
     debug_assert_eq!(unchanged, Ok(whole));
     parts
@@ -99,7 +97,7 @@ pub(super) fn of(ctx: &Context, whole: Nested) -> Vec<Nested> {
 pub(super) fn rebuild(
     ctx: &Context,
     whole: Nested,
-    replace: &mut dyn FnMut(Nested) -> Result<Nested, Diagnostic>,
+    replace: &mut dyn FnMut(Nested) -> Nested,
 ) -> Result<Nested, Diagnostic> {
     let mut parts = Parts { ctx, replace, changed: false, error: None };
     let rebuilt = match whole {

@@ -119,21 +119,41 @@ impl<'a> Replacer<'a> {
         Ok(edit)
     }
 
-    fn replace(&mut self, ctx: &Context, old: Nested) -> Result<Nested, Diagnostic> {
-        if let Some(&new) = self.known.get(&old) {
-            return Ok(new);
+    /// It keeps a stack of its own, since locations nest to any depth.
+    fn replace(&mut self, ctx: &Context, root: Nested) -> Result<Nested, Diagnostic> {
+        let mut steps = vec![Step::Offer(root)];
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Offer(old) if self.known.contains_key(&old) => {}
+                Step::Offer(old) => match self.answer(ctx, old) {
+                    Some(new) => _ = self.known.insert(old, new),
+                    None => {
+                        steps.push(Step::Rebuild(old));
+                        steps.extend(parts::of(ctx, old).into_iter().rev().map(Step::Offer));
+                    }
+                },
+                Step::Rebuild(old) => {
+                    let new = parts::rebuild(ctx, old, &mut |part| self.known.get(&part).copied().unwrap_or(part))?;
+                    self.known.insert(old, new);
+                }
+            }
         }
-        let answer = match old {
+        Ok(self.known[&root])
+    }
+
+    fn answer(&mut self, ctx: &Context, old: Nested) -> Option<Nested> {
+        match old {
             Nested::Type(ty) => self.type_rules.iter_mut().find_map(|rule| rule(ctx, ty)).map(Nested::Type),
             Nested::Attribute(attr) => {
                 self.attr_rules.iter_mut().find_map(|rule| rule(ctx, attr)).map(Nested::Attribute)
             }
-        };
-        let new = match answer {
-            Some(new) => new,
-            None => parts::rebuild(ctx, old, &mut |part| self.replace(ctx, part))?,
-        };
-        self.known.insert(old, new);
-        Ok(new)
+        }
     }
+}
+
+enum Step {
+    /// Asks the rules.
+    Offer(Nested),
+    /// Puts together what no rule answered for, once its parts are known.
+    Rebuild(Nested),
 }

@@ -285,7 +285,7 @@ table! {
 /// A [`TypeHandle`] as data.
 pub(crate) struct TypeConstraint {
     pub(crate) summary: &'static str,
-    pub(crate) ods_name: &'static str,
+    pub(crate) ods_record: fn(crate::types::RecordOf<'_>) -> String,
     pub(crate) matches: fn(&Context, Type) -> bool,
     pub(crate) build: Option<fn(&Context) -> Type>,
     pub(crate) def: Option<fn() -> &'static crate::DefInfo>,
@@ -293,7 +293,7 @@ pub(crate) struct TypeConstraint {
 
 impl TypeConstraint {
     pub(crate) const fn of<T: TypeHandle>() -> &'static Self {
-        const { &Self { summary: T::SUMMARY, ods_name: T::ODS_NAME, matches: T::matches, build: T::BUILD, def: T::DEF } }
+        const { &Self { summary: T::SUMMARY, ods_record: T::ods_record, matches: T::matches, build: T::BUILD, def: T::DEF } }
     }
 }
 

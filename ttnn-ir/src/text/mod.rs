@@ -19,8 +19,8 @@ mod unknown;
 
 pub use function::FunctionSignature;
 pub use parse::{
-    Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, UNKNOWN_PROPERTIES, parse,
-    parse_attribute, parse_type,
+    Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, RawText, UNKNOWN_PROPERTIES,
+    parse, parse_attribute, parse_type,
 };
 pub(crate) use print::display;
 pub use print::{OpPrinter, PrintOptions, Printer, RegionStyle, print};

@@ -25,7 +25,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use ttnn_ir::cli::{Export, Ops, Opt, Tool, finish, parse_args};
+use ttnn_ir::cli::{Export, Import, Ops, Opt, Tool, finish, parse_args};
 
 use self::compare::Compare;
 use self::extract::Extract;
@@ -72,6 +72,7 @@ enum Command {
     Extract(Box<Extract>),
     Ops(Ops),
     Export(Export),
+    Import(Import),
 }
 
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
@@ -95,5 +96,6 @@ pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
         Command::Extract(extract) => finish(extract.run(&tool).map_err(Into::into)),
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),
+        Command::Import(import) => import.run(),
     }
 }

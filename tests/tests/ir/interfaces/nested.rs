@@ -83,3 +83,16 @@ fn a_walk_lists_each_part_once() {
     let names: Vec<_> = types.map(|ty| ty.display(&ctx).to_string()).collect();
     assert_eq!(names, ["!flow.boxed<i1, f16>", "i1", "f16", "tensor<2xf16>"]);
 }
+
+#[test]
+fn locations_of_any_depth_are_replaced() {
+    let ctx = context();
+    let chain = |innermost: Location| {
+        let caller = Location::unknown(&ctx);
+        (0..50_000).fold(innermost, |callee, _| Location::call_site(&ctx, callee, caller))
+    };
+    let file = ttnn_ir::builtin::StringAttr::get(&ctx, "f");
+    let [old, new] = [1, 2].map(|line| Location::file_line_column(&ctx, file, line, 1));
+    let mut replacer = Replacer::new().attrs(|_, attr| (attr == old.into()).then(|| new.into()));
+    assert_eq!(replacer.replace_attr(&ctx, chain(old)).unwrap(), chain(new).into());
+}

@@ -4,6 +4,7 @@ use super::record::{namespace, prefix, quoted};
 use crate::DefInfo;
 use crate::def::{AttrSyntax, EnumInfo, ParameterKind};
 use crate::export::outline::Outline;
+use crate::op::TypeConstraint;
 
 /// The class in the namespace `mlir` that stores the attributes of a builtin record.
 pub(in crate::export) fn attr_class(record: &str) -> &str {
@@ -27,12 +28,14 @@ pub(in crate::export) fn attr_class(record: &str) -> &str {
 /// The class in the namespace `mlir` of the types of a builtin record.
 pub(in crate::export) fn type_class(record: &str) -> &str {
     match record {
-        "AnyInteger" | "I1" => "IntegerType",
+        "AnyInteger" | "AnySignlessInteger" | "I1" | "I8" | "I16" | "I32" | "I64" => "IntegerType",
         "Index" => "IndexType",
-        "AnyFloat" => "FloatType",
+        "AnyFloat" | "F16" | "BF16" | "F32" | "F64" => "FloatType",
         "AnyComplex" => "ComplexType",
         "AnyTuple" => "TupleType",
         "AnyShaped" => "ShapedType",
+        "AnyTensor" => "TensorType",
+        "AnyRankedOrUnrankedMemRef" => "BaseMemRefType",
         "AnyRankedTensor" => "RankedTensorType",
         "AnyUnrankedTensor" => "UnrankedTensorType",
         "AnyMemRef" => "MemRefType",
@@ -102,8 +105,8 @@ impl Outline<'_> {
         }
     }
 
-    pub(super) fn type_record(&self, record: &str, def: Option<&'static DefInfo>) -> String {
-        self.exported(def).map_or_else(|| if record.is_empty() { "AnyType" } else { record }.to_owned(), def_record)
+    pub(super) fn type_record(&self, constraint: &TypeConstraint) -> String {
+        (constraint.ods_record)(&|def| self.exported(Some(def)).map(def_record))
     }
 
     /// The type in which C++ passes a parameter.

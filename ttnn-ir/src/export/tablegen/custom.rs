@@ -18,27 +18,34 @@ pub(super) struct Argument {
 }
 
 /// The positions and characters of a checked format that are outside its literals and quotes.
-fn structure(format: &str) -> impl Iterator<Item = (usize, char)> {
+fn structure(format: &str) -> Vec<(usize, char)> {
+    let mut outside = Vec::new();
     let mut open = None;
-    format.char_indices().filter(move |&(_, c)| match (open, c) {
-        (None, '`' | '"') => open.replace(c).is_some(),
-        (Some(quote), _) => {
-            open.take_if(|_| c == quote);
-            false
+    for (at, c) in format.char_indices() {
+        match (open, c) {
+            (None, '`' | '"') => open = Some(c),
+            (None, _) => outside.push((at, c)),
+            (Some(quote), _) if c == quote => open = None,
+            (Some(_), _) => {}
         }
-        (None, _) => true,
-    })
+    }
+    outside
 }
 
 pub(super) fn directives(format: &str) -> Vec<Directive<'_>> {
     let directive = |(start, _): (usize, char)| {
         let (name, list) = format[start..].strip_prefix("custom<")?.split_once('>')?;
-        let (mut arguments, mut depth, mut from) = (Vec::new(), 0, 0);
+        let mut arguments = Vec::new();
+        let mut depth = 0;
+        let mut from = 0;
         for (at, c) in structure(list) {
             depth += i32::from(c == '(') - i32::from(c == ')');
             match (c, depth) {
                 ('(', 1) => from = at + 1,
-                (',', 1) => arguments.push(list[std::mem::replace(&mut from, at + 1)..at].trim()),
+                (',', 1) => {
+                    arguments.push(list[from..at].trim());
+                    from = at + 1;
+                }
                 (')', 0) => {
                     arguments.extend(Some(list[from..at].trim()).filter(|last| !last.is_empty()));
                     break;
@@ -50,7 +57,7 @@ pub(super) fn directives(format: &str) -> Vec<Directive<'_>> {
         let is_guard = before.ends_with('(') && !before.ends_with("struct(") && !before.ends_with(":(");
         Some(Directive { name: name.trim(), arguments, is_guard })
     };
-    structure(format).filter_map(directive).collect()
+    structure(format).into_iter().filter_map(directive).collect()
 }
 
 /// What is inside `directive(..)`.
@@ -68,7 +75,9 @@ impl Directive<'_> {
         printer: &str,
         describe: impl Fn(&str) -> Option<Argument>,
     ) {
-        let (mut generics, mut parse, mut print) = (Vec::new(), vec![parser.to_owned()], vec![printer.to_owned()]);
+        let mut generics = Vec::new();
+        let mut parse = vec![parser.to_owned()];
+        let mut print = vec![printer.to_owned()];
         let mut signature = vec![self.name.to_owned()];
         for (position, &text) in self.arguments.iter().enumerate() {
             let borrowed = inside("ref", text);

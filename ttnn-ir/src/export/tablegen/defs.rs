@@ -15,7 +15,8 @@ pub(super) fn enumeration(dialect: &str, used: UsedEnum) -> Record {
     let is_narrow = info.cases.iter().all(|case| u32::try_from(case.number).is_ok());
     let width = stored_width.unwrap_or(if is_narrow { 32 } else { 64 });
     let cases: Vec<String> = info.cases.iter().map(|case| enum_case(info, case, width)).collect();
-    let (name, bit) = (quoted(info.name), if info.separator.is_some() { "Bit" } else { "" });
+    let name = quoted(info.name);
+    let bit = if info.separator.is_some() { "Bit" } else { "" };
     let class = format!("I{width}{bit}EnumAttr<{name}, {name}, [\n    {}\n  ]>", cases.join(",\n    "));
     let mut record = Record::new(format!("{}_{}", prefix(dialect), info.name), class);
     record.set("description", comment(&prose(info.doc)));
@@ -31,7 +32,8 @@ pub(super) fn enumeration(dialect: &str, used: UsedEnum) -> Record {
 fn enum_case(info: &EnumInfo, case: &EnumCase, width: u32) -> String {
     // `mlir-tblgen` puts the keyword between quotes as it is.
     let in_cpp = quoted(case.keyword);
-    let (name, keyword) = (quoted(case.name), quoted(&in_cpp[1..in_cpp.len() - 1]));
+    let name = quoted(case.name);
+    let keyword = quoted(&in_cpp[1..in_cpp.len() - 1]);
     match (info.separator, case.number.count_ones()) {
         (None, _) => format!("I{width}EnumAttrCase<{name}, {}, {keyword}>", case.number),
         (_, 0) => format!("I{width}BitEnumAttrCaseNone<{name}, {keyword}>"),
@@ -57,7 +59,8 @@ pub(super) fn wrapped_enum(def: &DefInfo) -> Option<&'static EnumInfo> {
 }
 
 pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
-    let (dialect, mnemonic) = (format!("{}_Dialect", prefix(def.dialect())), quoted(def.mnemonic()));
+    let dialect = format!("{}_Dialect", prefix(def.dialect()));
+    let mnemonic = quoted(def.mnemonic());
     let (sort, verifies) = match def.kind {
         DefKind::Attribute { verify } => ("Attr", verify.is_some()),
         DefKind::Type { verify } => ("Type", verify.is_some()),
@@ -83,6 +86,10 @@ pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
         record.set("cppClassName", quoted(def.class));
     }
     record.document(def.doc);
+    if wrapped.is_some() && !prose(def.doc).contains("\n\n") {
+        // It would inherit the enum's, which repeats the summary.
+        record.set("description", quoted(""));
+    }
     record.flag("genVerifyDecl", verifies);
     if def.alias.is_some() {
         record.remark("In Rust it has an alias. C++ gives one through `OpAsmDialectInterface`.");
@@ -95,14 +102,17 @@ pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
         Syntax::Declared(_) if def.is_bare() => {}
         Syntax::Declared(format) => {
             record.set("assemblyFormat", block(format.source));
-            directives(format.source).iter().for_each(|directive| declare(outline, def, directive, &mut record));
+            for directive in directives(format.source) {
+                declare(outline, def, &directive, &mut record);
+            }
         }
     }
     record
 }
 
 fn parameter(outline: &Outline<'_>, info: &ParameterInfo) -> String {
-    let (kind, doc) = (kind_of(info), comment(&prose(info.doc)));
+    let kind = kind_of(info);
+    let doc = comment(&prose(info.doc));
     let ty = quoted(&outline.parameter_type(&kind));
     let class = match (&kind, outline.default_text(info).as_deref()) {
         (ParameterKind::List(element), default) => {
@@ -166,7 +176,8 @@ fn declare(outline: &Outline<'_>, def: &DefInfo, directive: &Directive<'_>, reco
             printed: outline.parameter_type(&kind),
         })
     };
-    let (name, allows_dynamic) = (directive.name, directive.name == "DynamicDimensionList");
+    let name = directive.name;
+    let allows_dynamic = name == "DynamicDimensionList";
     if name != "DimensionList" && !allows_dynamic {
         return directive.declare(record, "::mlir::AsmParser &parser", "::mlir::AsmPrinter &printer", describe);
     }

@@ -5,6 +5,7 @@ mod custom;
 mod defs;
 mod ops;
 mod record;
+pub(super) mod traits;
 
 pub(super) use cpp::{attr_class, type_class};
 use record::{Record, namespace, prefix, quoted};
@@ -23,6 +24,7 @@ include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/RegionKindInterface.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/CastInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/DestinationStyleOpInterface.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
@@ -45,6 +47,7 @@ class DefaultParsedAttr<Attr attr, string text, bit optional> : Attr<attr.predic
   let convertFromStorage = "$_self";
   let constBuilderCall = "::llvm::cast<" # attr.storageType # ">(::mlir::parseAttribute($0, $_builder.getContext()))";
   let defaultValue = text;
+  Attr parsedAttr = attr;
   let isOptional = optional;
 }
 
@@ -52,6 +55,18 @@ class DefaultParsedAttr<Attr attr, string text, bit optional> : Attr<attr.predic
 class DefaultValuedArrayRefParameter<string element, string value, string doc> : ArrayRefParameter<element, doc> {
   let defaultValue = value;
 }
+
+class ShapedOfElement<Type element> : ShapedContainerType<[element], IsShapedTypePred, "shaped", "::mlir::ShapedType">;
+
+class ComplexOfElement<Type element> : ConfinedType<AnyComplex,
+  [SubstLeaves<"$_self", "::llvm::cast<::mlir::ComplexType>($_self).getElementType()", element.predicate>],
+  "complex of " # element.summary>;
+
+class ScalarOrContainerOf<Type element>
+  : TypeOrValueSemanticsContainer<element, element.summary # ", or a vector or tensor of that">;
+
+class TypeOfRank<Type shaped, int rank>
+  : ConfinedType<shaped, [HasAnyRankOfPred<[rank]>], shaped.summary # " of rank " # rank>;
 
 #endif // EXPORTED_FROM_RUST
 "#;
@@ -84,5 +99,8 @@ fn dialect(outline: &Outline<'_>, section: &Section) -> Record {
     record.flag("useDefaultTypePrinterParser", !section.types.is_empty());
     record.flag("hasConstantMaterializer", info.materialize_constant.is_some());
     record.flag("hasOperationAttrVerify", info.verify_attribute.is_some());
+    if info.keeps_unknown == Some(true) {
+        record.note("bit keepsUnknown", "1".to_owned());
+    }
     record
 }

@@ -3,39 +3,40 @@
 use super::custom::{Argument, directives, inside};
 use super::defs::wrapped_enum;
 use super::record::{Record, block, comment, prefix, quoted};
+use super::traits::{Traits, derive_function, effects, known_transformer};
 use crate::builtin::{BoolAttr, DenseI32ArrayAttr, DenseI64ArrayAttr, FloatAttr, IntegerAttr, StringAttr};
 use crate::def::{AttrSyntax, Syntax, attr_data};
 use crate::export::outline::Outline;
 use crate::export::prose;
-use crate::op::{Layout, TypeRule};
-use crate::{Arity, AttrHandle, Attribute, Effect, Field, OpInfo, PartInfo, ValueInfo, traits};
-
-/// The built-in traits that ODS knows by the same name.
-const SAME_NAME: &str = "Commutative ConstantLike IsolatedFromAbove NoRegionArguments NoTerminator \
-    RecursiveMemoryEffects SameOperandsAndResultElementType SameOperandsAndResultShape SameOperandsAndResultType \
-    SameTypeOperands SameVariadicOperandSize SameVariadicResultSize SingleBlock Symbol SymbolTable Terminator";
+use crate::op::TypeRule;
+use crate::{Arity, AttrHandle, AttrInfo, Attribute, Field, OpInfo, PartInfo, ValueInfo, traits};
 
 pub(super) fn op(outline: &Outline<'_>, op: &'static OpInfo) -> Record {
-    let (dialect, mnemonic) = (prefix(op.dialect()), &op.name[op.dialect().len() + 1..]);
-    let (listed, unknown) = op_traits(op);
-    let class = format!("Op<{dialect}_Dialect, {}, [{}]>", quoted(mnemonic), listed.join(", "));
+    let dialect = prefix(op.dialect());
+    let mnemonic = &op.name[op.dialect().len() + 1..];
+    let traits = Traits::of(op);
+    let class = format!("Op<{dialect}_Dialect, {}, [{}]>", quoted(mnemonic), traits.listed.join(", "));
     let mut record = Record::new(format!("{dialect}_{}", op.class), class);
-    if !unknown.is_empty() {
-        record.remark(&format!("In Rust it also has: {}.", unknown.join(", ")));
+    if !traits.unknown.is_empty() {
+        record.remark(&format!("In Rust it also has: {}.", traits.unknown.join(", ")));
     }
+    record.note_list("list<string> rustTraits", &traits.rust_only);
+    record.note_list("list<string> destinationOperands", &destinations(op));
     record.document(op.doc);
     let arguments = op.fields.iter().filter_map(|&field| match field {
-        Field::Operand(index) => Some(values(outline, "Arg", &op.operands[index])),
+        Field::Operand(index) => Some(values(outline, op, "Arg", &op.operands[index])),
         Field::Attribute(slot) => Some(attribute(outline, op, slot)),
         _ => None,
     });
-    record.dag("arguments", "ins", arguments);
-    record.dag("results", "outs", op.results.iter().map(|result| values(outline, "Res", result)));
+    let sizes = op.operands.iter().filter_map(|operand| nested_sizes(op, operand));
+    record.dag("arguments", "ins", arguments.chain(sizes.map(|name| format!("DenseI32ArrayAttr:${name}"))));
+    record.dag("results", "outs", op.results.iter().map(|result| values(outline, op, "Res", result)));
     record.dag("regions", "region", op.regions.iter().map(|region| part("Region", region)));
     record.dag("successors", "successor", op.successors.iter().map(|successor| part("Successor", successor)));
     record.flag("hasVerifier", op.verify.is_some());
     record.flag("hasRegionVerifier", op.verify_regions.is_some());
-    record.flag("hasFolder", op.has_folder());
+    record.flag("hasFolder", op.fold.is_some());
+    record.flag("hasCanonicalizeMethod", op.canonicalize.is_some());
     match op.format() {
         Some(format) => record.set("assemblyFormat", block(format)),
         None => record.flag("hasCustomAssemblyFormat", op.parse.is_some()),
@@ -44,70 +45,19 @@ pub(super) fn op(outline: &Outline<'_>, op: &'static OpInfo) -> Record {
     record
 }
 
-fn effects(effects: &[Effect]) -> String {
-    let name = |effect: &Effect| match effect {
-        Effect::Read => "MemRead",
-        Effect::Write => "MemWrite",
-        Effect::Allocate => "MemAlloc",
-        Effect::Free => "MemFree",
-    };
-    format!("[{}]", effects.iter().map(name).collect::<Vec<_>>().join(", "))
+fn destinations(op: &OpInfo) -> Vec<&'static str> {
+    op.operands.iter().filter(|operand| operand.is_destination).map(|operand| operand.name).collect()
 }
 
-fn has_destinations(op: &OpInfo) -> bool {
-    op.operands.iter().any(|operand| operand.is_destination)
+/// The attribute that holds the sizes of a list of lists.
+fn nested_sizes(op: &OpInfo, values: &ValueInfo) -> Option<&'static str> {
+    Some(op.attributes[values.sizes_slot?].name)
 }
 
-/// The name of the C++ function behind a `TypesMatchWith`.
-fn derive_function(op: &OpInfo, to: Field) -> String {
-    format!("derive{}Type", prefix(op.field_name(to)))
-}
-
-/// The traits in ODS, and the names of those traits and interfaces that it has no counterpart for.
-fn op_traits(op: &OpInfo) -> (Vec<String>, Vec<&'static str>) {
-    let (mut listed, mut unknown) = (Vec::new(), Vec::new());
-    let has_effects =
-        !op.effects.is_empty() || op.operands.iter().chain(op.results).any(|values| !values.effects.is_empty());
-    for name in op.traits.iter().map(|listed| listed.name()).chain(op.interfaces.iter().map(|(name, _)| *name)) {
-        match name {
-            "Pure" if has_effects => {}
-            "InferredTypesMatch" => {}
-            "GraphRegions" => listed.push("RegionKindInterface, HasOnlyGraphRegion".to_owned()),
-            "SuccessorOperands" => listed.push("DeclareOpInterfaceMethods<BranchOpInterface>".to_owned()),
-            _ if name == "Pure" || SAME_NAME.split_whitespace().any(|known| known == name) => {
-                listed.push(name.to_owned())
-            }
-            _ => unknown.push(name),
-        }
-    }
-    let conditional = [
-        (matches!(op.operand_layout, Layout::Segments(_)), "AttrSizedOperandSegments".to_owned()),
-        (matches!(op.result_layout, Layout::Segments(_)), "AttrSizedResultSegments".to_owned()),
-        (!op.effects.is_empty(), format!("MemoryEffects<{}>", effects(op.effects))),
-        (has_destinations(op), "DestinationStyleOpInterface".to_owned()),
-        (op.infers_types(), "DeclareOpInterfaceMethods<InferTypeOpInterface>".to_owned()),
-        (op.verify_symbol_uses.is_some(), "DeclareOpInterfaceMethods<SymbolUserOpInterface>".to_owned()),
-        (op.result_name.is_some(), r#"DeclareOpInterfaceMethods<OpAsmOpInterface, ["getAsmResultNames"]>"#.to_owned()),
-        (op.result_name.is_none() && !op.default_dialect.is_empty(), "OpAsmOpInterface".to_owned()),
-    ];
-    listed.extend(conditional.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text));
-    listed.extend(op.type_rules.iter().map(|rule| {
-        let (name, fields) = rule.name_and_fields();
-        let fields = fields.iter().map(|&field| quoted(op.field_name(field))).collect::<Vec<_>>().join(", ");
-        match *rule {
-            TypeRule::TypesMatchWith { to, .. } => {
-                let function = derive_function(op, to);
-                format!("{name}<\"the types agree with {function}\", {fields}, \"{function}($_self)\">")
-            }
-            _ => format!("{name}<[{fields}]>"),
-        }
-    }));
-    (listed, unknown)
-}
-
-fn values(outline: &Outline<'_>, wrapper: &str, values: &ValueInfo) -> String {
-    let record = outline.type_record(values.constraint.ods_name, values.constraint.def.map(|info| info()));
+fn values(outline: &Outline<'_>, op: &OpInfo, wrapper: &str, values: &ValueInfo) -> String {
+    let record = outline.type_record(values.constraint);
     let record = match values.arity {
+        _ if let Some(sizes) = nested_sizes(op, values) => format!("VariadicOfVariadic<{record}, {}>", quoted(sizes)),
         Arity::Single => record,
         Arity::Optional => format!("Optional<{record}>"),
         Arity::Variadic => format!("Variadic<{record}>"),
@@ -119,9 +69,18 @@ fn values(outline: &Outline<'_>, wrapper: &str, values: &ValueInfo) -> String {
 }
 
 fn part(sort: &str, part: &PartInfo) -> String {
+    let record = match (part.min_blocks, part.max_blocks) {
+        (0, None) => format!("Any{sort}"),
+        (least, None) => format!("MinSizedRegion<{least}>"),
+        (least, Some(most)) if least == most => format!("SizedRegion<{least}>"),
+        (0, Some(most)) => format!("MaxSizedRegion<{most}>"),
+        (least, Some(most)) => format!(
+            "Region<And<[MinSizedRegion<{least}>.predicate, MaxSizedRegion<{most}>.predicate]>, \"region with {least} to {most} blocks\">"
+        ),
+    };
     match part.arity {
-        Arity::Variadic => format!("Variadic{sort}<Any{sort}>:${}", part.name),
-        _ => format!("Any{sort}:${}", part.name),
+        Arity::Variadic => format!("Variadic{sort}<{record}>:${}", part.name),
+        _ => format!("{record}:${}", part.name),
     }
 }
 
@@ -132,19 +91,11 @@ fn needs_type(op: &OpInfo, slot: usize) -> bool {
 }
 
 fn attribute(outline: &Outline<'_>, op: &OpInfo, slot: usize) -> String {
-    let (attr, ctx) = (&op.attributes[slot], outline.ctx);
-    let record =
-        if needs_type(op, slot) { "TypedAttrInterface".into() } else { outline.attr_record(attr.constraint.syntax) };
-    let optional = if attr.is_optional { "Optional" } else { "" };
-    let record = match attr.default(ctx).map(|default| (default, plain_value(outline, attr.constraint.syntax, default)))
-    {
-        Some((_, Some(value))) => format!("DefaultValued{optional}Attr<{record}, {}>", quoted(&value)),
-        Some((default, None)) => {
-            let text = quoted(&quoted(&default.display(ctx).to_string()));
-            format!("DefaultParsedAttr<{record}, {text}, {}>", u8::from(attr.is_optional))
-        }
-        None if attr.is_optional && record != "UnitAttr" => format!("OptionalAttr<{record}>"),
-        None => record,
+    let attr = &op.attributes[slot];
+    let record = match property(outline, attr) {
+        Some(record) => record,
+        None if needs_type(op, slot) => wrapped(outline, attr, "TypedAttrInterface".into()),
+        None => wrapped(outline, attr, outline.attr_record(attr.constraint.syntax)),
     };
     match attr.doc {
         "" => format!("{record}:${}", attr.name),
@@ -152,20 +103,62 @@ fn attribute(outline: &Outline<'_>, op: &OpInfo, slot: usize) -> String {
     }
 }
 
+/// `record`, with what says that `attr` is optional or has a default.
+fn wrapped(outline: &Outline<'_>, attr: &AttrInfo, record: String) -> String {
+    let Some(default) = attr.default(outline.ctx) else {
+        return if attr.is_optional && record != "UnitAttr" { format!("OptionalAttr<{record}>") } else { record };
+    };
+    if let Some(value) = plain_value(outline, attr.constraint.syntax, default) {
+        let optional = if attr.is_optional { "Optional" } else { "" };
+        return format!("DefaultValued{optional}Attr<{record}, {}>", quoted(&value));
+    }
+    let text = quoted(&quoted(&default.display(outline.ctx).to_string()));
+    format!("DefaultParsedAttr<{record}, {text}, {}>", u8::from(attr.is_optional))
+}
+
+/// The record of a native property. One with a codec of its author's has none, and is exported as an attribute.
+fn property(outline: &Outline<'_>, attr: &AttrInfo) -> Option<String> {
+    if !attr.is_property() {
+        return None;
+    }
+    let record = match attr.constraint.syntax {
+        AttrSyntax::Keyword(info, _) => format!("EnumProp<{}>", outline.enum_record(info)),
+        AttrSyntax::Builtin("UnitAttr") => return Some("UnitProp".to_owned()),
+        AttrSyntax::Builtin("BoolAttr") => "BoolProp".to_owned(),
+        AttrSyntax::Builtin("I32Attr") => "I32Prop".to_owned(),
+        AttrSyntax::Builtin("I64Attr") => "I64Prop".to_owned(),
+        AttrSyntax::Builtin("StrAttr") => "StringProp".to_owned(),
+        AttrSyntax::Builtin("DenseI32ArrayAttr") => "IntArrayProp<I32Prop>".to_owned(),
+        AttrSyntax::Builtin("DenseI64ArrayAttr") => "IntArrayProp<I64Prop>".to_owned(),
+        _ => return None,
+    };
+    Some(match attr.default(outline.ctx) {
+        Some(default) => {
+            let value = plain_value(outline, attr.constraint.syntax, default).unwrap_or_else(|| "{}".to_owned());
+            format!("DefaultValuedProp<{record}, {}>", quoted(&value))
+        }
+        None if attr.is_optional => format!("OptionalProp<{record}>"),
+        None => record,
+    })
+}
+
 /// The C++ value from which the attribute's record builds `attr`, where it has such a value.
 fn plain_value(outline: &Outline<'_>, syntax: AttrSyntax, attr: Attribute) -> Option<String> {
     let ctx = outline.ctx;
-    let list = |numbers: Vec<String>| Some(format!("{{{}}}", numbers.join(", "))).filter(|_| !numbers.is_empty());
+    let list = |numbers: Vec<String>| (!numbers.is_empty()).then(|| format!("{{{}}}", numbers.join(", ")));
     match syntax {
         AttrSyntax::Keyword(info, _) => Some(outline.enum_value(info, info.number_in(ctx, attr.cast(ctx)?))),
         AttrSyntax::Defined(def) => {
-            let info = wrapped_enum(def()).filter(|_| outline.covers(def().dialect()))?;
+            if !outline.covers(def().dialect()) {
+                return None;
+            }
+            let info = wrapped_enum(def())?;
             let Syntax::Declared(format) = &def().syntax else { return None };
             let keywords = crate::text::display(ctx, |printer| (format.print)(attr_data(ctx, attr), printer, 0));
             Some(outline.enum_spelled(info, &keywords.to_string()))
         }
         AttrSyntax::Builtin("BoolAttr") => Some(attr.cast::<BoolAttr>(ctx)?.value(ctx).to_string()),
-        AttrSyntax::Builtin("StrAttr") => Some(quoted(attr.cast::<StringAttr>(ctx)?.value(ctx))),
+        AttrSyntax::Builtin("StrAttr" | "SymbolNameAttr") => Some(quoted(attr.cast::<StringAttr>(ctx)?.value(ctx))),
         AttrSyntax::Builtin("F32Attr" | "F64Attr") => {
             let number = attr.cast::<FloatAttr>(ctx)?.to_f64(ctx);
             number.is_finite().then(|| format!("{number:?}"))
@@ -184,7 +177,7 @@ fn plain_value(outline: &Outline<'_>, syntax: AttrSyntax, attr: Attribute) -> Op
 }
 
 fn declare_hooks(outline: &Outline<'_>, op: &OpInfo, record: &mut Record) {
-    if has_destinations(op) {
+    if !destinations(op).is_empty() {
         record.declare("::mlir::MutableOperandRange getDpsInitsMutable();".into());
     }
     if op.infers_types() && !op.has_trait::<traits::InferredTypesMatch>() {
@@ -199,7 +192,9 @@ fn declare_hooks(outline: &Outline<'_>, op: &OpInfo, record: &mut Record) {
         ));
     }
     for rule in op.type_rules {
-        if let TypeRule::TypesMatchWith { to, .. } = *rule {
+        if let TypeRule::TypesMatchWith { to, derive, .. } = *rule
+            && known_transformer(derive).is_none()
+        {
             record.declare(format!("static ::mlir::Type {}(::mlir::Type type);", derive_function(op, to)));
         }
     }
@@ -216,7 +211,8 @@ fn directive_argument(outline: &Outline<'_>, op: &OpInfo, text: &str) -> Option<
     const OPERAND: &str = "::mlir::OpAsmParser::UnresolvedOperand";
     let typed = inside("type", text);
     let name = typed.unwrap_or(text).trim_start_matches('$');
-    let field = op.fields.iter().find(|&&field| op.field_name(field) == name).filter(|_| text.contains('$'));
+    let field = if text.contains('$') { op.fields.iter().find(|&&field| op.field_name(field) == name) } else { None };
+    let is_nested = field.and_then(|&field| op.values(field)).is_some_and(|values| values.sizes_slot.is_some());
     let argument = |parsed: String, printed: &str| {
         let name = format!("{}{}", name.replace('-', "_"), if typed.is_some() { "Type" } else { "" });
         Some(Argument { name, parsed, printed: printed.to_owned() })
@@ -238,6 +234,10 @@ fn directive_argument(outline: &Outline<'_>, op: &OpInfo, text: &str) -> Option<
         None => Arity::Variadic,
     };
     match (field, name, arity) {
+        _ if is_nested && typed.is_some() => {
+            argument(list("::llvm::SmallVector<::mlir::Type>"), "::mlir::TypeRangeRange")
+        }
+        _ if is_nested => argument(list(&format!("::llvm::SmallVector<{OPERAND}>")), "::mlir::OperandRangeRange"),
         (_, _, Arity::Variadic) if typed.is_some() => argument(list("::mlir::Type"), "::mlir::TypeRange"),
         _ if typed.is_some() => argument("::mlir::Type".into(), "::mlir::Type"),
         (Some(Field::Operand(_)), _, Arity::Single) => argument(OPERAND.into(), "::mlir::Value"),

@@ -11,6 +11,8 @@ pub(super) struct Record {
     /// What ODS cannot say.
     remarks: Vec<String>,
     fields: Vec<(&'static str, String)>,
+    /// Fields that ODS lacks, and that an import reads.
+    notes: Vec<(&'static str, String)>,
     /// Members of the generated C++ class.
     declarations: Vec<String>,
     /// The custom directives among them, each as its name and its types. C++ allows each only once.
@@ -24,6 +26,7 @@ impl Record {
             class,
             remarks: Vec::new(),
             fields: Vec::new(),
+            notes: Vec::new(),
             declarations: Vec::new(),
             overloads: HashSet::new(),
         }
@@ -34,7 +37,22 @@ impl Record {
     }
 
     pub(super) fn flag(&mut self, field: &'static str, on: bool) {
-        self.fields.extend(on.then(|| (field, "1".to_owned())));
+        if on {
+            self.set(field, "1".to_owned());
+        }
+    }
+
+    /// Adds a field of its own. `declaration` is its type and name.
+    pub(super) fn note(&mut self, declaration: &'static str, value: String) {
+        self.notes.push((declaration, value));
+    }
+
+    /// Adds a list of strings as a field of its own, unless it is empty.
+    pub(super) fn note_list(&mut self, declaration: &'static str, items: &[&str]) {
+        if !items.is_empty() {
+            let items: Vec<_> = items.iter().map(|item| quoted(item)).collect();
+            self.note(declaration, format!("[{}]", items.join(", ")));
+        }
     }
 
     /// Sets a field to `(operator item, item, ..)`, unless there are no items.
@@ -70,9 +88,16 @@ impl Record {
 
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.remarks.iter().try_for_each(|remark| writeln!(f, "// {remark}"))?;
+        for remark in &self.remarks {
+            writeln!(f, "// {remark}")?;
+        }
         writeln!(f, "def {} : {} {{", self.name, self.class)?;
-        self.fields.iter().try_for_each(|(field, value)| writeln!(f, "  let {field} = {value};"))?;
+        for (field, value) in &self.fields {
+            writeln!(f, "  let {field} = {value};")?;
+        }
+        for (declaration, value) in &self.notes {
+            writeln!(f, "  {declaration} = {value};")?;
+        }
         if !self.declarations.is_empty() {
             writeln!(f, "  let extraClassDeclaration = {};", block(&self.declarations.join("\n")))?;
         }

@@ -14,6 +14,7 @@ use std::any::TypeId;
 use definition::{Flags, OpTrait};
 pub use nesting::{HasParent, OpSet, SingleBlockImplicitTerminator};
 
+pub use crate::interfaces::ReturnLike;
 use crate::{Context, Diagnostic, Operation};
 
 macro_rules! traits {

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::parser::{Offset, Parser, Result};
 use crate::builtin::{OpaqueAttr, OpaqueType};
 use crate::diagnostic::suggestion;
-use crate::text::cursor::string_len;
+use crate::text::cursor::{continues_identifier, string_len};
 use crate::{Attribute, DefInfo, Diagnostic, ErrorKind, Type};
 
 /// `#name`, `#dialect.mnemonic` or the start of `#dialect<mnemonic ...>`.
@@ -43,7 +43,7 @@ impl<'a> Parser<'a> {
             let alias = self.attributes.aliases.get(head.name).copied();
             return self.spend(alias.ok_or_else(|| self.undefined_alias(&head))?);
         }
-        if !self.ctx().has_dialect(head.dialect()) {
+        if self.is_opaque(&head, &self.ctx().registry.attrs) {
             let body = self.opaque_body(&head)?;
             let ty = self.trailing_type(None)?.or(ty);
             return Ok(OpaqueAttr::new(self.ctx(), head.dialect(), &body, ty).into());
@@ -60,11 +60,25 @@ impl<'a> Parser<'a> {
             let alias = self.types.aliases.get(head.name).copied();
             return self.spend(alias.ok_or_else(|| self.undefined_alias(&head))?);
         }
-        if !self.ctx().has_dialect(head.dialect()) {
+        if self.is_opaque(&head, &self.ctx().registry.types) {
             let body = self.opaque_body(&head)?;
             return Ok(OpaqueType::new(self.ctx(), head.dialect(), &body).into());
         }
         self.defined(&head, |p| &p.ctx().registry.types, DefInfo::parse_type)
+    }
+
+    /// Whether its dialect is unregistered, or keeps what it does not define and has no such entry in `table`.
+    fn is_opaque(&self, head: &Head<'a>, table: &HashMap<&'static str, &'static DefInfo>) -> bool {
+        match self.ctx().registry.named(head.dialect()).last() {
+            None => true,
+            Some(dialect) if dialect.keeps_unknown != Some(true) => false,
+            Some(_) if head.has_mnemonic() => !table.contains_key(head.name),
+            Some(_) => {
+                let body = self.cursor.rest()[1..].trim_ascii_start();
+                let len = body.iter().take_while(|&&byte| continues_identifier(byte)).count();
+                !table.contains_key(&*format!("{}.{}", head.name, String::from_utf8_lossy(&body[..len])))
+            }
+        }
     }
 
     fn undefined_alias(&self, head: &Head<'_>) -> Diagnostic {
@@ -103,10 +117,10 @@ impl<'a> Parser<'a> {
         error.with_kind(ErrorKind::UnregisteredDialect(dialect.to_owned()))
     }
 
-    /// All that follows the name of an unregistered dialect.
+    /// All that follows the name of the dialect, for what stays opaque.
     fn opaque_body(&mut self, head: &Head<'a>) -> Result<Cow<'a, str>> {
         let dialect = head.dialect();
-        if !self.ctx().allows_unregistered_dialects() {
+        if !self.ctx().allows_unregistered_dialects() && !self.ctx().has_dialect(dialect) {
             return Err(self.unregistered_dialect(head.start, &format!("{}{}", head.sigil, head.name), dialect));
         }
         if !dialect.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') || dialect.contains('-') {

@@ -11,6 +11,7 @@ mod memo;
 mod numbers;
 mod ops;
 mod parser;
+mod raw;
 mod regions;
 mod resources;
 mod types;
@@ -20,6 +21,7 @@ mod verbatim;
 pub use lists::Assignment;
 pub use ops::OpParser;
 pub use parser::{Offset, Parser};
+pub use raw::RawText;
 pub use regions::Argument;
 pub use values::OperandName;
 
