@@ -23,6 +23,9 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "affine")]
+pub mod affine;
+
 #[cfg(feature = "arith")]
 pub mod arith;
 
@@ -32,17 +35,26 @@ pub mod cf;
 #[cfg(feature = "index")]
 pub mod index;
 
+#[cfg(any(feature = "memref", feature = "tensor"))]
+pub mod indexing;
+
 #[cfg(feature = "llvm")]
 pub mod llvm;
 
 #[cfg(feature = "math")]
 pub mod math;
 
+#[cfg(feature = "memref")]
+pub mod memref;
+
 #[cfg(feature = "arith")]
 mod scalar;
 
 #[cfg(feature = "scf")]
 pub mod scf;
+
+#[cfg(feature = "tensor")]
+pub mod tensor;
 
 #[cfg(feature = "ub")]
 pub mod ub;
@@ -57,6 +69,8 @@ pub fn register_all(ctx: &mut Context) {
 }
 
 const REGISTER: &[fn(&mut Context)] = &[
+    #[cfg(feature = "affine")]
+    Context::register::<affine::Affine>,
     #[cfg(feature = "arith")]
     Context::register::<arith::Arith>,
     #[cfg(feature = "cf")]
@@ -67,8 +81,12 @@ const REGISTER: &[fn(&mut Context)] = &[
     Context::register::<llvm::Llvm>,
     #[cfg(feature = "math")]
     Context::register::<math::Math>,
+    #[cfg(feature = "memref")]
+    Context::register::<memref::MemRef>,
     #[cfg(feature = "scf")]
     Context::register::<scf::Scf>,
+    #[cfg(feature = "tensor")]
+    Context::register::<tensor::Tensor>,
     #[cfg(feature = "ub")]
     Context::register::<ub::Ub>,
 ];

@@ -50,7 +50,7 @@ fn it_reads_and_prints_the_dialect() {
 fn defaults_are_filled_in_and_aliases_in_kept_text_are_resolved() {
     let printed =
         reprinted(r#""lab.odd.names"(%arg4) <{build = 1 : i32}> : (!lab.option<tuple<i1>, 7>) -> ()"#).unwrap();
-    let expected = r#"<{build = 1 : i32, someValue = 9.99999974E-6 : f32, some_value = [1, 2], type = "a \22b\22"}> : (!lab.option<tuple<i1>, 7>)"#;
+    let expected = r#"<{build = 1 : i32, someValue = 9.99999974E-6 : f32, steps = [1, 2], type = "a \22b\22"}> : (!lab.option<tuple<i1>, 7>)"#;
     assert!(printed.contains(expected), "{printed}");
 }
 

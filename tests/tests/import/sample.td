@@ -101,7 +101,7 @@ def Lab_VecOp : Lab_Op<"odd.names"> {
   let arguments = (ins Lab_Option:$self, ConfinedAttr<I32Attr, [IntPositive]>:$build,
                        DefaultValuedStrAttr<StrAttr, "a \\\"b\\\"">:$type,
                        DefaultValuedAttr<F32Attr, "1e-05f">:$someValue,
-                       DefaultValuedAttr<I64ArrayAttr, "{1, 2}">:$some_value,
+                       DefaultValuedAttr<I64ArrayAttr, "{1, 2}">:$steps,
                        DefaultValuedAttr<I64Attr, "computeIt()">:$computed,
                        OptionalAttr<AnyAttrOf<[I32Attr, Lab_LabelAttr]>>:$either);
   let assemblyFormat = "custom<Odd>($self, type($self)) attr-dict";

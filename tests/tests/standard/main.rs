@@ -2,6 +2,7 @@
 
 mod folds;
 mod llvm;
+mod memory;
 mod random_programs;
 mod round_trips;
 mod spoiled;

@@ -16,6 +16,7 @@ fn canonicalize_and_cse_keep_every_value() {
 
         let expected = run_in_mlir(&source);
         assert_eq!(expected.lines().count(), 120);
-        assert_same_lines(&run_in_mlir(&print(&ctx, module, false)), &expected);
+        // MLIR cannot read its own custom form of a `cf.switch` whose default is passed `%0#1`.
+        assert_same_lines(&run_in_mlir(&print(&ctx, module, true)), &expected);
     }
 }

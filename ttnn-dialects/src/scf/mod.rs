@@ -7,11 +7,11 @@ mod execute;
 mod for_loop;
 mod forall;
 mod parallel;
-mod regions;
+pub(crate) mod regions;
 mod switch;
 mod while_loop;
 
-use ttnn_ir::interfaces::{Inliner, ReturnLike};
+use ttnn_ir::interfaces::Inliner;
 use ttnn_ir::prelude::*;
 
 pub use self::conditional::*;

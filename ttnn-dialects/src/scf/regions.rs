@@ -11,7 +11,7 @@ pub(super) fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
 }
 
 /// The arguments of the entry block.
-pub(super) fn arguments_of(ctx: &Context, region: Region) -> &[Value] {
+pub(crate) fn arguments_of(ctx: &Context, region: Region) -> &[Value] {
     region.entry_block(ctx).map_or(&[], |entry| entry.arguments(ctx))
 }
 
@@ -21,12 +21,12 @@ pub(super) fn terminator_of(ctx: &Context, region: Region) -> Option<Operation> 
 }
 
 /// What the terminator of the entry block is given.
-pub(super) fn yielded(ctx: &Context, region: Region) -> &[Value] {
+pub(crate) fn yielded(ctx: &Context, region: Region) -> &[Value] {
     terminator_of(ctx, region).map_or(&[], |terminator| terminator.operands(ctx))
 }
 
 /// Reads a body, and ends it with a `T` if the text leaves that out.
-pub(super) fn parse_body<T: Op>(
+pub(crate) fn parse_body<T: Op>(
     parser: &mut OpParser<'_>,
     state: &OperationState,
     arguments: &[Argument],
@@ -37,12 +37,12 @@ pub(super) fn parse_body<T: Op>(
 }
 
 /// Prints a body whose arguments were printed before it. A terminator that says nothing is left out.
-pub(super) fn print_body(printer: &mut OpPrinter<'_>, region: Region, with_terminator: bool) {
+pub(crate) fn print_body(printer: &mut OpPrinter<'_>, region: Region, with_terminator: bool) {
     printer.region_with(region, RegionStyle::new().entry_arguments(false).terminator(with_terminator));
 }
 
 /// Reads `(%i, %j)`.
-pub(super) fn parse_induction_variables(parser: &mut OpParser<'_>) -> Result<Vec<Argument>, Diagnostic> {
+pub(crate) fn parse_induction_variables(parser: &mut OpParser<'_>) -> Result<Vec<Argument>, Diagnostic> {
     let index = IndexType::new(parser.ctx());
     parser.delimited("(", ")", |parser| parser.argument_of_type(index))
 }
@@ -55,7 +55,7 @@ pub(super) fn set_groups(ctx: &Context, state: &mut OperationState, groups: [Vec
 }
 
 /// Puts the one block of `region`, given `arguments`, in the place of `op`, whose results become what it yields.
-pub(super) fn replace_with_body(
+pub(crate) fn replace_with_body(
     rewriter: &mut Rewriter<'_>,
     op: Operation,
     region: Region,

@@ -33,8 +33,8 @@ impl Inliner for InlineCasts {
 /// A container of functions and other symbols. Every file is one.
 #[derive(OpDef)]
 #[ttnn_op(name = "builtin.module", verify, custom_format, default_dialect = "builtin")]
-#[ttnn_op(traits(AffineScope))]
-#[ttnn_op(traits(IsolatedFromAbove, NoRegionArguments, SymbolTable, GraphRegions, SingleBlock, NoTerminator))]
+#[ttnn_op(traits(AffineScope, IsolatedFromAbove, SymbolTable))]
+#[ttnn_op(traits(NoRegionArguments, GraphRegions, SingleBlock, NoTerminator))]
 pub struct Module {
     /// The name by which other ops may refer to it.
     pub sym_name: Option<StringAttr>,
