@@ -53,6 +53,8 @@ mod pages {
     struct Interfaces;
     #[doc = include_str!("../../docs/rewriting.md")]
     struct Rewriting;
+    #[doc = include_str!("../../docs/standard-dialects.md")]
+    struct StandardDialects;
     #[doc = include_str!("../../docs/passes.md")]
     struct Passes;
     #[doc = include_str!("../../docs/opt.md")]

@@ -38,6 +38,7 @@ pub mod cli;
 mod driver;
 mod error;
 mod execute;
+mod host;
 mod lower;
 mod mesh;
 mod model;
@@ -52,6 +53,7 @@ pub use driver::{
     Planner, Port, Revision, Selector, Stage, Stop, Suspect, Watch,
 };
 pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
+pub use host::CpuProgram;
 pub use mesh::{LinkTraffic, MeshTensor};
 pub use model::{KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Run, ShardRun};
 #[cfg(feature = "report")]

@@ -5,5 +5,5 @@ use std::process::ExitCode;
 use ttnn_runtime::Kernels;
 
 fn main() -> ExitCode {
-    ttnn_runtime::cli::main(ttnn_dialects::register_all, &Kernels::builtin())
+    ttnn_runtime::cli::main(|_: &mut ttnn_ir::Context| {}, &Kernels::builtin())
 }

@@ -3,6 +3,7 @@
 //! `cargo bench -p ttnn-tests` runs them all; words after `--` choose among the groups.
 
 mod build;
+mod hoisted;
 mod ir;
 mod measure;
 mod models;
@@ -20,6 +21,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("build", build::against_tablegen),
     ("models", models::against_pytorch),
     ("smollm", models::against_transformers),
+    ("hoisted", hoisted::against_native_code),
     ("overhead", overhead::of_ops_and_replicas),
 ];
 

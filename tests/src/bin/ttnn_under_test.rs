@@ -1,5 +1,5 @@
 //! The `ttnn` command again, because Cargo gives a test only the binaries of its own package.
 
 fn main() -> std::process::ExitCode {
-    ttnn_runtime::cli::main(ttnn_dialects::register_all, &ttnn_runtime::Kernels::builtin())
+    ttnn_runtime::cli::main(|_: &mut ttnn_ir::Context| {}, &ttnn_runtime::Kernels::builtin())
 }

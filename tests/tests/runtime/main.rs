@@ -2,6 +2,7 @@
 
 mod calls;
 mod collectives;
+mod cpu_code;
 mod draws;
 mod every_op;
 mod faults;

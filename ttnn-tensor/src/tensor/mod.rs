@@ -4,6 +4,7 @@ mod buffer;
 mod dtype;
 mod memory;
 mod pages;
+mod raw;
 mod shape;
 mod values;
 mod values_mut;
@@ -18,6 +19,7 @@ pub(crate) use self::dtype::with_word;
 pub use self::dtype::{DType, Element};
 pub use self::pages::host_capacity;
 
+pub use self::raw::RawBytes;
 pub use self::shape::{Dims, Shape, element_count, resolve_axis, rows_and_columns};
 pub(crate) use self::values_mut::ValuesMut;
 use crate::error::{Result, bail, ensure};

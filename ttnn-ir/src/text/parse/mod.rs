@@ -86,6 +86,13 @@ pub struct Parsed {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// For a tool that builds its module from a language of its own.
+impl From<Operation> for Parsed {
+    fn from(module: Operation) -> Self {
+        Self { module, warnings: Vec::new() }
+    }
+}
+
 /// Reads and verifies a whole file.
 ///
 /// # Errors

@@ -50,6 +50,7 @@ impl Revision {
             Self::Early2025 => ctx.register::<V2025>(),
         }
         ctx.register::<Ttir>();
+        ttnn_dialects::register_all(ctx);
     }
 }
 
