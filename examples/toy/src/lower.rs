@@ -3,9 +3,9 @@
 use ttnn_dialects::{affine, arith, memref};
 use ttnn_ir::builtin::{AffineExpr, AffineMap, F64Attr, FunctionType, IndexType, MemRefType, RankedTensorType};
 use ttnn_ir::constraints::F64Type;
-use ttnn_ir::{InsertionPoint, func};
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Conversion, ConversionRewriter, ConversionTarget, TypeConverter};
+use ttnn_ir::{InsertionPoint, func};
 
 use crate::dialect::{AddOp, ConstantOp, FuncOp, MatmulOp, MulOp, PrintOp, ReshapeOp, ReturnOp, TransposeOp};
 use crate::shapes::shape_of;
@@ -25,8 +25,8 @@ pub fn lower(ctx: &mut Context, module: Operation) -> Result<(), Diagnostic> {
             return Err(op.error(ctx, "has a tensor of unknown shape; run --infer-shapes first"));
         }
     }
-    let buffers = TypeConverter::new()
-        .rule(|ctx, tensor: RankedTensorType, _| Some(buffer_type(ctx, tensor.shape(ctx))));
+    let buffers =
+        TypeConverter::new().rule(|ctx, tensor: RankedTensorType, _| Some(buffer_type(ctx, tensor.shape(ctx))));
     Conversion::new(ConversionTarget::new().illegal_dialect("toy"))
         .types(buffers)
         .pattern(function)
@@ -99,7 +99,9 @@ type Body<'a> = &'a dyn Fn(&mut Builder<'_>, &[Value]);
 fn loop_nest(b: &mut Builder<'_>, shape: &[i64], outer: &[Value], body: Body<'_>) {
     match shape.split_first() {
         None => body(b, outer),
-        Some((&size, inner)) => counted_loop(b, 0, size, |b, index| loop_nest(b, inner, &[outer, &[index]].concat(), body)),
+        Some((&size, inner)) => {
+            counted_loop(b, 0, size, |b, index| loop_nest(b, inner, &[outer, &[index]].concat(), body))
+        }
     }
 }
 
@@ -114,7 +116,11 @@ fn allocate(rewriter: &mut ConversionRewriter<'_>, op: Operation) -> Value {
 }
 
 /// Replaces `op` with a buffer whose elements `element` computes from their indices.
-fn fill(rewriter: &mut ConversionRewriter<'_>, op: Operation, element: impl Fn(&mut Builder<'_>, &[Value]) -> Value) -> bool {
+fn fill(
+    rewriter: &mut ConversionRewriter<'_>,
+    op: Operation,
+    element: impl Fn(&mut Builder<'_>, &[Value]) -> Value,
+) -> bool {
     let buffer = allocate(rewriter, op);
     let shape = shape(rewriter.ctx(), buffer);
     loop_nest(rewriter, &shape, &[], &|b, indices| {

@@ -34,7 +34,8 @@ fn with_calls(path: &str) -> String {
         }
     }
     let functions = standard::print(&ctx, cpu_module, false);
-    let functions = functions.trim().trim_start_matches("builtin.").trim_start_matches("module {").trim_end_matches('}');
+    let functions =
+        functions.trim().trim_start_matches("builtin.").trim_start_matches("module {").trim_end_matches('}');
     let free = if functions.contains("llvm.func @free") { "" } else { "llvm.func @free(!llvm.ptr)" };
     format!("{functions}\n{free}\nllvm.func @calls() {{\n{}llvm.return\n}}\n", main.text)
 }
@@ -85,7 +86,12 @@ impl Main {
             let extents: Vec<_> = shape.iter().copied().chain(strides).map(|it| (self.number(it), "i64")).collect();
             let extents = self.array(&extents);
             let offset = self.number(0);
-            descriptors.extend([(data.clone(), "!llvm.ptr"), (data, "!llvm.ptr"), (offset, "i64"), (extents, "!llvm.ptr")]);
+            descriptors.extend([
+                (data.clone(), "!llvm.ptr"),
+                (data, "!llvm.ptr"),
+                (offset, "i64"),
+                (extents, "!llvm.ptr"),
+            ]);
         }
         let inputs = self.array(&descriptors);
         let results = self.value(format!("llvm.call @{name}_helper({inputs}) : (!llvm.ptr) -> !llvm.ptr"));

@@ -6,7 +6,8 @@ use ttnn_tests::programs::random_program;
 use ttnn_tests::running::assert_fails;
 use ttnn_tests::standard::{assert_same_lines, mlir_runner, parse, print};
 
-const TO_LLVM: &str = "builtin.module(cse, lower-affine, convert-scf-to-cf, convert-to-llvm, reconcile-unrealized-casts, cse)";
+const TO_LLVM: &str =
+    "builtin.module(cse, lower-affine, convert-scf-to-cf, convert-to-llvm, reconcile-unrealized-casts, cse)";
 
 fn lowered(source: &str) -> String {
     let (mut ctx, module) = parse(source).unwrap();
@@ -114,12 +115,24 @@ fn a_counted_loop_runs_in_batches() {
 #[test]
 fn each_fault_names_its_op() {
     let cases = [
-        ("%q = llvm.getelementptr %p[2] : (!llvm.ptr) -> !llvm.ptr, i32  llvm.load %q : !llvm.ptr -> i32", "offset 8 of an allocation of 8"),
-        ("%q = llvm.getelementptr %p[-1] : (!llvm.ptr) -> !llvm.ptr, i64  llvm.store %n, %q : i64, !llvm.ptr", "offset -8"),
-        ("llvm.call @free(%p) : (!llvm.ptr) -> ()  llvm.load %p : !llvm.ptr -> i32", "'llvm.load' op reads memory that was freed"),
+        (
+            "%q = llvm.getelementptr %p[2] : (!llvm.ptr) -> !llvm.ptr, i32  llvm.load %q : !llvm.ptr -> i32",
+            "offset 8 of an allocation of 8",
+        ),
+        (
+            "%q = llvm.getelementptr %p[-1] : (!llvm.ptr) -> !llvm.ptr, i64  llvm.store %n, %q : i64, !llvm.ptr",
+            "offset -8",
+        ),
+        (
+            "llvm.call @free(%p) : (!llvm.ptr) -> ()  llvm.load %p : !llvm.ptr -> i32",
+            "'llvm.load' op reads memory that was freed",
+        ),
         ("llvm.call @free(%p) : (!llvm.ptr) -> ()  llvm.call @free(%p) : (!llvm.ptr) -> ()", "a second time"),
         ("%q = llvm.mlir.zero : !llvm.ptr  llvm.load %q : !llvm.ptr -> i32", "at the address 0x0"),
-        ("%q = llvm.mlir.addressof @table : !llvm.ptr  llvm.store %n, %q : i64, !llvm.ptr", "writes to an input or a constant"),
+        (
+            "%q = llvm.mlir.addressof @table : !llvm.ptr  llvm.store %n, %q : i64, !llvm.ptr",
+            "writes to an input or a constant",
+        ),
         ("%z = llvm.mlir.zero : i64  llvm.sdiv %n, %z : i64", "'llvm.sdiv' op divides by zero"),
         ("llvm.call @elsewhere() : () -> ()", "calls 'elsewhere'"),
         ("llvm.call @main() : () -> ()", "200 calls"),
@@ -140,7 +153,8 @@ fn each_fault_names_its_op() {
 
 #[test]
 fn a_batch_that_would_fault_does_so_at_its_op() {
-    let error = run(&nest("%next = arith.addi %at, %one : index  memref.store %x, %b[%next] : FLAT"), |it| it).unwrap_err();
+    let error =
+        run(&nest("%next = arith.addi %at, %one : index  memref.store %x, %b[%next] : FLAT"), |it| it).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfRange);
     assert!(error.to_string().contains("'llvm.store' op writes out of bounds: 4 bytes at offset 6000"), "{error}");
 }

@@ -71,7 +71,8 @@ impl Step {
             Self::Compute { to, scalar, from } => {
                 // A result's lanes are numbered after those of its operands.
                 let (earlier, rest) = lanes.split_at_mut(*to);
-                scalar.apply(EachLane { operands: from.map(|from| &earlier[from][..len]), results: &mut rest[0][..len] });
+                scalar
+                    .apply(EachLane { operands: from.map(|from| &earlier[from][..len]), results: &mut rest[0][..len] });
             }
             Self::Fold { scalar, from, position, access } => {
                 let bytes = memory.bytes_mut(access.allocation).expect(CHECKED);

@@ -45,10 +45,26 @@ pub(super) struct Instruction {
 
 pub(super) enum Kind {
     /// An operation of fewer than three operands ignores the others.
-    Compute { scalar: Scalar, to: Register, from: [Register; 3] },
-    Load { to: Register, address: Register, size: usize },
-    Store { from: Register, address: Register, size: usize },
-    Call { callee: Callee, arguments: Box<[Register]>, results: Box<[Register]> },
+    Compute {
+        scalar: Scalar,
+        to: Register,
+        from: [Register; 3],
+    },
+    Load {
+        to: Register,
+        address: Register,
+        size: usize,
+    },
+    Store {
+        from: Register,
+        address: Register,
+        size: usize,
+    },
+    Call {
+        callee: Callee,
+        arguments: Box<[Register]>,
+        results: Box<[Register]>,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -284,7 +284,9 @@ impl<'a> Compiler<'a> {
         let ctx = self.ctx;
         let mut arguments = self.all(op.operands(ctx));
         let callee = if let Some(call) = op.cast::<llvm::CallOp>(ctx) {
-            let Some(name) = call.callee(ctx) else { bail!(Unsupported: "calls through a pointer, which cannot run here") };
+            let Some(name) = call.callee(ctx) else {
+                bail!(Unsupported: "calls through a pointer, which cannot run here")
+            };
             let check_arity = |arity: usize| -> Result<()> {
                 let fits = arguments.len() == arity && results <= 1;
                 ensure!(fits, "calls '{name}' with another signature than that of the library's function");

@@ -127,7 +127,9 @@ impl<'a> Interpreter<'a> {
     fn spend(&mut self, steps: u64) -> Result<()> {
         match self.steps_left.checked_sub(steps) {
             Some(left) => self.steps_left = left,
-            None => bail!("goes past the limit of {} steps in one call, as an endless loop does", self.program.max_steps),
+            None => {
+                bail!("goes past the limit of {} steps in one call, as an endless loop does", self.program.max_steps)
+            }
         }
         Ok(())
     }
@@ -140,7 +142,9 @@ impl<'a> Interpreter<'a> {
                 registers[to] = scalar.apply([registers[a], registers[b], registers[c]]);
             }
             Kind::Load { to, address, size } => registers[to] = decode(self.memory.read(registers[address], size)?),
-            Kind::Store { from, address, size } => encode(registers[from], self.memory.write(registers[address], size)?),
+            Kind::Store { from, address, size } => {
+                encode(registers[from], self.memory.write(registers[address], size)?)
+            }
             Kind::Call { callee, ref arguments, ref results } => {
                 let arguments: Numbers = arguments.iter().map(|&argument| registers[argument]).collect();
                 for (&result, value) in results.iter().zip(self.invoke(callee, &arguments)?) {

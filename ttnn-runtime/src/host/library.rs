@@ -53,9 +53,15 @@ pub(super) struct Math {
 
 /// One text for both precisions, in which `Float` is the type.
 macro_rules! math {
-    (|$a:ident| $body:expr) => { math!(1, $a, _b, _c, $body) };
-    (|$a:ident, $b:ident| $body:expr) => { math!(2, $a, $b, _c, $body) };
-    (|$a:ident, $b:ident, $c:ident| $body:expr) => { math!(3, $a, $b, $c, $body) };
+    (|$a:ident| $body:expr) => {
+        math!(1, $a, _b, _c, $body)
+    };
+    (|$a:ident, $b:ident| $body:expr) => {
+        math!(2, $a, $b, _c, $body)
+    };
+    (|$a:ident, $b:ident, $c:ident| $body:expr) => {
+        math!(3, $a, $b, $c, $body)
+    };
     ($arity:literal, $a:ident, $b:ident, $c:ident, $body:expr) => {
         Math {
             single: Scalar::FunctionF32(|$a, $b, $c| {
@@ -117,8 +123,12 @@ impl Math {
             "copysign" => math!(|x, y| x.copysign(y)),
             "fmax" => math!(|x, y| x.max(y)),
             "fmin" => math!(|x, y| x.min(y)),
-            "fmaximum" => math!(|x, y| if x.is_nan() || y.is_nan() { x + y } else { std::cmp::max_by(x, y, Float::total_cmp) }),
-            "fminimum" => math!(|x, y| if x.is_nan() || y.is_nan() { x + y } else { std::cmp::min_by(x, y, Float::total_cmp) }),
+            "fmaximum" => {
+                math!(|x, y| if x.is_nan() || y.is_nan() { x + y } else { std::cmp::max_by(x, y, Float::total_cmp) })
+            }
+            "fminimum" => {
+                math!(|x, y| if x.is_nan() || y.is_nan() { x + y } else { std::cmp::min_by(x, y, Float::total_cmp) })
+            }
             "fma" => math!(|x, y, z| x.mul_add(y, z)),
             _ => return None,
         })

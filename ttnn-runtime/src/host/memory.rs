@@ -20,7 +20,10 @@ pub(super) fn split(address: u64) -> (usize, usize) {
 }
 
 enum Allocation {
-    Writable { bytes: RawBytes, is_from_malloc: bool },
+    Writable {
+        bytes: RawBytes,
+        is_from_malloc: bool,
+    },
     /// An input or a constant, used in place.
     ReadOnly(Tensor),
     Freed,

@@ -41,7 +41,10 @@ impl Linear {
     }
 
     pub(super) fn at(&self, point: &Point) -> u64 {
-        self.strides.iter().zip(point).fold(self.base, |sum, (stride, &index)| sum.wrapping_add(stride.wrapping_mul(index)))
+        self.strides
+            .iter()
+            .zip(point)
+            .fold(self.base, |sum, (stride, &index)| sum.wrapping_add(stride.wrapping_mul(index)))
     }
 }
 
@@ -58,7 +61,8 @@ pub(super) struct Access {
 impl Access {
     /// Whether it matters in which order the iterations of this and `other` run.
     fn conflicts_with(&self, other: &Self) -> bool {
-        let overlaps = self.allocation == other.allocation && self.span.start < other.span.end && other.span.start < self.span.end;
+        let overlaps =
+            self.allocation == other.allocation && self.span.start < other.span.end && other.span.start < self.span.end;
         let steps_clear = (self.offset.strides[0] as i64).unsigned_abs() >= self.size as u64;
         let in_step = self.offset == other.offset && self.size == other.size && steps_clear;
         (self.writes || other.writes) && overlaps && !in_step
@@ -67,12 +71,30 @@ impl Access {
 
 /// What is done to a batch. A number names a lane array, which holds one value for each iteration.
 pub(super) enum Step {
-    Ramp { to: usize, value: Linear },
-    Load { to: usize, access: Access },
-    Compute { to: usize, scalar: Scalar, from: [usize; 3] },
-    Store { from: usize, access: Access },
+    Ramp {
+        to: usize,
+        value: Linear,
+    },
+    Load {
+        to: usize,
+        access: Access,
+    },
+    Compute {
+        to: usize,
+        scalar: Scalar,
+        from: [usize; 3],
+    },
+    Store {
+        from: usize,
+        access: Access,
+    },
     /// Updates one cell with each iteration in turn. The cell is the operand at `position`.
-    Fold { scalar: Scalar, from: [usize; 3], position: usize, access: Access },
+    Fold {
+        scalar: Scalar,
+        from: [usize; 3],
+        position: usize,
+        access: Access,
+    },
 }
 
 pub(super) struct Plan {
@@ -97,7 +119,8 @@ impl Plan {
         memory: &mut Memory,
     ) -> Option<Self> {
         let plan = Self { trips: [1; MAX_DEPTH], steps: Vec::new(), lanes: Vec::new() };
-        let mut planner = Planner { plan, registers, memory, known: HashMap::default(), accesses: Vec::new(), cell: None };
+        let mut planner =
+            Planner { plan, registers, memory, known: HashMap::default(), accesses: Vec::new(), cell: None };
         let mut axis = 0;
         for (each, count) in nest.loops.iter().zip(counts).rev() {
             let mut counter = Linear::fixed(count.start);
@@ -113,14 +136,16 @@ impl Plan {
             planner.instruction(nest, position, &instruction.kind)?;
         }
         let accesses = &planner.accesses;
-        let conflicts = |(index, access): (usize, &Access)| accesses[..index].iter().any(|other| access.conflicts_with(other));
+        let conflicts =
+            |(index, access): (usize, &Access)| accesses[..index].iter().any(|other| access.conflicts_with(other));
         (!accesses.iter().enumerate().any(conflicts)).then_some(planner.plan)
     }
 
     /// How many steps of the interpreter it counts as.
     pub(super) fn cost(&self) -> u64 {
         let batches = self.trips[1..].iter().product::<u64>();
-        let per_batch = (self.trips[0] * self.steps.len().div_ceil(4) as u64).saturating_add(4 * self.steps.len() as u64);
+        let per_batch =
+            (self.trips[0] * self.steps.len().div_ceil(4) as u64).saturating_add(4 * self.steps.len() as u64);
         batches.saturating_mul(per_batch.max(1))
     }
 }
@@ -235,20 +260,21 @@ impl Planner<'_> {
         if scalar.divides() && self.fixed(from[1])? == 0 {
             return None;
         }
-        let linear = match (scalar, from.map(|register| self.fixed(register)), self.linear(from[0]), self.linear(from[1])) {
-            (_, [Some(a), Some(b), Some(c)], ..) => Linear::fixed(scalar.apply([a, b, c])),
-            (Scalar::Truncate(64), _, Some(a), _) => a,
-            (Scalar::Integer(IntegerOp::Add, 64), _, Some(a), Some(b)) => a.zip(b, u64::wrapping_add),
-            (Scalar::Integer(IntegerOp::Sub, 64), _, Some(a), Some(b)) => a.zip(b, u64::wrapping_sub),
-            (Scalar::Integer(IntegerOp::Mul, 64), [_, Some(factor), _], Some(other), _)
-            | (Scalar::Integer(IntegerOp::Mul, 64), [Some(factor), ..], _, Some(other)) => other.scaled(factor),
-            _ => {
-                let from = from.map(|register| self.lanes(register));
-                let to = self.new_lanes(0);
-                self.plan.steps.push(Step::Compute { to, scalar, from });
-                return Some(Known::Lanes(to));
-            }
-        };
+        let linear =
+            match (scalar, from.map(|register| self.fixed(register)), self.linear(from[0]), self.linear(from[1])) {
+                (_, [Some(a), Some(b), Some(c)], ..) => Linear::fixed(scalar.apply([a, b, c])),
+                (Scalar::Truncate(64), _, Some(a), _) => a,
+                (Scalar::Integer(IntegerOp::Add, 64), _, Some(a), Some(b)) => a.zip(b, u64::wrapping_add),
+                (Scalar::Integer(IntegerOp::Sub, 64), _, Some(a), Some(b)) => a.zip(b, u64::wrapping_sub),
+                (Scalar::Integer(IntegerOp::Mul, 64), [_, Some(factor), _], Some(other), _)
+                | (Scalar::Integer(IntegerOp::Mul, 64), [Some(factor), ..], _, Some(other)) => other.scaled(factor),
+                _ => {
+                    let from = from.map(|register| self.lanes(register));
+                    let to = self.new_lanes(0);
+                    self.plan.steps.push(Step::Compute { to, scalar, from });
+                    return Some(Known::Lanes(to));
+                }
+            };
         Some(Known::Linear(linear))
     }
 }

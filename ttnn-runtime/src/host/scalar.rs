@@ -8,10 +8,17 @@ use std::cmp::Ordering;
 pub(super) enum Scalar {
     /// On integers of this width.
     Integer(IntegerOp, u32),
-    Compare { holds: Outcomes, is_signed: bool, width: u32 },
+    Compare {
+        holds: Outcomes,
+        is_signed: bool,
+        width: u32,
+    },
     /// Keeps this many low bits.
     Truncate(u32),
-    SignExtend { from: u32, to: u32 },
+    SignExtend {
+        from: u32,
+        to: u32,
+    },
     Select,
     F32(FloatOp),
     F64(FloatOp),

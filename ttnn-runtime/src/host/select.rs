@@ -126,7 +126,10 @@ fn cast(name: &str, from: Number, to: Number) -> Result<Vec<Scalar>> {
         llvm::FpExtOp::NAME => vec![widen],
         llvm::FpTruncOp::NAME => vec![Scalar::Convert(|bits| single_bits(f64::from_bits(bits) as f32))],
         llvm::SiToFpOp::NAME => {
-            vec![extend(64), to_float(|whole| single_bits(whole as i64 as f32), |whole| (whole as i64 as f64).to_bits())]
+            vec![
+                extend(64),
+                to_float(|whole| single_bits(whole as i64 as f32), |whole| (whole as i64 as f64).to_bits()),
+            ]
         }
         llvm::UiToFpOp::NAME => vec![to_float(|whole| single_bits(whole as f32), |whole| (whole as f64).to_bits())],
         llvm::FpToSiOp::NAME => vec![as_double, Scalar::Convert(|bits| f64::from_bits(bits) as i64 as u64), truncate],

@@ -11,7 +11,12 @@ use crate::shapes::{InferShape, Shape, spelled};
 
 /// Numbers that are written in the program.
 #[derive(OpDef)]
-#[ttnn_op(name = "toy.constant", fold, traits(Pure, ConstantLike, AllTypesMatch(value, result)), format = "attr-dict $value")]
+#[ttnn_op(
+    name = "toy.constant",
+    fold,
+    traits(Pure, ConstantLike, AllTypesMatch(value, result)),
+    format = "attr-dict $value"
+)]
 pub struct Constant {
     pub value: DenseElementsAttr,
     pub result: OpResult<Tensor>,

@@ -7,7 +7,9 @@ use ttnn_ir::constraints::F64Type;
 use ttnn_ir::prelude::*;
 
 use super::tokens::Tokens;
-use crate::dialect::{AddOp, CallOp, CastOp, ConstantOp, FuncOp, MatmulOp, MulOp, PrintOp, ReshapeOp, ReturnOp, TransposeOp};
+use crate::dialect::{
+    AddOp, CallOp, CastOp, ConstantOp, FuncOp, MatmulOp, MulOp, PrintOp, ReshapeOp, ReturnOp, TransposeOp,
+};
 use crate::shapes::Shape;
 
 type Result<T> = std::result::Result<T, Diagnostic>;

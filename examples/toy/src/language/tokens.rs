@@ -10,7 +10,8 @@ pub(super) struct Tokens<'s> {
 }
 
 fn length_of_token(rest: &str) -> usize {
-    let run = |fits: fn(char) -> bool| rest.char_indices().skip(1).find(|&(_, c)| !fits(c)).map_or(rest.len(), |end| end.0);
+    let run =
+        |fits: fn(char) -> bool| rest.char_indices().skip(1).find(|&(_, c)| !fits(c)).map_or(rest.len(), |end| end.0);
     match rest.chars().next() {
         Some('0'..='9' | '-') => run(|c| c.is_ascii_digit() || c == '.'),
         Some(first) if first.is_alphabetic() => run(|c| c.is_alphanumeric() || c == '_'),
@@ -24,7 +25,8 @@ impl<'s> Tokens<'s> {
         let mut end = Location::file_line_column(ctx, file, 1, 1);
         for (number, line) in (1..).zip(source.lines()) {
             let code = line.split_once('#').map_or(line, |(code, _)| code);
-            let place = |rest: &str| Location::file_line_column(ctx, file, number, (code.len() - rest.len()) as u32 + 1);
+            let place =
+                |rest: &str| Location::file_line_column(ctx, file, number, (code.len() - rest.len()) as u32 + 1);
             let mut rest = code.trim_start();
             while !rest.is_empty() {
                 let (token, after) = rest.split_at(length_of_token(rest));
