@@ -1,8 +1,9 @@
 //! Struct types.
 
+use ttnn_ir::nested::Parts;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{Parser, Printer};
-use ttnn_ir::{DefSyntax, Late};
+use ttnn_ir::{DefSyntax, Late, Parameter};
 
 use super::types::{check_member, parse_member, print_member};
 
@@ -65,7 +66,7 @@ impl StructType {
     }
 }
 
-impl StructBody {
+impl Parameter for StructBody {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
         let is_packed = parser.eat("packed");
         let members = parser.delimited("(", ")", |parser| {
@@ -81,6 +82,10 @@ impl StructBody {
         printer.write(if self.is_packed { "packed (" } else { "(" });
         printer.separated(self.members.iter().copied(), print_member);
         printer.write(")");
+    }
+
+    fn visit_parts(&mut self, parts: &mut Parts<'_>) {
+        self.members.visit_parts(parts);
     }
 }
 

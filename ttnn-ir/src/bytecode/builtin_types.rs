@@ -32,107 +32,108 @@ const FLOATS: [FloatKind; 6] =
 const SIGNEDNESS: [Signedness; 3] = [Signedness::Signless, Signedness::Signed, Signedness::Unsigned];
 
 /// Writes `plain`, or else the code `with` and the attribute.
-fn write_code(w: &mut Writer<'_>, plain: u64, with: u64, attr: Option<Attribute>) {
-    w.varint(if attr.is_some() { with } else { plain });
+fn write_code(writer: &mut Writer<'_>, plain: u64, with: u64, attr: Option<Attribute>) {
+    writer.varint(if attr.is_some() { with } else { plain });
     if let Some(attr) = attr {
-        w.attribute(attr);
+        writer.attribute(attr);
     }
 }
 
-fn write_shape(w: &mut Writer<'_>, shape: &[i64], element: Type) {
-    w.list(shape, Writer::signed_varint);
-    w.ty(element);
+fn write_shape(writer: &mut Writer<'_>, shape: &[i64], element: Type) {
+    writer.list(shape, Writer::signed_varint);
+    writer.ty(element);
 }
 
-pub(super) fn write(ty: Type, w: &mut Writer<'_>) -> bool {
-    match *ty.data(w.ctx()) {
+pub(super) fn write(ty: Type, writer: &mut Writer<'_>) -> bool {
+    match *ty.data(writer.ctx()) {
         TypeData::Integer { width, signedness } => {
-            w.varint(INTEGER);
-            w.varint(u64::from(width) << 2 | signedness as u64);
+            writer.varint(INTEGER);
+            writer.varint(u64::from(width) << 2 | signedness as u64);
         }
-        TypeData::Index => w.varint(INDEX),
-        TypeData::None => w.varint(NONE),
+        TypeData::Index => writer.varint(INDEX),
+        TypeData::None => writer.varint(NONE),
         TypeData::Float(kind) => match FLOATS.iter().position(|&known| known == kind) {
-            Some(index) => w.varint(FIRST_FLOAT + index as u64),
+            Some(index) => writer.varint(FIRST_FLOAT + index as u64),
             None => return false,
         },
         TypeData::Complex(element) => {
-            w.varint(COMPLEX);
-            w.ty(element);
+            writer.varint(COMPLEX);
+            writer.ty(element);
         }
         TypeData::Tuple(ref types) => {
-            w.varint(TUPLE);
-            w.list(types, Writer::ty);
+            writer.varint(TUPLE);
+            writer.list(types, Writer::ty);
         }
         TypeData::Function { ref inputs, ref results } => {
-            w.varint(FUNCTION);
-            w.list(inputs, Writer::ty);
-            w.list(results, Writer::ty);
+            writer.varint(FUNCTION);
+            writer.list(inputs, Writer::ty);
+            writer.list(results, Writer::ty);
         }
         TypeData::RankedTensor { ref shape, element, encoding } => {
-            write_code(w, TENSOR, ENCODED_TENSOR, encoding);
-            write_shape(w, shape, element);
+            write_code(writer, TENSOR, ENCODED_TENSOR, encoding);
+            write_shape(writer, shape, element);
         }
         TypeData::UnrankedTensor { element } => {
-            w.varint(UNRANKED_TENSOR);
-            w.ty(element);
+            writer.varint(UNRANKED_TENSOR);
+            writer.ty(element);
         }
         TypeData::MemRef { ref shape, element, layout, memory_space } => {
-            write_code(w, MEMREF, MEMREF_IN_SPACE, memory_space);
-            write_shape(w, shape, element);
-            let ctx = w.ctx();
-            w.attribute(
+            write_code(writer, MEMREF, MEMREF_IN_SPACE, memory_space);
+            write_shape(writer, shape, element);
+            let ctx = writer.ctx();
+            writer.attribute(
                 layout.unwrap_or_else(|| AffineMapAttr::get(ctx, &AffineMap::identity(shape.len() as u32)).into()),
             );
         }
         TypeData::UnrankedMemRef { element, memory_space } => {
-            write_code(w, UNRANKED_MEMREF, UNRANKED_MEMREF_IN_SPACE, memory_space);
-            w.ty(element);
+            write_code(writer, UNRANKED_MEMREF, UNRANKED_MEMREF_IN_SPACE, memory_space);
+            writer.ty(element);
         }
         TypeData::Vector { ref shape, element, ref scalable } => {
             if scalable.contains(&true) {
-                w.varint(SCALABLE_VECTOR);
-                w.list(scalable, |w, flag| w.byte(flag.into()));
+                writer.varint(SCALABLE_VECTOR);
+                writer.list(scalable, |writer, flag| writer.byte(flag.into()));
             } else {
-                w.varint(VECTOR);
+                writer.varint(VECTOR);
             }
-            write_shape(w, shape, element);
+            write_shape(writer, shape, element);
         }
         TypeData::Opaque { .. } | TypeData::Dialect(_) => return false,
     }
     true
 }
 
-pub(super) fn read(r: &mut Reader<'_>) -> Result<Type> {
-    let ctx = r.ctx();
-    let code = r.varint()?;
+pub(super) fn read(reader: &mut Reader<'_>) -> Result<Type> {
+    let ctx = reader.ctx();
+    let code = reader.varint()?;
     let attr = matches!(code, MEMREF_IN_SPACE | ENCODED_TENSOR | UNRANKED_MEMREF_IN_SPACE)
-        .then(|| r.attribute())
+        .then(|| reader.attribute())
         .transpose()?;
-    let shape = |r: &mut Reader<'_>| r.list(Reader::signed_varint);
+    let shape = |reader: &mut Reader<'_>| reader.list(Reader::signed_varint);
     let ty: Type = match code {
         INTEGER => {
-            let packed: u32 = r.varint()?;
-            IntegerType::new(ctx, packed >> 2, *r.input.look_up(&SIGNEDNESS, (packed & 3).into(), "signedness")?).into()
+            let packed: u32 = reader.varint()?;
+            IntegerType::new(ctx, packed >> 2, *reader.input.look_up(&SIGNEDNESS, (packed & 3).into(), "signedness")?)
+                .into()
         }
         INDEX => IndexType::new(ctx).into(),
         NONE => NoneType::new(ctx).into(),
         FIRST_FLOAT..COMPLEX => FloatType::new(ctx, FLOATS[(code - FIRST_FLOAT) as usize]).into(),
-        COMPLEX => ComplexType::new(ctx, r.ty::<Type>()?).into(),
-        TUPLE => TupleType::new(ctx, &r.list(Reader::ty)?).into(),
-        FUNCTION => FunctionType::new(ctx, &r.list(Reader::ty)?, &r.list(Reader::ty)?).into(),
-        TENSOR | ENCODED_TENSOR => RankedTensorType::new(ctx, &shape(r)?, r.ty::<Type>()?, attr).into(),
-        UNRANKED_TENSOR => UnrankedTensorType::new(ctx, r.ty::<Type>()?).into(),
+        COMPLEX => ComplexType::new(ctx, reader.ty::<Type>()?).into(),
+        TUPLE => TupleType::new(ctx, &reader.list(Reader::ty)?).into(),
+        FUNCTION => FunctionType::new(ctx, &reader.list(Reader::ty)?, &reader.list(Reader::ty)?).into(),
+        TENSOR | ENCODED_TENSOR => RankedTensorType::new(ctx, &shape(reader)?, reader.ty::<Type>()?, attr).into(),
+        UNRANKED_TENSOR => UnrankedTensorType::new(ctx, reader.ty::<Type>()?).into(),
         MEMREF | MEMREF_IN_SPACE => {
-            MemRefType::new(ctx, &shape(r)?, r.ty::<Type>()?, Some(r.attribute()?), attr).into()
+            MemRefType::new(ctx, &shape(reader)?, reader.ty::<Type>()?, Some(reader.attribute()?), attr).into()
         }
-        UNRANKED_MEMREF | UNRANKED_MEMREF_IN_SPACE => UnrankedMemRefType::new(ctx, r.ty::<Type>()?, attr).into(),
+        UNRANKED_MEMREF | UNRANKED_MEMREF_IN_SPACE => UnrankedMemRefType::new(ctx, reader.ty::<Type>()?, attr).into(),
         VECTOR | SCALABLE_VECTOR => {
-            let scalable = if code == VECTOR { Vec::new() } else { r.list(|r| Ok(r.byte()? != 0))? };
-            VectorType::new(ctx, &shape(r)?, r.ty::<Type>()?, &scalable).into()
+            let scalable = if code == VECTOR { Vec::new() } else { reader.list(|reader| Ok(reader.byte()? != 0))? };
+            VectorType::new(ctx, &shape(reader)?, reader.ty::<Type>()?, &scalable).into()
         }
-        _ => return Err(r.error(format_args!("{code} is not the code of a builtin type"))),
+        _ => return Err(reader.error(format_args!("{code} is not the code of a builtin type"))),
     };
-    validate_type(ctx, ty).map_err(|message| r.error(message))?;
+    validate_type(ctx, ty).map_err(|message| reader.error(message))?;
     Ok(ty)
 }

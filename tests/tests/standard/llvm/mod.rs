@@ -4,6 +4,7 @@ mod refusals;
 
 use ttnn_dialects::llvm::{Llvm, MemoryEffectsAttr, ModRef};
 use ttnn_ir::bytecode::{self, ReadOptions, WriteOptions};
+use ttnn_ir::nested::Nested;
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Canonicalizer, Cse, Pipeline};
 use ttnn_ir::text::{self, ParseOptions};
@@ -184,4 +185,13 @@ fn a_division_is_speculatable_only_by_a_safe_constant() {
         let division = module.walk(&ctx).find(|found| found.name(&ctx).ends_with(op)).unwrap();
         assert_eq!(division.is_speculatable(&ctx), is_safe, "{op} by {divisor}");
     }
+}
+
+#[test]
+fn the_types_inside_a_literal_struct_can_be_found() {
+    let ctx = context_for_dumps();
+    let ty = |source| text::parse_type(&ctx, source).unwrap();
+    let whole = Nested::Type(ty("!llvm.struct<(i8, array<2 x f32>)>"));
+    let inside: Vec<_> = whole.walk(&ctx).skip(1).filter_map(Nested::ty).collect();
+    assert_eq!(inside, ["i8", "!llvm.array<2 x f32>", "f32"].map(ty));
 }

@@ -1,8 +1,9 @@
 //! Debug information. It is kept as it was written, and neither understood nor verified.
 
-use ttnn_ir::DefSyntax;
+use ttnn_ir::nested::Parts;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{Parser, Printer};
+use ttnn_ir::{DefSyntax, Parameter};
 
 /// The text after the name of a node of debug information, cut where it holds another attribute.
 #[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
@@ -26,7 +27,9 @@ impl DebugText {
             _ => self.0.push(Piece::Text(text.to_owned())),
         }
     }
+}
 
+impl Parameter for DebugText {
     fn parse(parser: &mut Parser<'_>) -> Result<Self, Diagnostic> {
         let mut text = Self::default();
         if !parser.eat("<") {
@@ -58,6 +61,14 @@ impl DebugText {
             match piece {
                 Piece::Text(text) => printer.write(text),
                 Piece::Attribute(attr) => printer.attribute(*attr),
+            }
+        }
+    }
+
+    fn visit_parts(&mut self, parts: &mut Parts<'_>) {
+        for piece in &mut self.0 {
+            if let Piece::Attribute(attr) = piece {
+                parts.attribute(attr);
             }
         }
     }

@@ -46,21 +46,23 @@ impl<'a> Parser<'a> {
             b'0'..=b'9' => Self::number_attribute,
             b'-' if self.at("-") => Self::number_attribute,
             b'"' => Self::string_attribute,
-            b'@' => |p, _| p.symbol_reference(),
-            b'[' => |p, _| p.array(),
-            b'{' => |p, _| p.dictionary().map(Into::into),
+            b'@' => |parser, _| parser.symbol_reference(),
+            b'[' => |parser, _| parser.array(),
+            b'{' => |parser, _| parser.dictionary().map(Into::into),
             _ => match self.peek_keyword()? {
-                "true" | "false" => |p, _| p.keyword().map(|word| BoolAttr::get(p.ctx(), word == "true").into()),
-                "unit" => |p, _| p.keyword().map(|_| UnitAttr::get(p.ctx(), ()).into()),
-                "array" => |p, _| p.dense_array(),
+                "true" | "false" => {
+                    |parser, _| parser.keyword().map(|word| BoolAttr::get(parser.ctx(), word == "true").into())
+                }
+                "unit" => |parser, _| parser.keyword().map(|_| UnitAttr::get(parser.ctx(), ()).into()),
+                "array" => |parser, _| parser.dense_array(),
                 "dense" => Self::dense_elements,
                 "dense_resource" => Self::resource_elements,
                 "sparse" => Self::sparse_elements,
-                "affine_map" => |p, _| p.affine_map_attribute(),
-                "affine_set" => |p, _| p.integer_set_attribute(),
-                "strided" => |p, _| p.strided_layout(),
+                "affine_map" => |parser, _| parser.affine_map_attribute(),
+                "affine_set" => |parser, _| parser.integer_set_attribute(),
+                "strided" => |parser, _| parser.strided_layout(),
                 "distinct" => Self::distinct,
-                "loc" => |p, _| p.location().map(Into::into),
+                "loc" => |parser, _| parser.location().map(Into::into),
                 _ => return None,
             },
         })
@@ -93,7 +95,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn dictionary(&mut self) -> Result<DictionaryAttr> {
-        let mut placed = self.delimited("{", "}", |p| Ok((p.position(), p.named_attribute()?)))?;
+        let mut placed = self.delimited("{", "}", |parser| Ok((parser.position(), parser.named_attribute()?)))?;
         let ctx = self.ctx();
         placed.sort_by_key(|(_, entry)| entry.name.bytes(ctx));
         if let Some([_, (position, entry)]) = placed.array_windows().find(|[a, b]| a.1.name == b.1.name) {
@@ -114,7 +116,7 @@ impl<'a> Parser<'a> {
     }
 
     fn strided_layout(&mut self) -> Result<Attribute> {
-        let number = |p: &mut Self| if p.eat("?") { Ok(DYNAMIC) } else { p.integer() };
+        let number = |parser: &mut Self| if parser.eat("?") { Ok(DYNAMIC) } else { parser.integer() };
         self.expect("strided")?;
         self.expect("<")?;
         let strides = self.delimited("[", "]", number)?;

@@ -29,13 +29,13 @@ impl<'a> Parser<'a> {
         let start = self.position();
         let element = self.ty()?;
         let mut bytes = Vec::new();
-        let array = |p: &Self, bytes: &[u8]| {
+        let array = |parser: &Self, bytes: &[u8]| {
             let message = "expected integer or float type whose bitwidth is 1 or a multiple of 8";
-            DenseArrayAttr::from_raw(p.ctx(), element, bytes).ok_or_else(|| p.error_at(start, message))
+            DenseArrayAttr::from_raw(parser.ctx(), element, bytes).ok_or_else(|| parser.error_at(start, message))
         };
         if self.eat(":") {
             array(self, &[])?;
-            self.separated(|p| p.scalar(element, &mut bytes))?;
+            self.separated(|parser| parser.scalar(element, &mut bytes))?;
         }
         self.expect(">")?;
         Ok(array(self, &bytes)?.into())
@@ -111,10 +111,10 @@ impl<'a> Parser<'a> {
     }
 
     fn skip_element(&mut self) -> Result<()> {
-        let scalar = |p: &mut Self| match p.peek() {
-            Some(b'"') => p.string_bytes().map(drop),
-            _ if p.eat("true") || p.eat("false") => Ok(()),
-            _ => p.literal().map(drop),
+        let scalar = |parser: &mut Self| match parser.peek() {
+            Some(b'"') => parser.string_bytes().map(drop),
+            _ if parser.eat("true") || parser.eat("false") => Ok(()),
+            _ => parser.literal().map(drop),
         };
         if self.at("(") { self.delimited("(", ")", scalar).map(drop) } else { scalar(self) }
     }
@@ -127,13 +127,15 @@ impl<'a> Parser<'a> {
         }
         let mut shape = vec![0];
         self.descend()?;
-        self.delimited("[", "]", |p| {
-            let start = p.position();
-            let inner = p.element_list(element)?;
+        self.delimited("[", "]", |parser| {
+            let start = parser.position();
+            let inner = parser.element_list(element)?;
             if shape[0] == 0 {
                 shape.extend(inner);
             } else if shape[1..] != inner {
-                return Err(p.error_at(start, "tensor literal is invalid; ranks are not consistent between elements"));
+                return Err(
+                    parser.error_at(start, "tensor literal is invalid; ranks are not consistent between elements")
+                );
             }
             shape[0] += 1;
             Ok(())
@@ -158,7 +160,7 @@ impl<'a> Parser<'a> {
             } else {
                 let mut strings = Vec::new();
                 if skipped.shape.is_some() {
-                    self.element_list(&mut |p| p.string_bytes().map(|string| strings.push(string)))?;
+                    self.element_list(&mut |parser| parser.string_bytes().map(|string| strings.push(string)))?;
                 }
                 DenseElementsAttr::from_strings(self.ctx(), ty, &strings)
             };
@@ -174,16 +176,16 @@ impl<'a> Parser<'a> {
         }
         let mut bytes = Vec::new();
         if let TypeData::Complex(part) = *element.data(self.ctx()) {
-            self.element_list(&mut |p| {
-                p.expect("(")?;
-                p.scalar(part, &mut bytes)?;
-                p.expect(",")?;
-                p.scalar(part, &mut bytes)?;
-                p.expect(")")
+            self.element_list(&mut |parser| {
+                parser.expect("(")?;
+                parser.scalar(part, &mut bytes)?;
+                parser.expect(",")?;
+                parser.scalar(part, &mut bytes)?;
+                parser.expect(")")
             })?;
             return Ok(bytes);
         }
-        self.element_list(&mut |p| p.scalar(element, &mut bytes))?;
+        self.element_list(&mut |parser| parser.scalar(element, &mut bytes))?;
         Ok(if element.bit_width(self.ctx()) == Some(1) { pack_bits(&bytes) } else { bytes })
     }
 

@@ -51,7 +51,8 @@ impl<'a> Parser<'a> {
 
     /// The encoding of `literal` in the type `ty`.
     pub(super) fn bits(&mut self, literal: Literal<'_>, ty: Type) -> Result<Words> {
-        let refuse = |p: &Self, what| p.error_at(literal.position, format!("{what} '{}'", ty.display(p.ctx())));
+        let refuse =
+            |parser: &Self, what| parser.error_at(literal.position, format!("{what} '{}'", ty.display(parser.ctx())));
         let (width, signedness) = match *ty.data(self.ctx()) {
             TypeData::Float(kind) => {
                 return self.float_bits(literal, kind).map(|bits| smallvec![bits as u64, (bits >> 64) as u64]);

@@ -101,7 +101,7 @@ impl<'a> OpParser<'a> {
 
     /// One or more of `item`, with commas between them.
     pub fn separated<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        super::parser::separated(self, |p| p, item)
+        super::parser::separated(self, |parser| parser, item)
     }
 
     /// Any number of `item` between `open` and `close`, with commas between them.
@@ -111,7 +111,7 @@ impl<'a> OpParser<'a> {
         close: &str,
         item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        super::parser::delimited(self, |p| p, open, close, item)
+        super::parser::delimited(self, |parser| parser, open, close, item)
     }
 
     /// The entries of `{a = 1, b}`, if that is next.
@@ -135,7 +135,7 @@ impl<'a> OpParser<'a> {
         if !self.at("{") {
             return Ok(None);
         }
-        let dictionary = self.memoized(|p| &mut p.attributes, through_brace, Parser::attribute)?;
+        let dictionary = self.memoized(|parser| &mut parser.attributes, through_brace, Parser::attribute)?;
         Ok(Some(DictionaryAttr::wrap(dictionary)))
     }
 
@@ -339,12 +339,12 @@ impl<'a> OpParser<'a> {
     fn properties(&mut self, state: &mut OperationState) -> Result<()> {
         let start = self.position();
         let properties = self.memoized(
-            |p| &mut p.attributes,
+            |parser| &mut parser.attributes,
             through_angles,
-            |p| {
-                p.expect("<")?;
-                let attr = p.attribute()?;
-                p.expect(">")?;
+            |parser| {
+                parser.expect("<")?;
+                let attr = parser.attribute()?;
+                parser.expect(">")?;
                 Ok(attr)
             },
         )?;
@@ -406,7 +406,7 @@ impl<'a> OpParser<'a> {
         self.expect(":")?;
         let start = self.position();
         let ty = if self.at("(") {
-            FunctionType::wrap(self.memoized(|p| &mut p.types, through_signature, Parser::ty)?)
+            FunctionType::wrap(self.memoized(|parser| &mut parser.types, through_signature, Parser::ty)?)
         } else {
             self.function_type()?
         };

@@ -323,7 +323,7 @@ impl<'a> Parser<'a> {
 
     /// One or more of `item`, with commas between them.
     pub fn separated<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        separated(self, |p| p, item)
+        separated(self, |parser| parser, item)
     }
 
     /// Any number of `item` between `open` and `close`, with commas between them.
@@ -333,7 +333,7 @@ impl<'a> Parser<'a> {
         close: &str,
         item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        delimited(self, |p| p, open, close, item)
+        delimited(self, |parser| parser, open, close, item)
     }
 
     /// Consumes `open`, and says whether an item follows.

@@ -129,11 +129,11 @@ impl<'a> OpParser<'a> {
         }
         region.push_block(self.ctx_mut(), block);
         if self.at("(") {
-            self.delimited("(", ")", |p| match p.argument()? {
+            self.delimited("(", ")", |parser| match parser.argument()? {
                 Argument { name, attrs: Some(_), .. } => {
-                    Err(p.error_at(name.position(), "a block's argument has no attributes"))
+                    Err(parser.error_at(name.position(), "a block's argument has no attributes"))
                 }
-                argument => p.add_argument(block, &argument),
+                argument => parser.add_argument(block, &argument),
             })?;
         }
         self.expect(":")?;

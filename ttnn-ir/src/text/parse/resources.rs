@@ -15,21 +15,21 @@ impl Parser<'_> {
     }
 
     pub(super) fn file_metadata(&mut self) -> Result<()> {
-        let section = |p: &mut Self| {
-            let start = p.position();
-            let key = p.keyword()?;
+        let section = |parser: &mut Self| {
+            let start = parser.position();
+            let key = parser.keyword()?;
             let entry = match key {
                 "dialect_resources" => Self::dialect_resource,
                 "external_resources" => Self::external_resource,
-                _ => return Err(p.error_at(start, format!("unknown key '{key}' in file metadata dictionary"))),
+                _ => return Err(parser.error_at(start, format!("unknown key '{key}' in file metadata dictionary"))),
             };
-            p.expect(":")?;
-            let group = |p: &mut Self| {
-                let owner = p.keyword()?;
-                p.expect(":")?;
-                p.delimited("{", "}", |p| entry(p, owner)).map(drop)
+            parser.expect(":")?;
+            let group = |parser: &mut Self| {
+                let owner = parser.keyword()?;
+                parser.expect(":")?;
+                parser.delimited("{", "}", |parser| entry(parser, owner)).map(drop)
             };
-            p.delimited("{", "}", group).map(drop)
+            parser.delimited("{", "}", group).map(drop)
         };
         self.delimited("{-#", "#-}", section).map(drop)
     }

@@ -74,7 +74,8 @@ impl<'a> OpParser<'a> {
         let mut copied = self.cursor.offset;
         let indent = source[..copied].bytes().rev().take_while(|&byte| byte == b' ').count();
         let mut pieces = Vec::new();
-        let text = |p: &Self, text| Piece::Text(StringAttr::get(p.ctx(), &dedent(text, indent))).store(p.ctx());
+        let text =
+            |parser: &Self, text| Piece::Text(StringAttr::get(parser.ctx(), &dedent(text, indent))).store(parser.ctx());
         while self.cursor.offset < end {
             let before = self.cursor;
             let (text_end, piece) = if before.rest().starts_with(b"loc(") {

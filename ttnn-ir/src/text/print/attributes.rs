@@ -11,7 +11,7 @@ impl Printer<'_> {
     /// Prints an attribute, by its alias if it has one.
     pub fn attribute(&mut self, attr: impl Into<Attribute>) {
         let attr = attr.into();
-        self.item(Item::Attribute(attr), |p| p.spell_out_attribute(attr, true));
+        self.item(Item::Attribute(attr), |printer| printer.spell_out_attribute(attr, true));
     }
 
     /// Prints an attribute without the `: type` after it, for syntax in which the type is known.
@@ -52,11 +52,11 @@ impl Printer<'_> {
 
     pub(super) fn entries<'n>(&mut self, entries: impl Iterator<Item = (&'n [u8], Attribute)>) {
         self.write("{");
-        self.separated(entries, |p, (name, value)| {
-            p.keyword_or_string(name);
-            if !value.is::<UnitAttr>(p.ctx) {
-                p.write(" = ");
-                p.attribute(value);
+        self.separated(entries, |printer, (name, value)| {
+            printer.keyword_or_string(name);
+            if !value.is::<UnitAttr>(printer.ctx) {
+                printer.write(" = ");
+                printer.attribute(value);
             }
         });
         self.write("}");
@@ -88,18 +88,24 @@ impl Printer<'_> {
                     self.symbol_name(symbol.name(ctx).bytes(ctx));
                 }
             }
-            AttrData::AffineMap(ref map) => self.angled("affine_map", |p| p.affine_map(map)),
-            AttrData::IntegerSet(ref set) => self.angled("affine_set", |p| p.integer_set(set)),
-            AttrData::StridedLayout { offset, ref strides } => self.angled("strided", |p| p.strides(strides, offset)),
-            AttrData::DenseArray { element, ref data } => self.angled("array", |p| p.dense_array(element, data)),
+            AttrData::AffineMap(ref map) => self.angled("affine_map", |printer| printer.affine_map(map)),
+            AttrData::IntegerSet(ref set) => self.angled("affine_set", |printer| printer.integer_set(set)),
+            AttrData::StridedLayout { offset, ref strides } => {
+                self.angled("strided", |printer| printer.strides(strides, offset))
+            }
+            AttrData::DenseArray { element, ref data } => {
+                self.angled("array", |printer| printer.dense_array(element, data))
+            }
             AttrData::DenseElements { .. } | AttrData::DenseStrings { .. } => {
-                self.angled("dense", |p| p.dense_elements(attr, true));
+                self.angled("dense", |printer| printer.dense_elements(attr, true));
             }
             AttrData::DenseResource { resource, .. } => self.resource(resource),
-            AttrData::Sparse { indices, values, .. } => self.angled("sparse", |p| p.sparse_elements(indices, values)),
+            AttrData::Sparse { indices, values, .. } => {
+                self.angled("sparse", |printer| printer.sparse_elements(indices, values))
+            }
             AttrData::Distinct { referenced, .. } => self.distinct(attr, referenced),
             AttrData::Opaque { dialect, ref body, .. } => {
-                self.dialect_symbol("#", dialect.value(ctx), |p| p.write(body))
+                self.dialect_symbol("#", dialect.value(ctx), |printer| printer.write(body))
             }
             AttrData::Dialect(ref value) => self.defined("#", value),
             AttrData::UnknownLoc
@@ -116,9 +122,9 @@ impl Printer<'_> {
 
     /// An attribute or type of a registered dialect.
     pub(super) fn defined(&mut self, sigil: &str, value: &DialectValue) {
-        self.dialect_symbol(sigil, value.info.dialect(), |p| {
-            p.write(value.info.mnemonic());
-            value.print(p);
+        self.dialect_symbol(sigil, value.info.dialect(), |printer| {
+            printer.write(value.info.mnemonic());
+            value.print(printer);
         });
     }
 

@@ -68,7 +68,7 @@ impl Printer<'_> {
             && let Some(width) = element.bit_width(self.ctx)
         {
             self.write(": ");
-            self.separated(data.chunks(width.div_ceil(8) as usize), |p, bytes| p.element(element, bytes));
+            self.separated(data.chunks(width.div_ceil(8) as usize), |printer, bytes| printer.element(element, bytes));
         }
     }
 
@@ -93,10 +93,10 @@ impl Printer<'_> {
         let count = ty.element_count(ctx).unwrap_or(0);
         let strings = if let AttrData::DenseStrings { strings, .. } = attr.data(ctx) { Some(strings) } else { None };
         let bits = storage_bits(ctx, element).unwrap_or(0);
-        let print = |p: &mut Self, index: usize| match strings {
-            Some(strings) => p.string(&strings[index]),
-            None if bits == 1 => p.element(element, &[data[index / 8] >> (index % 8)]),
-            None => p.element(element, &data[index * (bits / 8)..][..bits / 8]),
+        let print = |printer: &mut Self, index: usize| match strings {
+            Some(strings) => printer.string(&strings[index]),
+            None if bits == 1 => printer.element(element, &[data[index / 8] >> (index % 8)]),
+            None => printer.element(element, &data[index * (bits / 8)..][..bits / 8]),
         };
         // Elements of no bits are all alike, however many there are.
         if dense.is_splat(ctx) || (strings.is_none() && bits == 0 && count > 0) {
@@ -117,10 +117,10 @@ impl Printer<'_> {
             });
             lengths.take_while(|&length| index.is_multiple_of(length)).count()
         };
-        self.separated(0..count, |p, index| {
-            p.out.extend(std::iter::repeat_n('[', boundaries(index)));
-            print(p, index);
-            p.out.extend(std::iter::repeat_n(']', boundaries(index + 1)));
+        self.separated(0..count, |printer, index| {
+            printer.out.extend(std::iter::repeat_n('[', boundaries(index)));
+            print(printer, index);
+            printer.out.extend(std::iter::repeat_n(']', boundaries(index + 1)));
         });
     }
 

@@ -117,7 +117,7 @@ impl<'a> OpPrinter<'a> {
 
     /// Prints the names of values, with commas between them.
     pub fn operands(&mut self, values: impl IntoIterator<Item = Value>) {
-        self.printer.separated(values, |p, value| self.names.print_use(p, value));
+        self.printer.separated(values, |printer, value| self.names.print_use(printer, value));
     }
 
     /// Calls `print` for each item, with commas between them.
@@ -245,14 +245,14 @@ impl<'a> OpPrinter<'a> {
     fn properties(&mut self, op: Operation) {
         let ctx = self.ctx;
         match (op.info(ctx), op.slots(ctx)) {
-            (None, &[Some(attr)]) => self.angled(" ", |p| p.attribute(attr)),
+            (None, &[Some(attr)]) => self.angled(" ", |printer| printer.attribute(attr)),
             (Some(_), slots) if properties(ctx, op).next().is_some() => {
                 let key = (op.operation_name(ctx), slots);
                 let start = self.out.len();
                 if let Some(text) = self.printed.get(&key) {
                     return self.printer.write(text);
                 }
-                self.angled(" ", |p| p.entries(sorted(properties(ctx, op)).into_iter()));
+                self.angled(" ", |printer| printer.entries(sorted(properties(ctx, op)).into_iter()));
                 if self.out.len() - start <= LONGEST_KEPT {
                     self.printed.insert(key, self.printer.out[start..].into());
                 }

@@ -181,7 +181,7 @@ impl<'a> Printer<'a> {
             return false;
         }
         if self.survey.is_some() {
-            self.visit(item, |p| p.spell_out(item));
+            self.visit(item, |printer| printer.spell_out(item));
             return true;
         }
         let alias = self.spellings.get(&item).copied().filter(|spelling| spelling.is_alias);

@@ -158,7 +158,7 @@ impl OpPrinter<'_> {
         self.successor(block);
         if let arguments @ [_, ..] = block.arguments(self.ctx) {
             self.write("(");
-            self.separated(arguments, |p, &argument| p.argument(argument, &[]));
+            self.separated(arguments, |printer, &argument| printer.argument(argument, &[]));
             self.write(")");
         }
         self.write(":");

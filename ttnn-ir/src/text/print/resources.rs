@@ -26,22 +26,22 @@ impl Printer<'_> {
         }
         self.write("\n{-#");
         if !blobs.is_empty() {
-            self.braced(1, "dialect_resources", ["builtin"], |p, dialect| {
-                p.braced(2, dialect, &blobs, |p, (name, blob)| {
-                    p.key(3, name);
-                    p.blob(blob);
+            self.braced(1, "dialect_resources", ["builtin"], |printer, dialect| {
+                printer.braced(2, dialect, &blobs, |printer, (name, blob)| {
+                    printer.key(3, name);
+                    printer.blob(blob);
                 });
             });
         }
         if !external.is_empty() {
             self.write(if blobs.is_empty() { "" } else { "," });
-            self.braced(1, "external_resources", external.chunk_by(|a, b| a.group == b.group), |p, group| {
-                p.braced(2, &group[0].group, group, |p, entry| {
-                    p.key(3, &entry.key);
+            self.braced(1, "external_resources", external.chunk_by(|a, b| a.group == b.group), |printer, group| {
+                printer.braced(2, &group[0].group, group, |printer, entry| {
+                    printer.key(3, &entry.key);
                     match &entry.value {
-                        ExternalValue::Blob(blob) => p.blob(blob),
-                        ExternalValue::Bool(value) => write!(p, "{value}"),
-                        ExternalValue::String(text) => p.string(text),
+                        ExternalValue::Blob(blob) => printer.blob(blob),
+                        ExternalValue::Bool(value) => write!(printer, "{value}"),
+                        ExternalValue::String(text) => printer.string(text),
                     }
                 });
             });

@@ -9,7 +9,7 @@ impl Printer<'_> {
     /// Prints a type, by its alias if it has one.
     pub fn ty(&mut self, ty: impl Into<Type>) {
         let ty = ty.into();
-        self.item(Item::Type(ty), |p| p.spell_out_type(ty));
+        self.item(Item::Type(ty), |printer| printer.spell_out_type(ty));
     }
 
     /// Prints the alias of `ty` and returns `true`, or else prints nothing. It is for syntax that shortens the type.
@@ -44,19 +44,21 @@ impl Printer<'_> {
             TypeData::Index => self.write("index"),
             TypeData::Float(kind) => self.write(kind.name()),
             TypeData::None => self.write("none"),
-            TypeData::Complex(part) => self.angled("complex", |p| p.ty(part)),
-            TypeData::Tuple(ref members) => self.angled("tuple", |p| p.types(members.iter().copied())),
+            TypeData::Complex(part) => self.angled("complex", |printer| printer.ty(part)),
+            TypeData::Tuple(ref members) => self.angled("tuple", |printer| printer.types(members.iter().copied())),
             TypeData::Function { ref inputs, ref results } => {
                 self.function_type(inputs.iter().copied(), results.iter().copied());
             }
-            TypeData::RankedTensor { ref shape, element, encoding } => self.angled("tensor", |p| {
-                p.shape_and_element(Some(shape), element);
+            TypeData::RankedTensor { ref shape, element, encoding } => self.angled("tensor", |printer| {
+                printer.shape_and_element(Some(shape), element);
                 if let Some(encoding) = encoding {
-                    p.write(", ");
-                    p.attribute(encoding);
+                    printer.write(", ");
+                    printer.attribute(encoding);
                 }
             }),
-            TypeData::UnrankedTensor { element } => self.angled("tensor", |p| p.shape_and_element(None, element)),
+            TypeData::UnrankedTensor { element } => {
+                self.angled("tensor", |printer| printer.shape_and_element(None, element))
+            }
             TypeData::MemRef { ref shape, element, layout, memory_space } => {
                 // An identity map is not printed even if it has symbols.
                 let is_identity = |map: AffineMapAttr| map.value(ctx).is_identity();
@@ -64,13 +66,15 @@ impl Printer<'_> {
                 self.memref(Some(shape), element, [layout, memory_space]);
             }
             TypeData::UnrankedMemRef { element, memory_space } => self.memref(None, element, [None, memory_space]),
-            TypeData::Vector { ref shape, element, ref scalable } => self.angled("vector", |p| {
+            TypeData::Vector { ref shape, element, ref scalable } => self.angled("vector", |printer| {
                 for (size, &scalable) in shape.iter().zip(scalable) {
-                    if scalable { write!(p, "[{size}]x") } else { write!(p, "{size}x") }
+                    if scalable { write!(printer, "[{size}]x") } else { write!(printer, "{size}x") }
                 }
-                p.ty(element);
+                printer.ty(element);
             }),
-            TypeData::Opaque { dialect, ref body } => self.dialect_symbol("!", dialect.value(ctx), |p| p.write(body)),
+            TypeData::Opaque { dialect, ref body } => {
+                self.dialect_symbol("!", dialect.value(ctx), |printer| printer.write(body))
+            }
             TypeData::Dialect(ref value) => self.defined("!", value),
         }
     }
@@ -95,11 +99,11 @@ impl Printer<'_> {
     }
 
     fn memref(&mut self, shape: Option<&[i64]>, element: Type, attributes: [Option<Attribute>; 2]) {
-        self.angled("memref", |p| {
-            p.shape_and_element(shape, element);
+        self.angled("memref", |printer| {
+            printer.shape_and_element(shape, element);
             for attr in attributes.into_iter().flatten() {
-                p.write(", ");
-                p.element_attribute(attr);
+                printer.write(", ");
+                printer.element_attribute(attr);
             }
         });
     }
