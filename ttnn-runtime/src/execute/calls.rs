@@ -1,5 +1,6 @@
 //! Steps whose buffers outlive them: cached calls, globals, dictionaries and traces.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ttnn_ir::Attribute;
@@ -8,7 +9,7 @@ use super::buffers::{BufferId, Contents, Trace};
 use super::frames::{Frame, Name};
 use super::{BufferIds, Execution, Mode};
 use crate::error::{Result, bail, ensure};
-use crate::lower::{FunctionId, Slot, Step, Traced, Window};
+use crate::lower::{Function, FunctionId, Slot, Step, Traced, Window};
 use crate::mesh::MeshTensor;
 use ttnn_tensor::tensor::Tensor;
 
@@ -59,6 +60,36 @@ impl<'a> Execution<'a, '_> {
         let kept = results.iter().map(|&id| self.machine.buffers.keep(id)).collect();
         self.machine.kept[keeper] = Some(Kept::Results { inputs, results: kept });
         Ok(results)
+    }
+
+    /// Calls a function of the CPU module. Its tensors are other ones, which may differ in whether they have a sign.
+    pub(super) fn host_call(
+        &mut self,
+        frame: &Frame<'_>,
+        step: &Step,
+        callee: FunctionId,
+        operands: &[BufferId],
+    ) -> Result<BufferIds> {
+        let function = &self.program.functions[callee];
+        let arguments = self.passed_as(operands, function, 0..function.parameters)?;
+        let returned = self.call(callee, &arguments)?;
+        let results = self.passed_as(&returned, frame.function, step.results.clone())?;
+        self.machine.buffers.release_all(&returned);
+        Ok(results)
+    }
+
+    /// New buffers for `slots` of `function`, with the bits of `sources`.
+    fn passed_as(&mut self, sources: &[BufferId], function: &Function, slots: Range<Slot>) -> Result<BufferIds> {
+        let buffers = &mut self.machine.buffers;
+        let mut ids = BufferIds::new();
+        for (&source, slot) in sources.iter().zip(slots) {
+            let spec = &function.specs[slot];
+            let id = buffers.allocate(self.ctx, function.values[slot], spec)?;
+            let data = buffers.read(source, spec)?.bitcast(spec.dtype())?;
+            buffers[id].data = data;
+            ids.push(id);
+        }
+        Ok(ids)
     }
 
     pub(super) fn global(&mut self, frame: &Frame<'_>, step: &Step, keeper: usize) -> Result<BufferIds> {

@@ -45,6 +45,15 @@ impl<'a> Execution<'a, '_> {
         }
     }
 
+    /// Lets go of values that nothing will use again.
+    pub(super) fn forget(&mut self, frame: &mut Frame<'_>, slots: &[Slot]) {
+        for &slot in slots {
+            if let Name::Live(id) = std::mem::replace(&mut frame.names[slot], Name::Undefined) {
+                self.machine.buffers.release(id);
+            }
+        }
+    }
+
     /// Runs a function, which takes over one hold on each argument. The caller gets one on each result.
     pub(super) fn call(&mut self, callee: FunctionId, arguments: &[BufferId]) -> Result<BufferIds> {
         let mut frame = self.frame(callee, arguments.iter().copied().enumerate());

@@ -64,7 +64,7 @@ impl Execution<'_, '_> {
         operands: &[BufferId],
     ) -> Result<BufferIds> {
         let buffers = &mut self.machine.buffers;
-        let host_result = call.kernel.as_ref().map_or(HostResult::LikeFirstOperand, |it| it.kernel.host_result);
+        let host_result = call.kernel.as_ref().map_or(HostResult::LikeFirstOperand, |kernel| kernel.host_result);
         let is_whole = match host_result {
             HostResult::WholeMesh => true,
             HostResult::PerChip => false,

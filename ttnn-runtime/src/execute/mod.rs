@@ -191,6 +191,7 @@ impl<'a> Execution<'a, '_> {
             let is_watched = self.machine.record || self.hook.is_some();
             let outcome = if is_watched { self.watched_step(frame, step, number) } else { self.step(frame, step) };
             outcome.map_err(|error| error.at(self.ctx, step.op))?;
+            self.forget(frame, &step.last_uses);
         }
         self.depth -= 1;
         self.machine.buffers.step = caller;
@@ -243,6 +244,7 @@ impl<'a> Execution<'a, '_> {
             Action::Kernel(call) => self.kernel(frame, step, call, &operands)?,
             Action::Alias(sources) => sources.iter().map(|&index| self.machine.buffers.hold(operands[index])).collect(),
             &Action::Call(callee) => self.call_lending(frame, &step.operands, callee, &operands)?,
+            &Action::HostCall(callee) => self.host_call(frame, step, callee, &operands)?,
             &Action::Cached { callee, keeper } => self.cached(frame, step, callee, keeper, &operands)?,
             &Action::Global { keeper } => self.global(frame, step, keeper)?,
             &Action::SetEntry { key } => self.set_entry(key, &operands),

@@ -3,17 +3,16 @@
 use ttnn_ir::builtin::TupleType;
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{AttrHandle, Attribute, Operation};
-use ttnn_ops::ttcore::{CPUModuleOp, GlobalOp};
+use ttnn_ops::ttcore::GlobalOp;
 
 use super::draft::{Draft, Signature};
 use super::entry::body;
 use super::functions::{Lowering, MAX_CALL_DEPTH};
-use super::kernel::opaque;
 use super::program::{Action, FunctionId, Slot, Slots, Step, Traced};
 use super::window;
 use crate::error::{Result, bail, ensure};
 use crate::model::{CallKind, Control};
-use crate::target::TensorSpec;
+use crate::target::{TensorSpec, Tensors};
 
 impl Lowering<'_> {
     pub(super) fn control(
@@ -24,6 +23,11 @@ impl Lowering<'_> {
         control: Control,
     ) -> Result<()> {
         let ctx = self.ctx;
+        if let Control::Composite { name, .. } = control
+            && let Some(kernel) = self.kernels.get_composite(name.value(ctx))
+        {
+            return self.computation(draft, op, operands, Some(kernel));
+        }
         // A tuple is the slots of its members, so the ops that make and split one define none.
         let defined = match control {
             Control::Tuple | Control::TupleElement(_) => &[],
@@ -43,7 +47,7 @@ impl Lowering<'_> {
                 return Ok(());
             }
             Control::TupleElement(index) => {
-                let element = self.tuple_element(op, &operands, index)?;
+                let element = self.tuple_element(op, &operands, index, draft.tensors)?;
                 draft.slots.insert(op.results(ctx)[0], element);
                 return Ok(());
             }
@@ -55,6 +59,9 @@ impl Lowering<'_> {
             }
             Control::Deallocate { force } => Action::Deallocate { force },
             Control::Call { callee, kind } => self.call(draft, op, callee, kind, signature(draft))?,
+            Control::Composite { decomposition, .. } => {
+                self.call(draft, op, decomposition, CallKind::Plain, signature(draft))?
+            }
             Control::Global { name } => self.global(op, name.value(ctx))?,
             Control::SetEntry { key } => Action::SetEntry { key },
             Control::GetEntry { key } => Action::GetEntry { key },
@@ -73,19 +80,19 @@ impl Lowering<'_> {
                 self.traced(draft, allocate, capture, inputs, &signature(draft))?
             }
         };
-        draft.push(Step { op, operands, results, action })
+        draft.push(Step::new(op, operands, results, action))
     }
 
     /// Those of the slots of a tuple that belong to its element `index`.
-    fn tuple_element(&mut self, op: Operation, tuple: &[Slot], index: usize) -> Result<Slots> {
+    fn tuple_element(&mut self, op: Operation, tuple: &[Slot], index: usize, tensors: Tensors) -> Result<Slots> {
         let ctx = self.ctx;
         let elements = op.operands(ctx)[0].ty(ctx).cast::<TupleType>(ctx).map_or(&[][..], |tuple| tuple.types(ctx));
         ensure!(index < elements.len(), "asks for element {index} of a tuple of {}", elements.len());
         let mut start = 0;
         for &earlier in &elements[..index] {
-            start += self.leaves.of(earlier)?.len();
+            start += self.leaves.of(earlier, tensors)?.len();
         }
-        let count = self.leaves.of(elements[index])?.len();
+        let count = self.leaves.of(elements[index], tensors)?.len();
         Ok(tuple[start..][..count].into())
     }
 
@@ -99,9 +106,8 @@ impl Lowering<'_> {
     ) -> Result<Action> {
         let ctx = self.ctx;
         let target = self.function_named(op, callee)?;
-        if body(ctx, target).is_none() || target.ancestors(ctx).any(|parent| parent.is::<CPUModuleOp>(ctx)) {
-            self.missing.add_callee(op, target);
-            return Ok(opaque(types));
+        if body(ctx, target).is_none() {
+            return self.hoisted_call(draft, op, target, types);
         }
         let callee = self.callee(draft, target, types.operands.iter())?;
         agree("result", self.program.functions[callee].return_specs(), types.results.iter())?;
@@ -159,9 +165,15 @@ impl Lowering<'_> {
         target: Operation,
         arguments: impl Iterator<Item = &'s TensorSpec> + Clone,
     ) -> Result<FunctionId> {
+        let id = self.called_from(draft, target)?;
+        agree("argument", arguments, self.program.functions[id].parameter_specs())?;
+        Ok(id)
+    }
+
+    /// Plans `target`, and counts its steps and its depth towards those of `draft`.
+    pub(super) fn called_from(&mut self, draft: &mut Draft, target: Operation) -> Result<FunctionId> {
         let id = self.function(target)?;
         let callee = &self.program.functions[id];
-        agree("argument", arguments, callee.parameter_specs())?;
         ensure!(callee.height + 1 < MAX_CALL_DEPTH, "starts a chain of more than the limit of {MAX_CALL_DEPTH} calls");
         draft.function.height = draft.function.height.max(callee.height + 1);
         draft.function.cost += callee.cost;

@@ -8,7 +8,7 @@ use ttnn_ir::{Context, Operation, Type, Value};
 
 use super::program::{Function, Slot, Slots, Step};
 use crate::error::{Result, bail, ensure};
-use crate::target::{Chip, TensorSpec};
+use crate::target::{Chip, TensorSpec, Tensors};
 
 const MAX_TUPLE_DEPTH: usize = 64;
 const MAX_TUPLE_LEAVES: usize = 1 << 16;
@@ -17,13 +17,14 @@ const MAX_STEPS: u64 = 10_000_000;
 
 pub(super) struct Draft {
     pub function: Function,
+    pub tensors: Tensors,
     pub slots: HashMap<Value, Slots>,
     /// The step that opened a trace capture which has not ended yet.
     pub capture: Option<usize>,
 }
 
 impl Draft {
-    pub(super) fn new(op: Operation, return_op: Operation) -> Self {
+    pub(super) fn new(op: Operation, return_op: Operation, tensors: Tensors) -> Self {
         let function = Function {
             op,
             parameters: 0,
@@ -35,7 +36,7 @@ impl Draft {
             cost: 0,
             height: 0,
         };
-        Self { function, slots: HashMap::default(), capture: None }
+        Self { function, tensors, slots: HashMap::default(), capture: None }
     }
 
     /// Gives `values` the next slots.
@@ -44,7 +45,7 @@ impl Draft {
         let first = function.specs.len();
         for &value in values {
             let start = function.specs.len();
-            function.specs.extend_from_slice(leaves.of(value.ty(leaves.ctx))?);
+            function.specs.extend_from_slice(leaves.of(value.ty(leaves.ctx), self.tensors)?);
             function.values.resize(function.specs.len(), value);
             self.slots.insert(value, (start..function.specs.len()).collect());
             ensure!(function.specs.len() as u64 <= MAX_STEPS, "is in a function with over {MAX_STEPS} values");
@@ -90,7 +91,7 @@ pub(super) struct Leaves<'a> {
     chip: &'a Chip,
     /// Whether elements that cannot be computed with are allowed.
     dry_run: bool,
-    known: HashMap<Type, Vec<TensorSpec>>,
+    known: HashMap<(Type, Tensors), Vec<TensorSpec>>,
 }
 
 impl<'a> Leaves<'a> {
@@ -98,33 +99,33 @@ impl<'a> Leaves<'a> {
         Self { ctx, chip, dry_run, known: HashMap::default() }
     }
 
-    pub(super) fn of(&mut self, ty: Type) -> Result<&[TensorSpec]> {
-        self.at_depth(ty, 0)
+    pub(super) fn of(&mut self, ty: Type, tensors: Tensors) -> Result<&[TensorSpec]> {
+        self.at_depth(ty, tensors, 0)
     }
 
-    fn at_depth(&mut self, ty: Type, depth: usize) -> Result<&[TensorSpec]> {
-        if !self.known.contains_key(&ty) {
+    fn at_depth(&mut self, ty: Type, tensors: Tensors, depth: usize) -> Result<&[TensorSpec]> {
+        if !self.known.contains_key(&(ty, tensors)) {
             let leaves = match ty.cast::<TupleType>(self.ctx) {
-                Some(tuple) => self.flatten(tuple, depth)?,
-                None => vec![self.leaf(ty)?],
+                Some(tuple) => self.flatten(tuple, tensors, depth)?,
+                None => vec![self.leaf(ty, tensors)?],
             };
-            self.known.insert(ty, leaves);
+            self.known.insert((ty, tensors), leaves);
         }
-        Ok(&self.known[&ty])
+        Ok(&self.known[&(ty, tensors)])
     }
 
-    fn flatten(&mut self, tuple: TupleType, depth: usize) -> Result<Vec<TensorSpec>> {
+    fn flatten(&mut self, tuple: TupleType, tensors: Tensors, depth: usize) -> Result<Vec<TensorSpec>> {
         ensure!(depth < MAX_TUPLE_DEPTH, "has tuples nested deeper than the limit of {MAX_TUPLE_DEPTH}");
         let mut leaves = Vec::new();
         for &element in tuple.types(self.ctx) {
-            leaves.extend_from_slice(self.at_depth(element, depth + 1)?);
+            leaves.extend_from_slice(self.at_depth(element, tensors, depth + 1)?);
             ensure!(leaves.len() <= MAX_TUPLE_LEAVES, "has a tuple of over {MAX_TUPLE_LEAVES} values");
         }
         Ok(leaves)
     }
 
-    fn leaf(&self, ty: Type) -> Result<TensorSpec> {
-        let spec = TensorSpec::new(self.ctx, ty, self.chip)?;
+    fn leaf(&self, ty: Type, tensors: Tensors) -> Result<TensorSpec> {
+        let spec = TensorSpec::new(self.ctx, ty, self.chip, tensors)?;
         ensure!(
             self.dry_run || spec.is_computable(),
             Unsupported: "has a tensor whose elements only a dry run can handle: {}",

@@ -8,9 +8,11 @@ use super::draft::{Draft, Leaves};
 use super::entry::{body, name_of};
 use super::missing::Missing;
 use super::program::{FunctionId, Program};
+use super::{lifetimes, target};
 use crate::error::{Locate, Result, bail, ensure};
 use crate::model::{Handler, Kernels};
-use crate::target::Mesh;
+use crate::target::{Mesh, Tensors};
+use ttnn_ops::ttcore::CPUModuleOp;
 
 pub(super) const MAX_CALL_DEPTH: usize = 64;
 
@@ -21,6 +23,8 @@ pub(crate) fn lower(ctx: &Context, entry: Operation, mesh: &Mesh, kernels: &Kern
         mesh,
         kernels,
         dry_run,
+        tensors: target::tensors_of(ctx, entry),
+        cpu_module: None,
         symbols: SymbolTables::new(),
         leaves: Leaves::new(ctx, mesh.chip(), dry_run),
         planned: HashMap::default(),
@@ -41,6 +45,10 @@ pub(super) struct Lowering<'a> {
     pub mesh: &'a Mesh,
     pub kernels: &'a Kernels,
     pub dry_run: bool,
+    /// How the program holds its tensors, outside the CPU module.
+    tensors: Tensors,
+    /// The CPU module, if there is one, once it has been looked for.
+    pub cpu_module: Option<Option<Operation>>,
     pub symbols: SymbolTables,
     pub leaves: Leaves<'a>,
     planned: HashMap<Operation, FunctionId>,
@@ -66,7 +74,8 @@ impl Lowering<'_> {
             return Err(function.error(ctx, "cannot run: its first block does not end in 'func.return'").into());
         };
 
-        let mut draft = Draft::new(function, return_op);
+        let is_hoisted = function.ancestors(ctx).any(|parent| parent.is::<CPUModuleOp>(ctx));
+        let mut draft = Draft::new(function, return_op, if is_hoisted { Tensors::Exact } else { self.tensors });
         let parameters =
             draft.define(block.arguments(ctx), &mut self.leaves).map_err(|error| error.at(ctx, function))?;
         draft.function.parameters = parameters.len();
@@ -75,6 +84,9 @@ impl Lowering<'_> {
             self.op(&mut draft, op).map_err(|error| error.at(ctx, op))?;
         }
         self.callers.pop();
+        if draft.tensors == Tensors::Exact {
+            lifetimes::mark_last_uses(&mut draft.function);
+        }
 
         let id = self.program.functions.len();
         self.program.functions.push(draft.function);

@@ -12,8 +12,8 @@ use super::functions::Lowering;
 use super::program::{Action, DecodedKernel, Home, KernelCall, Slots, Step};
 use crate::error::Result;
 use crate::mesh::Route;
-use crate::model::{Body, Kernel, OpTypes};
-use crate::target::TensorSpec;
+use crate::model::{Body, HostResult, Kernel, OpTypes};
+use crate::target::{TensorSpec, Tensors};
 
 impl Lowering<'_> {
     pub(super) fn computation(
@@ -31,11 +31,17 @@ impl Lowering<'_> {
         if kernel.is_none() || has_tuples {
             self.missing.add(ctx, op);
         }
-        let action = if has_tuples { opaque(types) } else { self.kernel_call(op, types, kernel)? };
-        draft.push(Step { op, operands, results, action })
+        let action = if has_tuples { opaque(types) } else { self.kernel_call(op, types, kernel, draft.tensors)? };
+        draft.push(Step::new(op, operands, results, action))
     }
 
-    fn kernel_call(&self, op: Operation, types: Signature, kernel: Option<&Arc<Kernel>>) -> Result<Action> {
+    fn kernel_call(
+        &self,
+        op: Operation,
+        types: Signature,
+        kernel: Option<&Arc<Kernel>>,
+        tensors: Tensors,
+    ) -> Result<Action> {
         let ctx = self.ctx;
         let Signature { operands, results } = types;
         if kernel.is_some_and(|kernel| kernel.is_collective) {
@@ -43,7 +49,7 @@ impl Lowering<'_> {
         }
         rules::check(ctx, op, [self.mesh.rows(), self.mesh.columns()])?;
         let types = OpTypes { ctx, op, operands: &operands, results: &results, mesh: self.mesh };
-        let decoded = kernel.map(|kernel| decode(kernel, &types)).transpose()?;
+        let decoded = kernel.map(|kernel| decode(kernel, &types, tensors)).transpose()?;
 
         let buffers = rules::buffers(ctx, op);
         // A user's kernel may compute anything, so it always runs, and its results get buffers of their own.
@@ -95,12 +101,17 @@ pub(super) fn opaque(types: Signature) -> Action {
     Action::Kernel(KernelCall::allocating(types.operands, &types.results))
 }
 
-fn decode(kernel: &Arc<Kernel>, types: &OpTypes<'_>) -> Result<DecodedKernel> {
+fn decode(kernel: &Arc<Kernel>, types: &OpTypes<'_>, tensors: Tensors) -> Result<DecodedKernel> {
     let route = match kernel.body {
         Body::Mesh(_) => route(types),
         Body::PerShard(_) => Route::default(),
     };
-    Ok(DecodedKernel { kernel: kernel.clone(), decoded: (kernel.decode)(types)?, route })
+    let host_result = match ((kernel.host_result)(types), tensors) {
+        // Every such tensor is on the host, and another operand may differ from chip to chip.
+        (HostResult::LikeFirstOperand, Tensors::Exact) => HostResult::PerChip,
+        (stated, _) => stated,
+    };
+    Ok(DecodedKernel { kernel: kernel.clone(), decoded: (kernel.decode)(types)?, route, host_result })
 }
 
 /// The route of any collective that the op's kernel starts. Users' ops may have a `topology` too.

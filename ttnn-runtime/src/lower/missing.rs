@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ttnn_ir::builtin::StringAttr;
-use ttnn_ir::{AttrHandle, Context, Operation};
+use ttnn_ir::{Context, Operation};
 
 use super::entry::name_of;
 use crate::error::Locate;
@@ -13,8 +12,10 @@ use crate::error::{Error, ErrorKind, Result};
 pub(crate) struct Missing {
     /// For each op name, the first such op and how many there are.
     kernels: BTreeMap<String, (Operation, usize)>,
-    /// Calls, and the functions without a body that they call.
-    callees: Vec<(Operation, Operation)>,
+    /// Functions that are called, and have no body.
+    callees: Vec<Operation>,
+    /// For each call into the CPU module that cannot run, what stops it.
+    hoisted: Vec<String>,
     first: Option<Operation>,
 }
 
@@ -27,26 +28,32 @@ impl Missing {
 
     pub(super) fn add_callee(&mut self, call: Operation, callee: Operation) {
         self.first.get_or_insert(call);
-        self.callees.push((call, callee));
+        self.callees.push(callee);
+    }
+
+    pub(super) fn add_hoisted(&mut self, call: Operation, code: String) {
+        self.first.get_or_insert(call);
+        self.hoisted.push(code);
     }
 
     pub(crate) fn into_result(self, ctx: &Context) -> Result<()> {
         let Some(first) = self.first else { return Ok(()) };
-        let (hoisted, declared): (Vec<_>, Vec<_>) =
-            self.callees.iter().partition(|(_, callee)| is_hoisted(ctx, *callee));
         let mut causes = Vec::new();
         if !self.kernels.is_empty() {
             let names: Vec<_> = self.kernels.keys().map(|name| format!("'{name}'")).collect();
             causes.push(format!("there is no kernel for {}", names.join(", ")));
         }
-        if !hoisted.is_empty() {
+        if let Some(code) = self.hoisted.first() {
+            let calls = match self.hoisted.len() {
+                1 => "a call goes".to_owned(),
+                count => format!("{count} calls go"),
+            };
             causes.push(format!(
-                "{} into 'ttcore.cpu_module', which holds LLVM code (compile with enable-cpu-hoisted-const-eval=false \
-                 to avoid that)",
-                if hoisted.len() == 1 { "a call goes".to_owned() } else { format!("{} calls go", hoisted.len()) }
+                "{calls} into 'ttcore.cpu_module', to {code}, which cannot run (to avoid such calls, compile with \
+                 enable-cpu-hoisted-const-eval=false, or in tt-xla with enable_const_eval_on_cpu set to false)"
             ));
         }
-        causes.extend(declared.iter().map(|&&(_, callee)| format!("'{}' has no body", name_of(ctx, callee))));
+        causes.extend(self.callees.iter().map(|&callee| format!("'{}' has no body", name_of(ctx, callee))));
         let mut error =
             Error::of(ErrorKind::Unsupported, format!("cannot run: {}. A dry run needs no kernels", causes.join("; ")))
                 .at(ctx, first);
@@ -56,17 +63,4 @@ impl Missing {
         }
         Err(error)
     }
-}
-
-/// Whether `callee` is the device module's declaration of a function in the CPU module.
-fn is_hoisted(ctx: &Context, callee: Operation) -> bool {
-    let kind = callee.attr(ctx, "tt.function_type").and_then(|attr| attr.cast::<StringAttr>(ctx));
-    kind.is_some_and(|kind| kind.value(ctx).starts_with("forward_cpu"))
-        || callee.ancestors(ctx).any(|module| {
-            module
-                .regions(ctx)
-                .iter()
-                .flat_map(|region| region.ops(ctx))
-                .any(|op| op.is::<ttnn_ops::ttcore::CPUModuleOp>(ctx))
-        })
 }

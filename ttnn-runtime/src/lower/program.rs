@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use ttnn_ir::{Attribute, Operation, Value};
 
 use crate::mesh::Route;
-use crate::model::{Decoded, Kernel};
+use crate::model::{Decoded, HostResult, Kernel};
 use crate::target::TensorSpec;
 
 /// The place of one value in its function's frame. A tuple has one for each of its leaves.
@@ -66,6 +66,14 @@ pub(crate) struct Step {
     pub operands: Slots,
     pub results: Range<Slot>,
     pub action: Action,
+    /// The slots to let go of afterwards, in a function that has no `deallocate` to say so.
+    pub last_uses: Box<[Slot]>,
+}
+
+impl Step {
+    pub(super) fn new(op: Operation, operands: Slots, results: Range<Slot>, action: Action) -> Self {
+        Self { op, operands, results, action, last_uses: Box::default() }
+    }
 }
 
 pub(crate) enum Action {
@@ -76,6 +84,8 @@ pub(crate) enum Action {
         force: bool,
     },
     Call(FunctionId),
+    /// A call into the CPU module, which has its own tensors.
+    HostCall(FunctionId),
     /// A call whose results are kept for as long as its operands stay the same.
     Cached {
         callee: FunctionId,
@@ -145,6 +155,7 @@ pub(crate) struct DecodedKernel {
     pub kernel: Arc<Kernel>,
     pub decoded: Box<Decoded>,
     pub route: Route,
+    pub host_result: HostResult,
 }
 
 /// Where a result lives on the device.

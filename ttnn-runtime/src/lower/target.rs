@@ -1,10 +1,12 @@
 //! The mesh and the chip that a program was compiled for.
 
-use ttnn_ir::{AttrHandle, Context, Operation};
-use ttnn_ops::ttcore::{Arch, ChipDesc, DeviceDesc, SystemDescAttr};
+use ttnn_ir::{AttrHandle, Context, Operation, Value};
+use ttnn_ops::ttcore::{Arch, ChipDesc, CompositeOp, DeviceDesc, SystemDescAttr};
+use ttnn_ops::ttnn::TensorLayout;
 
+use super::entry::body;
 use crate::error::{Result, bail, ensure};
-use crate::target::{Chip, Mesh, System, Wiring};
+use crate::target::{Chip, Mesh, System, Tensors, Wiring};
 
 /// The mesh for the function `entry`, as the modules around it describe it. The user may have `asked` for a shape.
 pub(crate) fn mesh_for(
@@ -19,6 +21,25 @@ pub(crate) fn mesh_for(
         Some(system) => Mesh::new(shape, *system.chip(), wiring)?.opened_on(system),
         None => Mesh::new(shape, chip(ctx, entry)?, wiring),
     }
+}
+
+/// A program is TTIR if it has ops of that dialect or composites, and nothing of TTNN: neither an op nor a layout.
+pub(super) fn tensors_of(ctx: &Context, entry: Operation) -> Tensors {
+    let has_layout =
+        |value: &Value| value.ty(ctx).cast(ctx).is_some_and(|tensor| TensorLayout::of(ctx, tensor).is_some());
+    if body(ctx, entry).is_some_and(|block| block.arguments(ctx).iter().any(has_layout)) {
+        return Tensors::OnCard;
+    }
+    let mut tensors = Tensors::OnCard;
+    for op in entry.parent_op(ctx).unwrap_or(entry).walk(ctx) {
+        match op.info(ctx).map(|class| class.dialect()) {
+            Some("ttnn") => return Tensors::OnCard,
+            Some("ttir") => tensors = Tensors::Exact,
+            _ if op.is::<CompositeOp>(ctx) => tensors = Tensors::Exact,
+            _ => {}
+        }
+    }
+    tensors
 }
 
 fn shape(ctx: &Context, entry: Operation, asked: Option<[usize; 2]>) -> Result<Option<[i64; 2]>> {

@@ -3,7 +3,7 @@
 use super::fabric::piece_extent;
 use super::{Fabric, MeshTensor};
 use crate::error::{Result, ensure};
-use crate::target::Mesh;
+use crate::target::{Groups, Mesh};
 use ttnn_tensor::compute::movement::{concat, narrow};
 use ttnn_tensor::tensor::{Dims, Shape, Tensor, resolve_axis};
 
@@ -84,6 +84,21 @@ impl Fabric {
                 None => Tensor::zeros(input.dtype(), &shape),
             },
         )
+    }
+
+    /// Gives each chip the shards of its group, joined along `dim`.
+    pub(crate) fn join(&self, input: &MeshTensor, groups: &Groups, dim: usize) -> Result<MeshTensor> {
+        let mut shape = Shape::from_slice(input.shape());
+        shape[dim] = shape[dim].saturating_mul(groups.size());
+        let group_of = |chip| groups.group_of(chip);
+        self.combine(input, (&shape, input.dtype()), groups.all(), group_of, |shards| concat(shards, dim))
+    }
+
+    /// Gives each chip the shard of the first member of its group.
+    pub(crate) fn first_of_groups(&self, input: &MeshTensor, groups: &Groups) -> Result<MeshTensor> {
+        let firsts: Vec<_> = groups.all().iter().map(|members| vec![members[0]]).collect();
+        let group_of = |chip| groups.group_of(chip);
+        self.combine(input, (input.shape(), input.dtype()), &firsts, group_of, |shards| Ok(shards[0].clone()))
     }
 
     /// Joins the shards along dimension `dims[i]` for grid axis `i`. Every chip sees the one result.

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::{Result, bail, ensure};
+use ttnn_tensor::compute::movement::bitcast;
 use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 
 /// One shard for each chip, all of one shape and type. Cloning shares the data.
@@ -211,6 +212,14 @@ impl MeshTensor {
     /// Applies `change` to each stored shard.
     pub(crate) fn map(&self, change: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {
         self.convert(self.shape(), self.dtype(), change)
+    }
+
+    /// The same bits as `dtype`, which has the same width.
+    pub(crate) fn bitcast(&self, dtype: DType) -> Result<Self> {
+        if dtype == self.dtype() {
+            return Ok(self.clone());
+        }
+        self.convert(self.shape(), dtype, |shard| bitcast(shard, dtype))
     }
 
     fn convert(&self, shape: &[usize], dtype: DType, convert: impl Fn(&Tensor) -> Result<Tensor>) -> Result<Self> {

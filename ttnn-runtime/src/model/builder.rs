@@ -4,10 +4,11 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use smallvec::SmallVec;
-use ttnn_ir::Op;
+use ttnn_ir::{Context, Op};
 use ttnn_tensor::Tensor;
 
-use super::kernel::{Decode, into_results};
+use super::kernel::{Decode, DescribeHostResult, into_results};
+use super::registry::Key;
 use super::{Body, Compute, HostResult, Kernel, KernelOutput, Kernels, OpTypes, Run};
 use crate::error::Result;
 use crate::mesh::MeshTensor;
@@ -21,14 +22,16 @@ use crate::target::TensorSpec;
 pub struct KernelBuilder<'k, O, D = ()> {
     kernels: &'k mut Kernels,
     decode: Box<Decode>,
-    host_result: HostResult,
+    key: Key,
+    host_result: Box<DescribeHostResult>,
     types: PhantomData<fn(O) -> D>,
 }
 
 impl<'k, O: Op> KernelBuilder<'k, O> {
-    pub(super) fn new(kernels: &'k mut Kernels) -> Self {
+    pub(super) fn new(kernels: &'k mut Kernels, key: Key) -> Self {
         let decode: Box<Decode> = Box::new(|_| Ok(Box::new(())));
-        Self { kernels, decode, host_result: HostResult::LikeFirstOperand, types: PhantomData }
+        let host_result: Box<DescribeHostResult> = Box::new(|_| HostResult::LikeFirstOperand);
+        Self { kernels, key, decode, host_result, types: PhantomData }
     }
 
     /// Reads each such op once, while planning, into what the kernel needs of it.
@@ -45,7 +48,13 @@ impl<'k, O: Op> KernelBuilder<'k, O> {
             let decoded = decode(typed::<O>(types).adaptor_over(types.ctx(), &operands), types)?;
             Ok(Box::new(decoded))
         });
-        KernelBuilder { kernels: self.kernels, decode, host_result: self.host_result, types: PhantomData }
+        KernelBuilder {
+            kernels: self.kernels,
+            key: self.key,
+            decode,
+            host_result: self.host_result,
+            types: PhantomData,
+        }
     }
 }
 
@@ -81,14 +90,15 @@ impl<O: Op, D: 'static> KernelBuilder<'_, O, D> {
         self.register(Body::Mesh(erase::<O, _, _, _>(kernel)), true);
     }
 
-    pub(crate) fn host_result(self, host_result: HostResult) -> Self {
+    pub(crate) fn host_result(self, describe: fn(O, &Context) -> HostResult) -> Self {
+        let host_result: Box<DescribeHostResult> = Box::new(move |types| describe(typed::<O>(types), types.ctx()));
         Self { host_result, ..self }
     }
 
     fn register(self, body: Body, is_collective: bool) {
-        let Self { kernels, decode, host_result, .. } = self;
+        let Self { kernels, key, decode, host_result, .. } = self;
         let is_builtin = kernels.is_adding_builtins();
-        kernels.insert(O::INFO, Kernel { decode, body, host_result, is_collective, is_builtin });
+        kernels.insert(key, Kernel { decode, body, host_result, is_collective, is_builtin });
     }
 }
 

@@ -19,6 +19,11 @@ pub(crate) enum Control {
         callee: Attribute,
         kind: CallKind,
     },
+    /// A call of `decomposition`, unless there is a kernel for `name`.
+    Composite {
+        name: StringAttr,
+        decomposition: Attribute,
+    },
     Global {
         name: StringAttr,
     },

@@ -14,12 +14,13 @@ use crate::mesh::MeshTensor;
 pub(crate) type Decoded = dyn Any + Send + Sync;
 pub(crate) type Decode = dyn Fn(&OpTypes<'_>) -> Result<Box<Decoded>> + Send + Sync;
 pub(crate) type Compute<T> = dyn for<'a> Fn(&Decoded, &Run<'a, T>) -> Result<Results<T>> + Send + Sync;
+pub(crate) type DescribeHostResult = dyn Fn(&OpTypes<'_>) -> HostResult + Send + Sync;
 pub(crate) type Results<T> = SmallVec<[T; 1]>;
 
 pub(crate) struct Kernel {
     pub decode: Box<Decode>,
     pub body: Body,
-    pub host_result: HostResult,
+    pub host_result: Box<DescribeHostResult>,
     /// Whether its result depends on the shape of the mesh, which the program must therefore declare.
     pub is_collective: bool,
     pub is_builtin: bool,

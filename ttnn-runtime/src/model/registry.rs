@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use ttnn_ir::{Context, Op, OpInfo, Operation};
+use ttnn_ops::ttcore::CompositeOp;
 use ttnn_tensor::Tensor;
 
 use super::{Control, Kernel, KernelBuilder, KernelFn, Roles};
@@ -44,6 +45,7 @@ use crate::mesh::MeshTensor;
 pub struct Kernels {
     by_class: HashMap<ClassId, Handler>,
     pub(crate) roles: Roles,
+    composites: HashMap<&'static str, Arc<Kernel>>,
     is_adding_builtins: bool,
 }
 
@@ -52,6 +54,12 @@ type ClassId = usize;
 
 fn class_id(info: &'static OpInfo) -> ClassId {
     std::ptr::from_ref(info).addr()
+}
+
+/// What a kernel is registered for.
+pub(super) enum Key {
+    Class(&'static OpInfo),
+    Composite(&'static str),
 }
 
 /// How the ops of one class run.
@@ -66,7 +74,7 @@ type DecodeControl = dyn Fn(&Context, Operation) -> Control + Send + Sync;
 impl Kernels {
     /// The kernels that `register` adds, marked as this crate's own.
     pub(crate) fn own(register: impl FnOnce(&mut Self)) -> Self {
-        let mut kernels = Self { by_class: HashMap::default(), roles: Roles::default(), is_adding_builtins: true };
+        let mut kernels = Self { by_class: HashMap::default(), composites: HashMap::default(), roles: Roles::default(), is_adding_builtins: true };
         register(&mut kernels);
         kernels.is_adding_builtins = false;
         kernels
@@ -74,7 +82,12 @@ impl Kernels {
 
     /// Starts the kernel of the op class `O`.
     pub fn op<O: Op>(&mut self) -> KernelBuilder<'_, O> {
-        KernelBuilder::new(self)
+        KernelBuilder::new(self, Key::Class(O::INFO))
+    }
+
+    /// Starts the kernel of each `ttcore.composite` with this `composite_name`, which then skips its decomposition.
+    pub fn composite(&mut self, name: &'static str) -> KernelBuilder<'_, CompositeOp> {
+        KernelBuilder::new(self, Key::Composite(name))
     }
 
     /// Registers a kernel that decodes nothing and sees the whole mesh: short for [`KernelBuilder::on_mesh`].
@@ -109,12 +122,24 @@ impl Kernels {
         self.by_class.get(&class_id(op.info(ctx)?))
     }
 
+    pub(crate) fn get_composite(&self, name: &str) -> Option<&Arc<Kernel>> {
+        self.composites.get(name)
+    }
+
     pub(super) fn is_adding_builtins(&self) -> bool {
         self.is_adding_builtins
     }
 
-    pub(super) fn insert(&mut self, class: &'static OpInfo, kernel: Kernel) {
-        self.by_class.insert(class_id(class), Handler::Kernel(Arc::new(kernel)));
+    pub(super) fn insert(&mut self, key: Key, kernel: Kernel) {
+        let kernel = Arc::new(kernel);
+        match key {
+            Key::Class(class) => {
+                self.by_class.insert(class_id(class), Handler::Kernel(kernel));
+            }
+            Key::Composite(name) => {
+                self.composites.insert(name, kernel);
+            }
+        }
     }
 }
 

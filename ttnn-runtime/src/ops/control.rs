@@ -23,9 +23,9 @@ pub(super) fn register(kernels: &mut Kernels) {
         callee: op.callee_attr(ctx).into(),
         kind: CallKind::Cached,
     });
-    kernels.control::<CompositeOp>(|op, ctx| Control::Call {
-        callee: op.decomposition_attr(ctx).into(),
-        kind: CallKind::Plain,
+    kernels.control::<CompositeOp>(|op, ctx| Control::Composite {
+        name: op.composite_name_attr(ctx),
+        decomposition: op.decomposition_attr(ctx).into(),
     });
 
     kernels.control::<TupleOp>(|_, _| Control::Tuple);

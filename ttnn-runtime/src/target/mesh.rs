@@ -162,7 +162,7 @@ impl Mesh {
         ids.into_iter().map(|(from, to)| Ok((self.chip_with_id(from)?, self.chip_with_id(to)?))).collect()
     }
 
-    fn chip_with_id(&self, id: i64) -> Result<usize> {
+    pub(super) fn chip_with_id(&self, id: i64) -> Result<usize> {
         match usize::try_from(id) {
             Ok(chip) if chip < self.chips() => Ok(chip),
             _ => bail!("there is no chip {id}: the {self} mesh has the chips 0 to {}", self.chips() - 1),

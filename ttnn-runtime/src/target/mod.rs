@@ -1,12 +1,14 @@
 //! The machine that is emulated: chips, systems, meshes, and how tensors lie in their memory.
 
+mod groups;
 pub(crate) mod memory;
 mod mesh;
 mod spec;
 mod system;
 
+pub(crate) use self::groups::Groups;
 pub(crate) use self::mesh::Wiring;
 pub use self::mesh::{Mesh, MeshAxis};
 pub use self::spec::TensorSpec;
-pub(crate) use self::spec::dtype;
+pub(crate) use self::spec::{Tensors, dtype};
 pub use self::system::{Chip, System};

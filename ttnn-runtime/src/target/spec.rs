@@ -39,11 +39,20 @@ enum Place {
     Device(MemoryKind),
 }
 
+/// How the tensors of a function are held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Tensors {
+    /// In the memories and the element types of a chip, as their layouts say.
+    OnCard,
+    /// On the host, in exactly their element types. This is for TTIR, which has placed nothing yet.
+    Exact,
+}
+
 impl TensorSpec {
-    pub(crate) fn new(ctx: &Context, ty: Type, chip: &Chip) -> Result<Self> {
+    pub(crate) fn new(ctx: &Context, ty: Type, chip: &Chip, tensors: Tensors) -> Result<Self> {
         let is_trace_id = |tensor: &RankedTensorType| tensor.encoding(ctx).is_some_and(|it| it.is::<TraceIdAttr>(ctx));
         let parts = match ty.cast::<RankedTensorType>(ctx).filter(|tensor| !is_trace_id(tensor)) {
-            Some(tensor) => Parts::of_tensor(ctx, tensor, chip).map_err(|error| {
+            Some(tensor) => Parts::of_tensor(ctx, tensor, chip, tensors).map_err(|error| {
                 let shape: Vec<_> =
                     tensor.shape(ctx).iter().map(|&n| if n < 0 { "?".into() } else { n.to_string() }).collect();
                 error.context(format_args!("has a {} tensor that cannot be placed", shape.join("x")))
@@ -80,7 +89,7 @@ impl TensorSpec {
         self.0.shape.iter().product()
     }
 
-    /// The type of the elements. As on a card, 64-bit types become 32-bit ones, and quantized ones their integers.
+    /// The type of the elements. Quantized types are their integers. In TTNN, as on a card, 64-bit types have 32 bits.
     pub fn dtype(&self) -> DType {
         self.0.dtype.unwrap_or(DType::U8)
     }
@@ -143,12 +152,18 @@ impl fmt::Display for TensorSpec {
 }
 
 impl Parts {
-    fn of_tensor(ctx: &Context, tensor: RankedTensorType, chip: &Chip) -> Result<Self> {
+    fn of_tensor(ctx: &Context, tensor: RankedTensorType, chip: &Chip, tensors: Tensors) -> Result<Self> {
         let Ok(shape) = tensor.shape(ctx).iter().map(|&extent| usize::try_from(extent)).collect::<Result<Shape, _>>()
         else {
             bail!("its shape is dynamic");
         };
         element_count(&shape)?;
+        if tensors == Tensors::Exact {
+            let dtype = exact_dtype(ctx, tensor.element_type(ctx))?;
+            let paging = Paging::interleaved(dtype, false);
+            let footprint = paging.footprint(&shape, MemoryKind::Dram, chip)?;
+            return Ok(Self { ty: tensor.into(), shape, dtype: Some(dtype), place: Place::Host, paging, footprint });
+        }
         let layout = TensorLayout::of(ctx, tensor);
         let (dtype, width) = elements(ctx, tensor.element_type(ctx), layout.and_then(|layout| layout.data_type))?;
         let mut paging = Paging { width, tile: None, spread: Spread::Interleaved };
@@ -207,6 +222,28 @@ fn elements(ctx: &Context, element: Type, stored: Option<DataType>) -> Result<(O
         return Ok((None, width));
     }
     Ok((Some(dtype), width))
+}
+
+/// The type that holds every value of `element`, and no others.
+fn exact_dtype(ctx: &Context, element: Type) -> Result<DType> {
+    let integer = match element.cast::<UniformQuantizedType>(ctx).map(|quantized| &quantized.value(ctx).storage) {
+        Some(storage) => Some((storage.ty.width(ctx), storage.signed)),
+        None => element.cast::<IntegerType>(ctx).map(|ty| (ty.width(ctx), ty.signedness(ctx) != Signedness::Unsigned)),
+    };
+    Ok(match integer {
+        Some((8, true)) => DType::I8,
+        Some((16, true)) => DType::I16,
+        Some((32, true)) => DType::I32,
+        Some((32, false)) => DType::U32,
+        Some((64, true)) => DType::I64,
+        Some((64, false)) => DType::U64,
+        _ if element.is::<IndexType>(ctx) => DType::I64,
+        _ if element.cast::<FloatType>(ctx).is_some_and(|float| float.kind(ctx) == FloatKind::F64) => DType::F64,
+        _ => match DataType::of(ctx, element).and_then(dtype) {
+            Some(dtype) => dtype,
+            None => bail!(Unsupported: "elements of type {} are not supported", element.display(ctx)),
+        },
+    })
 }
 
 /// Whether `element` may be negative, though a chip would hold it as an unsigned integer.

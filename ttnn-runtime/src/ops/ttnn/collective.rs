@@ -42,12 +42,12 @@ pub(super) fn register(kernels: &mut Kernels) {
 
     kernels
         .op::<DistributeTensorOp>()
-        .host_result(HostResult::PerChip)
+        .host_result(|_, _| HostResult::PerChip)
         .decode(|op, types| Distribution::of(types.ctx(), op.mapper_config()))
         .collective(|cuts, op, run| run.fabric().distribute(op.input(), &cuts.dims, &cuts.grid));
     kernels
         .op::<AggregateTensorOp>()
-        .host_result(HostResult::WholeMesh)
+        .host_result(|_, _| HostResult::WholeMesh)
         .decode(|op, types| {
             let config = op.composer_config();
             let dims = integers(types.ctx(), &config.dims);

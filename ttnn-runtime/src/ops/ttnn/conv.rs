@@ -93,7 +93,11 @@ impl Conv {
         bias: Option<&Tensor>,
         result: &TensorSpec,
     ) -> Result<Tensor> {
-        Convolution { bias, ..self.0.clone() }.run(input, weight, result.shape(), result.dtype())
+        self.with_bias(bias).run(input, weight, result.shape(), result.dtype())
+    }
+
+    pub(in crate::ops) fn with_bias<'a>(&self, bias: Option<&'a Tensor>) -> Convolution<'a> {
+        Convolution { bias, ..self.0.clone() }
     }
 }
 

@@ -4,29 +4,29 @@
 //! and the tensors to `ttnn_tensor::compute` or to the fabric.
 
 mod activation;
-mod attention;
-mod attributes;
-mod binary;
+pub(super) mod attention;
+pub(super) mod attributes;
+pub(super) mod binary;
 mod cache;
-mod collective;
-mod conv;
-mod creation;
+pub(super) mod collective;
+pub(super) mod conv;
+pub(super) mod creation;
 mod device;
 mod experts;
 mod files;
-mod heads;
-mod indexing;
-mod matmul;
-mod movement;
-mod norm;
-mod optimizer;
-mod pool;
-mod quantization;
-mod random;
-mod reduction;
-mod unary;
+pub(super) mod heads;
+pub(super) mod indexing;
+pub(super) mod matmul;
+pub(super) mod movement;
+pub(super) mod norm;
+pub(super) mod optimizer;
+pub(super) mod pool;
+pub(super) mod quantization;
+pub(super) mod random;
+pub(super) mod reduction;
+pub(super) mod unary;
 mod v2025;
-mod window;
+pub(super) mod window;
 
 use crate::model::Kernels;
 

@@ -13,9 +13,16 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.op::<AdamWOp>().decode(decode).per_shard(adamw);
 }
 
-struct Optimizer {
-    adamw: AdamW,
-    rounds_stochastically: bool,
+pub(in crate::ops) struct Optimizer {
+    pub adamw: AdamW,
+    pub rounds_stochastically: bool,
+}
+
+impl Optimizer {
+    pub(in crate::ops) fn step(&self, state: Trained<'_>, gradient: &Tensor, run: &ShardRun<'_>) -> Result<()> {
+        let rounding = self.rounds_stochastically.then(|| Seed::OfRun.noise(run));
+        AdamW { rounding, ..self.adamw }.step(state, gradient)
+    }
 }
 
 fn decode(op: AdamWOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Optimizer> {
@@ -31,7 +38,6 @@ fn decode(op: AdamWOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Optimi
 }
 
 fn adamw(optimizer: &Optimizer, op: AdamWOpAdaptor<'_, &Tensor>, run: &ShardRun<'_>) -> Result<()> {
-    let rounding = optimizer.rounds_stochastically.then(|| Seed::OfRun.noise(run));
     let mut peak_square = op.max_exp_avg_sq().map(|peak| run.update(peak)).transpose()?;
     let state = Trained {
         parameter: &mut *run.update(op.param())?,
@@ -39,5 +45,5 @@ fn adamw(optimizer: &Optimizer, op: AdamWOpAdaptor<'_, &Tensor>, run: &ShardRun<
         mean_square: &mut *run.update(op.exp_avg_sq())?,
         peak_square: peak_square.as_deref_mut(),
     };
-    AdamW { rounding, ..optimizer.adamw }.step(state, op.grad())
+    optimizer.step(state, op.grad(), run)
 }

@@ -47,7 +47,7 @@ pub(super) fn register(kernels: &mut Kernels) {
         .per_shard(|upsampling, op, run| upsampling.run(op.input(), run.dtype()));
 }
 
-pub(in crate::ops) fn window(batch: i32, channels: i32, axes: [Axis; 3], ceil_mode: bool) -> Result<Window> {
+fn window(batch: i32, channels: i32, axes: [Axis; 3], ceil_mode: bool) -> Result<Window> {
     let fit = if ceil_mode { Fit::Overhanging } else { Fit::Inside };
     Window::new(count("batch_size", batch)?, count("channels", channels)?, axes, fit)
 }

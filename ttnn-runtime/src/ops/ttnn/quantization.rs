@@ -42,9 +42,9 @@ pub(super) fn register(kernels: &mut Kernels) {
         });
 }
 
-struct Quantizer {
+pub(in crate::ops) struct Quantizer {
     /// The dimension whose channels each have a scale, unless there is one for all.
-    axis: Option<i32>,
+    pub axis: Option<i32>,
     range: Range,
 }
 
@@ -62,25 +62,36 @@ enum Range {
 }
 
 impl Quantizer {
-    fn new(axis: Option<i32>, types: &OpTypes<'_>) -> Self {
+    /// Saturates where the result's type ends.
+    pub(in crate::ops) fn to_storage(axis: Option<i32>, types: &OpTypes<'_>) -> Self {
         let ctx = types.ctx();
         let tensor = types.result().ty().cast::<RankedTensorType>(ctx);
         let quantized = tensor.and_then(|tensor| tensor.element_type(ctx).cast::<UniformQuantizedType>(ctx));
-        let storage = quantized.map(|quantized| &quantized.value(ctx).storage);
-        let has_kernel = match types.dtype() {
-            DType::I32 => true,
-            DType::U8 => storage.is_none_or(|storage| !storage.signed),
-            _ => false,
-        };
-        let range = match storage {
-            _ if has_kernel && axis.is_none() => Range::EightBits,
+        let range = match quantized.map(|quantized| &quantized.value(ctx).storage) {
             Some(storage) => Range::Storage { min: storage.min, max: storage.max, is_signed: storage.signed },
             None => Range::ElementType,
         };
         Self { axis, range }
     }
 
-    fn run(&self, input: &Tensor, scale: &Tensor, zero_point: &Tensor, dtype: DType) -> Result<Tensor> {
+    /// Saturates where the library does.
+    fn new(axis: Option<i32>, types: &OpTypes<'_>) -> Self {
+        let by_type = Self::to_storage(axis, types);
+        let has_kernel = match types.dtype() {
+            DType::I32 => true,
+            DType::U8 => !matches!(by_type.range, Range::Storage { is_signed: true, .. }),
+            _ => false,
+        };
+        if has_kernel && axis.is_none() { Self { axis, range: Range::EightBits } } else { by_type }
+    }
+
+    pub(in crate::ops) fn run(
+        &self,
+        input: &Tensor,
+        scale: &Tensor,
+        zero_point: &Tensor,
+        dtype: DType,
+    ) -> Result<Tensor> {
         let parameters = Quantization { scale, zero_point, axis: self.axis };
         match self.range {
             Range::EightBits => parameters.quantize_to_8_bits(input, dtype),
