@@ -51,6 +51,8 @@ mod pages {
     struct Formats;
     #[doc = include_str!("../../docs/interfaces.md")]
     struct Interfaces;
+    #[doc = include_str!("../../docs/adding-an-op.md")]
+    struct AddingAnOp;
     #[doc = include_str!("../../docs/rewriting.md")]
     struct Rewriting;
     #[doc = include_str!("../../docs/standard-dialects.md")]
