@@ -15,3 +15,4 @@ mod own_kernels;
 mod planning;
 mod tensor_files;
 mod tensors;
+mod ttir;

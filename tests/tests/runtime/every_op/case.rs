@@ -75,7 +75,12 @@ impl Case {
 
     /// A function in the shorthand that takes the operands, and returns the outputs that are tensors.
     pub(super) fn program(&self, dialect: &str) -> String {
-        let spelled = |item: &Item| item.ty.replace("semaphore", "!ttnn.global_semaphore");
+        let spelled = |item: &Item| match item.ty.as_str() {
+            "semaphore" => "!ttnn.global_semaphore".to_owned(),
+            // The shorthand would add a layout, which TTIR has no use for.
+            ty if dialect == "ttir" && !ty.contains('<') => format!("tensor<{ty}>"),
+            ty => ty.to_owned(),
+        };
         let operands: Vec<_> = (0..self.operands.len()).map(|index| format!("%x{index}")).collect();
         let parameters: Vec<_> =
             operands.iter().zip(&self.operands).map(|(name, item)| format!("{name}: {}", spelled(item))).collect();

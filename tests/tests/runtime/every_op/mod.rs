@@ -6,6 +6,7 @@ mod variants;
 use std::collections::BTreeSet;
 
 use ttnn_ir::{Context, OpInfo};
+use ttnn_ops::ttir::Ttir;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::v2025::V2025;
 use ttnn_runtime::{Kernels, Result};
@@ -23,6 +24,7 @@ struct Suite {
 const SUITES: &[Suite] = &[
     Suite { dialect: "ttnn", context: context::<Ttnn>, cases: include_str!("ttnn.cases") },
     Suite { dialect: "ttnn", context: context::<V2025>, cases: include_str!("v2025.cases") },
+    Suite { dialect: "ttir", context: context::<Ttir>, cases: include_str!("ttir.cases") },
 ];
 
 impl Suite {
