@@ -2,9 +2,9 @@
 //!
 //! The device module only declares such a function. The CPU module defines one of the same name.
 
-use ttnn_ir::builtin::{ModuleOp, StringAttr};
+use ttnn_ir::builtin::{ModuleOp, VerbatimOp};
 use ttnn_ir::func::FuncOp;
-use ttnn_ir::{AttrHandle, Context, Operation};
+use ttnn_ir::{Context, Operation};
 use ttnn_ops::ttcore::CPUModuleOp;
 use ttnn_tensor::DType;
 
@@ -74,8 +74,8 @@ fn first_op_without_kernel(ctx: &Context, function: Operation, kernels: &Kernels
 
 /// Says what a CPU module holds whose text was kept as it is, because the parser lacks one of its ops.
 fn unread_code(ctx: &Context, module: Operation) -> Option<String> {
-    let reason = children(ctx, module).find_map(|op| op.attr(ctx, "reason")?.cast::<StringAttr>(ctx))?;
-    Some(format!("code that cannot be read ({})", reason.value(ctx)))
+    let text = children(ctx, module).find_map(|op| op.cast::<VerbatimOp>(ctx))?;
+    Some(format!("code that cannot be read ({})", text.reason(ctx)))
 }
 
 /// Checks that what is `given` can be passed for what is `expected`. On the CPU, integers have no sign.

@@ -62,8 +62,8 @@ impl Runs {
     fn new(op: IndexSelectOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Self> {
         let axis = axis(op.dim(), op.input())?;
         let stride = match op.stride() {
-            None | Some(0) => op.input().shape()[axis],
-            Some(stride) => count("stride", stride)?,
+            0 => op.input().shape()[axis],
+            stride => count("stride", stride)?,
         };
         Ok(Self { axis, begin: count("begin", op.begin())?, length: count("length", op.length())?, stride })
     }
