@@ -68,12 +68,15 @@ fn only_a_result_that_mesh_shard_joined_is_one_for_the_mesh() {
 /// A composite whose decomposition gives zeros.
 fn composite(name: &str, entries: &str, operands: &[(&str, &[f32])], results: &[&str]) -> Result<Vec<Vec<f32>>> {
     let names: Vec<_> = (0..operands.len()).map(|index| format!("%x{index}")).collect();
-    let parameters: Vec<_> = names.iter().zip(operands).map(|(name, (ty, _))| format!("{name}: tensor<{ty}>")).collect();
+    let parameters: Vec<_> =
+        names.iter().zip(operands).map(|(name, (ty, _))| format!("{name}: tensor<{ty}>")).collect();
     let parameters = parameters.join(", ");
     let types: Vec<_> = results.iter().map(|ty| format!("tensor<{ty}>")).collect();
-    let stubs: Vec<_> = types.iter().enumerate().map(|(index, ty)| format!("%y{index} = ttir.empty() : {ty}")).collect();
+    let stubs: Vec<_> =
+        types.iter().enumerate().map(|(index, ty)| format!("%y{index} = ttir.empty() : {ty}")).collect();
     let returned = (0..results.len()).map(|index| format!("%y{index}")).collect::<Vec<_>>().join(", ");
-    let attributes = format!("composite_name = \"{name}\", decomposition = @stub, composite_attributes = {{{entries}}}");
+    let attributes =
+        format!("composite_name = \"{name}\", decomposition = @stub, composite_attributes = {{{entries}}}");
     let text = format!(
         "func stub({parameters})\n{}\nreturn {returned}
          func main({parameters})\n{returned} = ttcore.composite({}) {{{attributes}}} : {}\nreturn {returned}",

@@ -74,7 +74,12 @@ type DecodeControl = dyn Fn(&Context, Operation) -> Control + Send + Sync;
 impl Kernels {
     /// The kernels that `register` adds, marked as this crate's own.
     pub(crate) fn own(register: impl FnOnce(&mut Self)) -> Self {
-        let mut kernels = Self { by_class: HashMap::default(), composites: HashMap::default(), roles: Roles::default(), is_adding_builtins: true };
+        let mut kernels = Self {
+            by_class: HashMap::default(),
+            composites: HashMap::default(),
+            roles: Roles::default(),
+            is_adding_builtins: true,
+        };
         register(&mut kernels);
         kernels.is_adding_builtins = false;
         kernels

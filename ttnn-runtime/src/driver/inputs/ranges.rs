@@ -40,7 +40,7 @@ impl Analysis<'_> {
     fn find_constants(&self, steps: &[Step], largest: &mut [Option<i64>]) {
         for step in steps {
             match &step.action {
-                &Action::Call(callee) | &Action::Cached { callee, .. } => {
+                &Action::Call(callee) | &Action::HostCall(callee) | &Action::Cached { callee, .. } => {
                     for (slot, &returned) in step.results.clone().zip(&self.program.functions[callee].returns) {
                         largest[slot] = self.largest[callee][returned];
                     }
@@ -75,7 +75,9 @@ impl Analysis<'_> {
         for step in steps.iter().rev() {
             let results = &limits[step.results.clone()];
             let operands: Limits = match &step.action {
-                &Action::Call(callee) | &Action::Cached { callee, .. } => self.parameters(callee, results),
+                &Action::Call(callee) | &Action::HostCall(callee) | &Action::Cached { callee, .. } => {
+                    self.parameters(callee, results)
+                }
                 Action::Capture(window) => {
                     self.steps(id, &window.steps, limits);
                     continue;

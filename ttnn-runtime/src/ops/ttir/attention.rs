@@ -12,8 +12,9 @@ use ttnn_tensor::compute::heads::join;
 use ttnn_tensor::{DType, Tensor};
 
 use crate::error::Result;
-use crate::model::Kernels;
+use crate::model::{Kernels, Role, extent};
 use crate::ops::ttnn::attention::{Scoring, run_chunk, run_forward, run_one_token};
+use crate::ops::ttnn::cache::paged;
 use crate::ops::ttnn::heads::SequenceSplit;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -40,6 +41,24 @@ pub(super) fn register(kernels: &mut Kernels) {
         .decode(|op, _| Ok(SequenceSplit::new(op.num_heads(), op.num_kv_heads(), op.transpose_key())))
         .per_shard(|split, op, _| split.run(op.input_tensor(), op.kv_input_tensor()));
     kernels.add_per_shard::<ConcatenateHeadsOp>(|op, run| join(op.input())?.reshape(run.shape()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<ScaledDotProductAttentionDecodeOp>(|op, ctx| {
+        Role::default().index(Some(op.cur_pos_tensor(ctx)), extent(ctx, op.key(ctx), 2))
+    });
+    kernels.role::<PagedScaledDotProductAttentionDecodeOp>(|op, ctx| {
+        paged(ctx, op.key(ctx), op.page_table(ctx), op.cur_pos_tensor(ctx))
+    });
+    kernels.role::<PagedFlashMultiLatentAttentionDecodeOp>(|op, ctx| {
+        paged(ctx, op.key(ctx), op.page_table(ctx), op.cur_pos_tensor(ctx))
+    });
+    kernels.role::<ChunkedScaledDotProductAttentionOp>(|op, ctx| {
+        let positions = extent(ctx, op.page_table(ctx), -1).saturating_mul(extent(ctx, op.key(ctx), 2));
+        let starts = positions - extent(ctx, op.query(ctx), 2) + 1;
+        paged(ctx, op.key(ctx), op.page_table(ctx), None).index(Some(op.chunk_start_idx(ctx)), starts)
+    });
 }
 
 fn register_decode(kernels: &mut Kernels) {

@@ -8,8 +8,9 @@ use ttnn_tensor::compute::movement::narrow;
 use ttnn_tensor::compute::rows::integers;
 
 use crate::error::Result;
-use crate::model::{Kernels, OpTypes, ShardRun};
+use crate::model::{Kernels, OpTypes, Role, ShardRun, extent};
 use crate::ops::ttnn::attributes::count;
+use crate::ops::ttnn::cache::paged;
 use crate::ops::ttnn::optimizer::Optimizer;
 use crate::target::TensorSpec;
 
@@ -32,6 +33,21 @@ pub(super) fn register(kernels: &mut Kernels) {
         update_each(&mut *run.update(op.cache())?, op.input(), op.update_index(), op.page_table(), is_shared)
     });
     kernels.op::<AdamWOp>().decode(optimizer).per_shard(adamw);
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<UpdateCacheOp>(|op, ctx| {
+        Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2))
+    });
+    kernels.role::<PagedUpdateCacheOp>(|op, ctx| match op.page_table(ctx) {
+        Some(table) => paged(ctx, op.cache(ctx), table, Some(op.update_index(ctx))),
+        None => Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
+    });
+    kernels.role::<PagedFillCacheOp>(|op, ctx| {
+        let table = op.page_table(ctx);
+        paged(ctx, op.cache(ctx), table, None).index(op.batch_idx_tensor(ctx), extent(ctx, table, 0))
+    });
 }
 
 /// Writes one new row for each user and head. `input` is `[1, heads, users, width]`.

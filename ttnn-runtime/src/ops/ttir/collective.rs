@@ -1,5 +1,6 @@
 //! Ops that move data between chips, and that cut a tensor over the mesh or join it again.
 
+use ttnn_ir::Op;
 use ttnn_ir::builtin::I64ElementsAttr;
 use ttnn_ops::ttcore::{MeshShardDirection, MeshShardType};
 use ttnn_ops::ttir::{
@@ -11,7 +12,7 @@ use ttnn_tensor::compute::movement::{concat, narrow};
 
 use crate::error::{Result, bail, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{HostResult, Kernels, OpTypes, Run};
+use crate::model::{Flow, HostResult, Kernels, OpTypes, Run};
 use crate::ops::ttnn::attributes::{axis, count};
 use crate::ops::ttnn::collective::{Gather, Partition, Reduce};
 use crate::target::{Groups, MeshAxis, TensorSpec};
@@ -57,6 +58,21 @@ pub(super) fn register(kernels: &mut Kernels) {
         })
         .decode(Sharding::new)
         .collective(|sharding, op, run| sharding.run(op.input(), run));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(
+        Flow::Moves,
+        &[
+            AllGatherOp::INFO,
+            AllToAllOp::INFO,
+            CollectiveBroadcastOp::INFO,
+            CollectivePermuteOp::INFO,
+            MeshPartitionOp::INFO,
+            MeshShardOp::INFO,
+        ],
+    );
 }
 
 /// Each row of `rows` lists the chips of a group.

@@ -1,5 +1,6 @@
 //! Ops that make a tensor from their attributes, and those that only say where a tensor is kept.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttir::{
     AllocOp, ArangeOp, ConstantOp, DeallocOp, EmptyOp, FullOp, GetDimensionSizeOp, OnesOp, RandOp, ToLayoutOp, ZerosOp,
 };
@@ -9,9 +10,10 @@ use ttnn_tensor::compute::movement::broadcast;
 use ttnn_tensor::tensor::{Shape, Tensor};
 
 use crate::error::ensure;
-use crate::model::{Control, Kernels};
+use crate::model::{Control, Flow, Kernels};
 use crate::ops::ttnn::attributes::{axis, scalar};
 use crate::ops::ttnn::creation::{Constant, Progression};
+use crate::ops::ttnn::creation::{constant_flow, scalar_flow};
 use crate::ops::ttnn::random::Uniform;
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -54,6 +56,15 @@ pub(super) fn register(kernels: &mut Kernels) {
             Ok(())
         })
         .on_mesh(|(), op, run| op.input().reshape(run.shape()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Constant(0), &[ZerosOp::INFO]);
+    kernels.flow(Flow::Constant(1), &[OnesOp::INFO]);
+    kernels.role::<ArangeOp>(|op, ctx| Flow::Constant(op.start(ctx).max(op.end(ctx).saturating_sub(1))).into());
+    kernels.role::<FullOp>(|op, ctx| scalar_flow(scalar(op.fill_value(ctx))).into());
+    kernels.role::<ConstantOp>(|op, ctx| constant_flow(ctx, op.value_attr(ctx)).into());
 }
 
 /// A progression along one dimension, which the others repeat.

@@ -1,5 +1,6 @@
 //! Ops that work on each element, or on the matching elements of several tensors.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttcore::CPUModuleOp;
 use ttnn_ops::ttir;
 use ttnn_tensor::compute::binary::{Binary, Bitwise, binary};
@@ -9,7 +10,7 @@ use ttnn_tensor::compute::unary::{Unary, bitwise_not, unary};
 use ttnn_tensor::{DType, Tensor};
 
 use crate::error::Result;
-use crate::model::{Kernels, OpTypes};
+use crate::model::{Flow, Kernels, OpTypes, Role};
 use crate::ops::ttnn::attributes::scalar;
 use crate::ops::ttnn::binary::{arithmetic, gelu_backward, on_bits};
 use crate::ops::ttnn::random::Dropout;
@@ -30,6 +31,40 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<ttir::DropoutOp>()
         .decode(|op, _| Ok(Dropout::new(op.prob(), op.scale(), op.seed(), op.use_per_device_seed())))
         .on_mesh(|dropout, op, run| dropout.run(op.input(), run));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Converts, &[ttir::TypecastOp::INFO]);
+    kernels.flow(Flow::Adds, &[ttir::AddOp::INFO]);
+    kernels.flow(Flow::Subtracts, &[ttir::SubtractOp::INFO]);
+    kernels.flow(
+        Flow::Moves,
+        &[ttir::MaximumOp::INFO, ttir::MinimumOp::INFO, ttir::ClampTensorOp::INFO, ttir::ClampScalarOp::INFO],
+    );
+    kernels.flow(
+        Flow::Compares,
+        &[
+            ttir::EqualOp::INFO,
+            ttir::NotEqualOp::INFO,
+            ttir::GreaterEqualOp::INFO,
+            ttir::GreaterThanOp::INFO,
+            ttir::LessEqualOp::INFO,
+            ttir::LessThanOp::INFO,
+        ],
+    );
+
+    kernels.role::<ttir::WhereOp>(|op, ctx| Role::from(Flow::Moves).flag(op.first(ctx)));
+    kernels.role::<ttir::LogicalNotOp>(|op, ctx| Role::default().flag(op.input(ctx)));
+    kernels.role::<ttir::LogicalAndOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttir::LogicalOrOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttir::LogicalXorOp>(|op, ctx| Role::default().flag(op.lhs(ctx)).flag(op.rhs(ctx)));
+    kernels.role::<ttir::DivOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 1..=i64::MAX));
+    kernels.role::<ttir::RemainderOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 1..=i64::MAX));
+    kernels.role::<ttir::PowOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=3));
+    kernels.role::<ttir::LogicalLeftShiftOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=7));
+    kernels.role::<ttir::LogicalRightShiftOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=7));
+    kernels.role::<ttir::RightShiftOp>(|op, ctx| Role::default().integer(op.rhs(ctx), 0..=7));
 }
 
 fn register_unary(kernels: &mut Kernels) {

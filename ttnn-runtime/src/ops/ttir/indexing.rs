@@ -1,5 +1,6 @@
 //! Ops that pick elements by their positions.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttir::{
     EmbeddingBackwardOp, EmbeddingOp, GatherOp, IndexOp, IndexSelectOp, IndexSelectOpAdaptor, ScatterOp,
     SliceDynamicOp, SliceStaticOp,
@@ -9,7 +10,7 @@ use ttnn_tensor::compute::indexing::{embedding, embedding_backward, gather};
 use ttnn_tensor::compute::movement::{Span, concat, narrow, slice};
 
 use crate::error::Result;
-use crate::model::{Kernels, OpTypes};
+use crate::model::{Flow, Kernels, OpTypes, Role, extent};
 use crate::ops::ttnn::attributes::{axis, count};
 use crate::ops::ttnn::indexing::Scatter;
 use crate::ops::ttnn::movement::{DynamicSlice, spans};
@@ -47,6 +48,26 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.add_per_shard::<EmbeddingOp>(|op, run| embedding(op.input(), op.weight())?.reshape(run.shape()));
     kernels.add_per_shard::<EmbeddingBackwardOp>(|op, run| {
         embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype())?.reshape(run.shape())
+    });
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Moves, &[IndexOp::INFO, IndexSelectOp::INFO, SliceStaticOp::INFO]);
+    kernels.role::<SliceDynamicOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.begins(ctx)), 2).index(Some(op.ends(ctx)), 2)
+    });
+    kernels.role::<EmbeddingOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
+    });
+    kernels.role::<EmbeddingBackwardOp>(|op, ctx| {
+        Role::default().index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
+    });
+    kernels.role::<GatherOp>(|op, ctx| {
+        Role::from(Flow::Moves).index(Some(op.index(ctx)), extent(ctx, op.input(ctx), op.dim(ctx)))
+    });
+    kernels.role::<ScatterOp>(|op, ctx| {
+        Role::default().index(Some(op.index(ctx)), extent(ctx, op.input(ctx), op.dim(ctx)))
     });
 }
 

@@ -1,5 +1,6 @@
 //! Ops that rearrange elements.
 
+use ttnn_ir::Op;
 use ttnn_ops::ttir::{
     BroadcastOp, ConcatOp, PadOp, PermuteOp, RearrangeOp, RepeatInterleaveOp, RepeatOp, ReshapeOp, ReverseOp,
     SqueezeOp, TransposeOp, UnsqueezeOp, rearranged_axes,
@@ -8,7 +9,7 @@ use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::movement::{Span, broadcast, concat, permute, repeat, reverse, slice};
 
 use crate::error::Result;
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels};
 use crate::ops::ttnn::attributes::{axis, counts};
 use crate::ops::ttnn::movement::{Interleave, Padding, swapped};
 
@@ -50,6 +51,25 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<PadOp>()
         .decode(|op, _| Edges::new(op.padding(), op.value()))
         .per_shard(|edges, op, run| edges.run(op.input(), run.shape()));
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.flow(Flow::Converts, &[ReshapeOp::INFO, SqueezeOp::INFO, UnsqueezeOp::INFO]);
+    kernels.flow(
+        Flow::Moves,
+        &[
+            BroadcastOp::INFO,
+            ConcatOp::INFO,
+            PadOp::INFO,
+            PermuteOp::INFO,
+            RearrangeOp::INFO,
+            RepeatOp::INFO,
+            RepeatInterleaveOp::INFO,
+            ReverseOp::INFO,
+            TransposeOp::INFO,
+        ],
+    );
 }
 
 /// A padding whose negative entries cut elements off.

@@ -10,7 +10,7 @@ use ttnn_tensor::compute::sampling::{Sampling, sample};
 use ttnn_tensor::tensor::{DType, Shape, Tensor};
 
 use crate::error::Result;
-use crate::model::Kernels;
+use crate::model::{Flow, Kernels, Role, extent};
 use crate::ops::ttnn::attributes::{axis, count};
 use crate::ops::ttnn::random::Seed;
 use crate::ops::ttnn::reduction::{Sorting, check_holds_positions, over};
@@ -73,6 +73,18 @@ pub(super) fn register(kernels: &mut Kernels) {
         let how = Sampling { top_k: op.k(), top_p: op.p(), scale: op.temp() };
         sample(op.input_values(), op.input_indices(), &how, seed.noise(run))?.reshape(run.shape())
     });
+    register_roles(kernels);
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<ArgMaxOp>(|op, ctx| match op.dim_arg(ctx) {
+        None => Flow::Ranks { dim: None }.into(),
+        Some(&[dim]) => Flow::Ranks { dim: Some(dim.into()) }.into(),
+        Some(_) => Role::default(),
+    });
+    kernels.role::<SortOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
+    kernels.role::<TopKOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
+    kernels.role::<SamplingOp>(|op, ctx| Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1)));
 }
 
 struct Reduction {

@@ -47,17 +47,22 @@ fn register_roles(kernels: &mut Kernels) {
     kernels.flow(Flow::Constant(0), &[ZerosOp::INFO]);
     kernels.flow(Flow::Constant(1), &[OnesOp::INFO]);
     kernels.role::<ArangeOp>(|op, ctx| Flow::Constant(op.start(ctx).max(op.end(ctx).saturating_sub(1))).into());
-    kernels.role::<FullOp>(|op, ctx| match scalar(op.fill_value(ctx)) {
-        Scalar::Integer(value) => Flow::Constant(value).into(),
-        Scalar::Float(value) => Flow::Constant(value.ceil() as i64).into(),
-    });
-    kernels.role::<ConstantOp>(|op, ctx| {
-        let elements = Attribute::from(op.value_attr(ctx)).cast::<DenseElementsAttr>(ctx);
-        let largest = elements.and_then(|elements| {
-            elements.integers(ctx)?.take(if elements.is_splat(ctx) { 1 } else { usize::MAX }).max()
-        });
-        largest.map_or(Flow::Computes, Flow::Constant).into()
-    });
+    kernels.role::<FullOp>(|op, ctx| scalar_flow(scalar(op.fill_value(ctx))).into());
+    kernels.role::<ConstantOp>(|op, ctx| constant_flow(ctx, op.value_attr(ctx)).into());
+}
+
+pub(in crate::ops) fn scalar_flow(value: Scalar) -> Flow {
+    match value {
+        Scalar::Integer(value) => Flow::Constant(value),
+        Scalar::Float(value) => Flow::Constant(value.ceil() as i64),
+    }
+}
+
+pub(in crate::ops) fn constant_flow(ctx: &Context, value: ElementsAttr) -> Flow {
+    let Some(elements) = Attribute::from(value).cast::<DenseElementsAttr>(ctx) else { return Flow::Computes };
+    let distinct = if elements.is_splat(ctx) { 1 } else { usize::MAX };
+    let largest = elements.integers(ctx).and_then(|integers| integers.take(distinct).max());
+    largest.map_or(Flow::Computes, Flow::Constant)
 }
 
 /// Checks that the attribute `name` asks for the shape of the result, which alone is held against the memory there is.

@@ -7,7 +7,7 @@ mod activation;
 pub(super) mod attention;
 pub(super) mod attributes;
 pub(super) mod binary;
-mod cache;
+pub(super) mod cache;
 pub(super) mod collective;
 pub(super) mod conv;
 pub(super) mod creation;
