@@ -2,6 +2,9 @@
 //!
 //! The device module only declares such a function. The CPU module defines one of the same name.
 
+use std::sync::Arc;
+
+use ttnn_dialects::llvm;
 use ttnn_ir::builtin::{ModuleOp, VerbatimOp};
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{Context, Operation};
@@ -12,9 +15,11 @@ use super::draft::{Draft, Signature};
 use super::entry::{body, name_of};
 use super::functions::Lowering;
 use super::kernel::opaque;
-use super::program::Action;
+use super::program::{Action, DecodedKernel, KernelCall};
 use crate::error::{Result, ensure};
-use crate::model::Kernels;
+use crate::host::{CpuProgram, check_passable};
+use crate::mesh::Route;
+use crate::model::{Body, HostResult, Kernel, Kernels};
 use crate::target::TensorSpec;
 
 impl Lowering<'_> {
@@ -44,6 +49,9 @@ impl Lowering<'_> {
                 check_passes("result", function.return_specs(), types.results.iter())?;
                 return Ok(Action::HostCall(callee));
             }
+            Some(function) if function.is::<llvm::FuncOp>(ctx) => {
+                return self.llvm_call(module, name_of(ctx, declaration), types);
+            }
             Some(other) => self.missing.add_hoisted(op, format!("'{}'", other.name(ctx))),
             None => match unread_code(ctx, module) {
                 Some(code) => self.missing.add_hoisted(op, code),
@@ -51,6 +59,34 @@ impl Lowering<'_> {
             },
         }
         Ok(opaque(types))
+    }
+
+    /// Plans a call of the `llvm.func` called `name`, which each chip makes through its helper.
+    fn llvm_call(&self, module: Operation, name: &str, types: Signature) -> Result<Action> {
+        for spec in types.operands.iter().chain(types.results.iter()) {
+            check_passable(spec)?;
+        }
+        if self.dry_run {
+            return Ok(opaque(types));
+        }
+        let program = CpuProgram::compile(self.ctx, module, &format!("{name}_helper"))?;
+        let kernel = Kernel {
+            decode: Box::new(|_| Ok(Box::new(()))),
+            body: Body::PerShard(Box::new(move |_, run| {
+                Ok(program.call_helper(run.ctx(), run.operands(), run.results())?.into())
+            })),
+            host_result: Box::new(|_| HostResult::PerChip),
+            is_collective: false,
+            is_builtin: true,
+        };
+        let mut call = KernelCall::allocating(types.operands, &types.results);
+        call.kernel = Some(DecodedKernel {
+            kernel: Arc::new(kernel),
+            decoded: Box::new(()),
+            route: Route::default(),
+            host_result: HostResult::PerChip,
+        });
+        Ok(Action::Kernel(call))
     }
 
     /// The module inside the `ttcore.cpu_module` of the program that `op` is part of.
