@@ -137,6 +137,8 @@ macro_rules! attr_one_of {
 
 /// Declares a type that is another one with a condition. It has the methods of that type, through `Deref`.
 ///
+/// Where just one type fits, end with `, only |ctx| ..` to make it. A format may then leave it out.
+///
 /// ```
 /// use ttnn_ir::builtin::RankedTensorType;
 /// use ttnn_ir::prelude::*;
@@ -153,7 +155,7 @@ macro_rules! attr_one_of {
 /// ```
 #[macro_export]
 macro_rules! type_constraint {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident($base:ty): $summary:literal = $test:expr $(;)?) => {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident($base:ty): $summary:literal = $test:expr $(, only $build:expr)? $(;)?) => {
         $crate::__wrapper! { $(#[$meta])* $vis $name($base) => $crate::Type }
 
         impl ::core::ops::Deref for $name {
@@ -171,6 +173,10 @@ macro_rules! type_constraint {
             const SUMMARY: &'static str = $summary;
             const ODS_NAME: &'static str = <$base as $crate::TypeHandle>::ODS_NAME;
             const DEF: ::core::option::Option<fn() -> &'static $crate::DefInfo> = <$base as $crate::TypeHandle>::DEF;
+            $(const BUILD: ::core::option::Option<fn(&$crate::Context) -> $crate::Type> = ::core::option::Option::Some(|ctx| {
+                let build: fn(&$crate::Context) -> $base = $build;
+                ::core::convert::Into::into(build(ctx))
+            });)?
 
             #[inline]
             fn matches(ctx: &$crate::Context, ty: $crate::Type) -> bool {

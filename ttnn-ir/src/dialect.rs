@@ -131,7 +131,7 @@ macro_rules! dialect {
 
         impl $crate::Dialect for $dialect {
             const INFO: &'static $crate::DialectInfo = {
-                #[allow(clippy::needless_update)]
+                #[allow(deprecated, clippy::needless_update)]
                 static INFO: $crate::DialectInfo =
                     $crate::__dialect_info!({ doc: ::core::concat!($($doc, "\n"),*), } $($keys)*);
                 const _: () = ::core::assert!(!INFO.name.is_empty(), "a dialect needs a prefix: add `name: \"..\"`");
@@ -180,7 +180,7 @@ macro_rules! __dialect_info {
     ({ $($done:tt)* } bytecode: $encoding:expr $(, $($rest:tt)*)?) => {
         $crate::__dialect_info!({ $($done)* bytecode: ::core::option::Option::Some(&$encoding), } $($($rest)*)?)
     };
-    // The compiler names any key that is no field, and suggests the nearest.
+    // The compiler names any key that is no field.
     ({ $($done:tt)* } $hook:ident: $function:expr $(, $($rest:tt)*)?) => {
         $crate::__dialect_info!({ $($done)* $hook: ::core::option::Option::Some($function), } $($($rest)*)?)
     };

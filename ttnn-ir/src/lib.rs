@@ -94,10 +94,10 @@ pub use ir::{
 };
 pub use ir::{Order, SymbolUse, SymbolUsers, Visibility, Walk};
 pub use op::{
-    AdaptorBase, Arity, AttrInfo, BareAdaptorBase, ConditionallySpeculatable, Destinations, Effect, EffectOn, Field,
-    Fold, FoldAdaptor, Folded, Hooks, InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult, OpSyntax, OpTrait,
-    Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, Property, ResultNames, Speculatability, Successor,
-    TraitInfo, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
+    AdaptorBase, Arity, AttrInfo, BareAdaptorBase, BlockNames, ConditionallySpeculatable, Destinations, Effect,
+    EffectOn, Field, Fold, FoldAdaptor, Folded, Hooks, InferTypes, MemoryEffects, NoProperties, Op, OpInfo, OpResult,
+    OpSyntax, OpTrait, Operand, OperandsMut, OptionalOperandMut, PartInfo, Properties, Property, ResultNames,
+    Speculatability, Successor, TraitInfo, ValueInfo, Verify, VerifyRegions, VerifySymbolUses, traits,
 };
 pub use ttnn_macros::{AttrDef, OpDef, Parameter, TypeDef};
 pub use types::{Type, TypeHandle};

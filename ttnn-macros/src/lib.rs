@@ -32,7 +32,9 @@ use syn::{DeriveInput, parse_macro_input};
 ///
 /// A field is an `Operand<T>`, an `OpResult<T>`, a `Region`, a `Successor`, or else an attribute. `Option<..>` makes an
 /// operand, a result or an attribute optional; `Option<UnitAttr>` is a flag. `Vec<..>` makes anything but an attribute
-/// variadic. No field may be called `operation`, `build`, `builder`, `to_def`, `infer` or `result_types`.
+/// variadic, and `Vec<Vec<..>>` makes lists of lists of operands.
+///
+/// An `impl` of a hook such as `Verify` is used even if its option is left out. No field may be called `operation`, `build`, `builder`, `to_def`, `infer` or `result_types`.
 ///
 /// | In `#[ttnn_op(..)]` | Meaning |
 /// |---|---|
@@ -75,13 +77,14 @@ pub fn derive_op(input: TokenStream) -> TokenStream {
 /// | `name = "ttnn.shape"` | The dialect and the mnemonic |
 /// | `format = ".."` | The text after the name, in MLIR's declarative syntax |
 /// | `custom_format` | Instead of a format, the type implements `DefSyntax` |
-/// | `verify` | The handle implements `Verify`, which runs when the attribute is read |
+/// | `verify` | The handle implements `Verify`, which runs when the attribute is read, with this option or without |
 /// | `alias = "layout"` | Prints as `#layout`, defined at the top of the file. A `fn(&Self, &Context) -> Option<String>` may choose the name |
 /// | `class = Name` | The handle's name |
-/// | `storage = i32` | For an enum, in place of a name: it is stored as a builtin `i32` or `i64` |
+/// | `storage = i32` | For an enum, in place of a name: it is stored as a builtin `i32` or `i64`, and flags also as `i8` or `i16` |
 /// | `flags`, `separator = ", "` | For an enum whose variants are bits: the handle holds `Flags<Self>` |
 /// | `crate = path` | Where `ttnn_ir` is |
 /// | On a field: `default`, `default = value` | The text may leave the field out, as it may an `Option`. The value can be a closure that takes the `&Context` |
+/// | On a field: `self_type` | The field is the attribute's type, which the text gives after it: `#toy.number<3> : i8` |
 /// | On a field or a variant: `name = ".."` | What the text calls it. A variant's keyword is otherwise its name in snake case |
 #[proc_macro_derive(AttrDef, attributes(ttnn_attr))]
 pub fn derive_attr(input: TokenStream) -> TokenStream {

@@ -141,6 +141,7 @@ pub trait TypeSet: Copy + Eq + std::hash::Hash + std::fmt::Debug + Send + Sync +
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
+        #[diagnostic::do_not_recommend]
         impl<$first: TypeHandle, $($rest: TypeHandle),*> TypeSet for ($first, $($rest),*) {
             const SUMMARIES: &'static [&'static str] = &[$first::SUMMARY, $($rest::SUMMARY),*];
 

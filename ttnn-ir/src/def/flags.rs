@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{BitAnd, BitOr};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Sub};
 
 use super::{Enum, Numbered, Parameter, ParameterKind};
 use crate::text::{Parser, Printer};
@@ -44,6 +44,12 @@ impl<E: Enum> Flags<E> {
     pub fn contains(self, flags: impl Into<Self>) -> bool {
         flags.into().bits & !self.bits == 0
     }
+
+    /// Whether it has any of `flags`.
+    #[doc(alias = "bitEnumContainsAny")]
+    pub fn intersects(self, flags: impl Into<Self>) -> bool {
+        flags.into().bits & self.bits != 0
+    }
 }
 
 impl<E: Enum> Default for Flags<E> {
@@ -72,6 +78,51 @@ impl<E: Enum, T: Into<Self>> BitAnd<T> for Flags<E> {
 
     fn bitand(self, other: T) -> Self {
         Self::new(self.bits & other.into().bits)
+    }
+}
+
+impl<E: Enum, T: Into<Self>> BitXor<T> for Flags<E> {
+    type Output = Self;
+
+    fn bitxor(self, other: T) -> Self {
+        Self::new(self.bits ^ other.into().bits)
+    }
+}
+
+/// The set without those flags.
+impl<E: Enum, T: Into<Self>> Sub<T> for Flags<E> {
+    type Output = Self;
+
+    fn sub(self, other: T) -> Self {
+        Self::new(self.bits & !other.into().bits)
+    }
+}
+
+/// All the other flags of `E`.
+impl<E: Enum> Not for Flags<E> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        let all = E::ALL.iter().fold(0, |bits, flag| bits | flag.number());
+        Self::new(all & !self.bits)
+    }
+}
+
+impl<E: Enum, T: Into<Self>> BitOrAssign<T> for Flags<E> {
+    fn bitor_assign(&mut self, other: T) {
+        *self = *self | other;
+    }
+}
+
+impl<E: Enum, T: Into<Self>> BitAndAssign<T> for Flags<E> {
+    fn bitand_assign(&mut self, other: T) {
+        *self = *self & other;
+    }
+}
+
+impl<E: Enum, T: Into<Self>> BitXorAssign<T> for Flags<E> {
+    fn bitxor_assign(&mut self, other: T) {
+        *self = *self ^ other;
     }
 }
 

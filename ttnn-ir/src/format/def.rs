@@ -83,7 +83,7 @@ pub fn read_some<T: Parameter>(parser: &mut Parser<'_>, variable: &mut Option<T>
     Ok(true)
 }
 
-/// The error for a `ref($name)` that has no value, since the pairs of a `struct` came in another order.
+/// The error for a `ref($name)` that has no value, since its group was left out or the pairs of a `struct` came in another order.
 pub fn not_yet_read(parser: &Parser<'_>, name: &str) -> Diagnostic {
     parser.error(format!("`{name}` must be given before this"))
 }

@@ -10,5 +10,5 @@ pub(crate) use def::print_def;
 pub use def::{Declared, DefField, left_unread, not_yet_read, read_into, read_some};
 pub use dimensions::{at_dimension, parse_dimensions, parse_fixed_dimensions, print_fixed_dimensions};
 pub use element::Element;
-pub use op::{OpField, OpFormat, Part, Sort, parse_dimension_list, print_dimension_list, single};
+pub use op::{OpField, OpFormat, Part, Sort, parse_dimension_list, print_dimension_list};
 pub(crate) use op::{attributes, parse_op, print_op};

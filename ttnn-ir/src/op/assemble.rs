@@ -6,11 +6,11 @@ use super::groups::Groups;
 use super::nested::{flatten, sizes_attr};
 use super::{Arity, Layout, Op, OpInfo, RawAdaptor};
 use crate::attribute::Deferred;
-use crate::builtin::{DenseI32ArrayAttr, NamedAttribute, UnitAttr};
+use crate::builtin::{DenseI32ArrayAttr, UnitAttr};
 use crate::ir::{OpParts, ValueSource};
 use crate::{
-    AttrHandle, Attribute, Block, Builder, Context, Diagnostic, IntoValue, Operation, OperationName, OperationState,
-    Plain, Region, Type, Value,
+    AttrHandle, Attribute, Block, Builder, Context, Diagnostic, IntoValue, Operation, OperationName, Plain, Region,
+    Type, Value,
 };
 
 /// The state of a builder's required field once it is set. Before, the state is a type named after the field.
@@ -224,44 +224,5 @@ impl Assembly {
         let raw = RawAdaptor { ctx, info, slots: &inputs.slots, attributes: &[], regions: &inputs.regions };
         let result_types = raw.infer(&types).map_err(|error| error.for_op_named(info.name).at(ctx, b.location()))?;
         Ok(self.create(b, &inputs, &result_types))
-    }
-}
-
-pub(super) fn build_generic(
-    b: &mut Builder<'_>,
-    info: &'static OpInfo,
-    result_types: &[Type],
-    operands: &[Value],
-    attributes: &[NamedAttribute],
-) -> Result<Operation, Diagnostic> {
-    let mut state = OperationState::new(OperationName::of(b.ctx(), info), b.location());
-    let ctx = b.ctx_mut();
-    let mut names = attributes.iter().map(|entry| entry.name.value(ctx));
-    if let Some(unknown) = names.find(|name| !name.contains('.') && info.slot_of(name).is_none()) {
-        return Err(Diagnostic::error(info.no_such_attribute(unknown)).for_op_named(info.name).at(ctx, state.location));
-    }
-    for (groups, total) in [(info.operand_groups(), operands.len()), (info.result_groups(), result_types.len())] {
-        if let (Layout::Segments(slot), Some(sizes)) = (groups.layout, groups.only_sizes(total)) {
-            state.set_attr(ctx, info.attributes[slot].name, DenseI32ArrayAttr::get(ctx, &sizes));
-        }
-    }
-    for slot in info.operands.iter().filter_map(|field| field.sizes_slot) {
-        state.set_attr(ctx, info.attributes[slot].name, sizes_attr(ctx, []));
-    }
-    state.attributes.extend(attributes);
-    state.operands.extend(operands);
-    state.result_types.extend(result_types);
-    for field in info.regions {
-        if field.arity == Arity::Single {
-            state.regions.push(Region::new(ctx));
-        }
-    }
-    let op = state.create(ctx);
-    match crate::verify::structure(ctx, op, info).map_err(|error| error.for_op(ctx, op)) {
-        Ok(()) => Ok(b.insert(op)),
-        Err(error) => {
-            op.erase(ctx);
-            Err(error)
-        }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::ops::Range;
 
+use super::flat::FlatParts;
 use super::{Access, Destinations, EffectOn, OpInfo, Properties, RawAdaptor};
 use crate::builtin::NamedAttribute;
 use crate::{Block, Builder, Context, Diagnostic, Operation, Type, TypedValue, Value};
@@ -71,7 +72,41 @@ pub trait Op: Copy + Eq + Hash + Debug + Into<Operation> + Send + Sync + 'static
         operands: &[Value],
         attributes: &[NamedAttribute],
     ) -> Result<Self, Diagnostic> {
-        super::assemble::build_generic(b, Self::INFO, result_types, operands, attributes).map(Self::wrap)
+        let parts = FlatParts { result_types: Some(result_types), operands, slots: &[], attributes };
+        parts.build(b, Self::INFO).map(Self::wrap)
+    }
+
+    /// As [`build_generic`](Self::build_generic), with the result types that follow from the rest.
+    ///
+    /// # Errors
+    /// If the lists do not fit the op's definition, or no result types follow.
+    fn infer_generic(
+        b: &mut Builder<'_>,
+        operands: &[Value],
+        attributes: &[NamedAttribute],
+    ) -> Result<Self, Diagnostic> {
+        let parts = FlatParts { result_types: None, operands, slots: &[], attributes };
+        parts.build(b, Self::INFO).map(Self::wrap)
+    }
+
+    /// As [`build_generic`](Self::build_generic), from a snapshot that may hold native properties too.
+    ///
+    /// # Errors
+    /// If the parts do not fit the op's definition.
+    fn build_with_properties(
+        b: &mut Builder<'_>,
+        result_types: &[Type],
+        operands: &[Value],
+        properties: &Self::Properties,
+        discardable: &[NamedAttribute],
+    ) -> Result<Self, Diagnostic> {
+        let parts = FlatParts {
+            result_types: Some(result_types),
+            operands,
+            slots: properties.slots(),
+            attributes: discardable,
+        };
+        parts.build(b, Self::INFO).map(Self::wrap)
     }
 
     /// The values of its operand field number `group`.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{FoldAdaptor, Op};
 use crate::text::{OpParser, OpPrinter};
-use crate::{Attribute, Context, Diagnostic, OperationState, SymbolTables, Type, Value};
+use crate::{Attribute, Block, Context, Diagnostic, OperationState, SymbolTables, Type, Value};
 
 /// The author's checks of an op, an attribute or a type that is declared with `verify`.
 #[diagnostic::on_unimplemented(
@@ -100,4 +100,20 @@ pub trait OpSyntax: Op {
 pub trait ResultNames: Op {
     /// The name of result `index` without its `%`, or `None` for a number.
     fn result_name(self, ctx: &Context, index: usize) -> Option<Cow<'static, str>>;
+}
+
+/// The interface of ops that name the blocks in their regions, or the arguments of those: `interfaces(BlockNames)`.
+/// The generic form does not use it.
+pub trait BlockNames {
+    /// The label of `block` without its `^`, or `None` for a number. A name that its region has already is not used.
+    #[doc(alias = "getAsmBlockNames")]
+    fn block_name(&self, _ctx: &Context, _block: Block) -> Option<Cow<'static, str>> {
+        None
+    }
+
+    /// The name of `argument` without its `%`, or `None` for a number.
+    #[doc(alias = "getAsmBlockArgumentNames")]
+    fn argument_name(&self, _ctx: &Context, _argument: Value) -> Option<Cow<'static, str>> {
+        None
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{Field, OpInfo, RawAdaptor, TypeRule};
 use crate::traits::{SameOperandsAndResultType, SameTypeOperands};
-use crate::{Arity, Context, Diagnostic, Type, bail, ensure};
+use crate::{Arity, Context, Diagnostic, Operation, Type, bail, ensure};
 
 impl OpInfo {
     /// The type that the operand or result `field` must have, given the types that are `known` so far.
@@ -85,5 +85,20 @@ impl RawAdaptor<'_> {
             bail!("has nothing that the type of '{}' could follow from", fields[unknown].name);
         }
         Ok(results.into_iter().flatten().collect())
+    }
+}
+
+impl Operation {
+    /// The result types that follow from its operands and attributes as they are now.
+    ///
+    /// # Errors
+    /// If its definition infers none, or its operands or attributes do not fit that.
+    #[doc(alias = "inferReturnTypes")]
+    pub fn inferred_types(self, ctx: &Context) -> Result<Vec<Type>, Diagnostic> {
+        let Some(info) = self.info(ctx) else {
+            return Err(self.error(ctx, "is not registered, so it infers no types"));
+        };
+        let operands: Vec<Type> = self.operands(ctx).iter().map(|operand| operand.ty(ctx)).collect();
+        RawAdaptor::of(ctx, self, info).infer(&operands).map_err(|error| error.for_op(ctx, self))
     }
 }

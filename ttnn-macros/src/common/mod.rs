@@ -73,6 +73,7 @@ pub(crate) fn hygienic(span: Span) -> Span {
 pub(crate) fn refuse_verify_on_struct(ir: &Path, def: &Ident, handle: &Ident) -> TokenStream {
     let message = format!("`impl Verify for {def}` would never be called: implement it for the handle, `{handle}`");
     quote_spanned! {hygienic(def.span())=>
+        #[allow(deprecated)]
         const _: () = {
             #[allow(unused_imports)]
             use #ir::__private::Absent as _;

@@ -49,9 +49,13 @@ pub(super) fn check<'a>(
             return None;
         }
         (Derive::Attr, Some(storage), Some(_)) if storage == "i32" => Storage::Integer(32),
+        (Derive::Attr, Some(storage), Some(_)) if storage == "i8" && options.flags.is_present() => Storage::Integer(8),
+        (Derive::Attr, Some(storage), Some(_)) if storage == "i16" && options.flags.is_present() => {
+            Storage::Integer(16)
+        }
         (Derive::Attr, Some(storage), Some(_)) => {
             if storage != "i64" {
-                checker.error(storage.span(), "an enum is stored as `i32` or `i64`");
+                checker.error(storage.span(), "an enum is stored as `i32` or `i64`, and flags also as `i8` or `i16`");
             }
             Storage::Integer(64)
         }

@@ -26,9 +26,7 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
         def: &input.ident,
         vis: &input.vis,
         attrs: &input.attrs,
-        class: options.class.unwrap_or_else(|| {
-            format_ident!("{}Op", input.ident, span = Span::call_site().located_at(input.ident.span()))
-        }),
+        class: class(input, options.class),
         name: if incomplete { None } else { errors.handle(name(input, options.name)) }.unwrap_or_default(),
         ir,
         lacks_fields: declared.is_none_or(|declared| declared.len() != fields.len()),
@@ -75,6 +73,12 @@ pub(super) fn check<'a>(input: &'a DeriveInput, parsed: Parsed, errors: &mut Acc
         _ => {}
     }
     Some(op)
+}
+
+/// The handle's name. It counts as the derive's own, so that lints leave generated uses of it alone.
+fn class(input: &DeriveInput, given: Option<Ident>) -> Ident {
+    let name = given.unwrap_or_else(|| format_ident!("{}Op", input.ident));
+    format_ident!("{}", name, span = Span::call_site().located_at(name.span()))
 }
 
 fn named_fields(input: &DeriveInput) -> darling::Result<Vec<&syn::Field>> {

@@ -1,5 +1,7 @@
 //! What an op's definition can say.
 
+mod attributes;
+mod builders;
 mod interfaces;
 mod mistakes;
 mod nested;

@@ -1,5 +1,8 @@
 //! The shapes of regions, their terminators and their parents.
 
+use std::borrow::Cow;
+
+use ttnn_ir::BlockNames;
 use ttnn_ir::builtin::{IndexType, StringAttr};
 use ttnn_ir::prelude::*;
 
@@ -45,7 +48,23 @@ struct Jump {
     targets: Vec<Successor>,
 }
 
-dialect! { Regions { name: "r", ops: [LoopOp, ChooseOp, YieldOp, NoteOp, LabelOp, JumpOp] } }
+#[derive(OpDef)]
+#[ttnn_op(name = "r.named", interfaces(BlockNames), format = "$body attr-dict")]
+struct Named {
+    body: Region,
+}
+
+impl BlockNames for NamedOp {
+    fn block_name(&self, ctx: &Context, block: Block) -> Option<Cow<'static, str>> {
+        block.arguments(ctx).is_empty().then_some("exit".into())
+    }
+
+    fn argument_name(&self, ctx: &Context, argument: Value) -> Option<Cow<'static, str>> {
+        argument.ty(ctx).is::<IndexType>(ctx).then_some("i".into())
+    }
+}
+
+dialect! { Regions { name: "r", ops: [NamedOp, LoopOp, ChooseOp, YieldOp, NoteOp, LabelOp, JumpOp] } }
 
 #[test]
 fn a_bare_terminator_is_implicit() {
@@ -109,4 +128,20 @@ fn an_absent_last_part_does_not_take_the_next_line() {
     let ctx = &mut context::<Regions>();
     let module = super::read(ctx, "%0 = \"t.one\"() : () -> index\nr.note\n  %0").unwrap();
     assert!(super::custom(ctx, module).contains("r.note %0"));
+}
+
+#[test]
+fn an_op_names_its_blocks_and_their_arguments() {
+    let generic = check_round_trip::<Regions>(
+        "r.named {
+        ^bb0(%i: index, %arg0: f32, %i_0: index):
+            r.jump ^exit, ^bb2
+        ^exit:
+            r.note %i_0
+            r.jump
+        ^bb2:
+            r.jump
+        }",
+    );
+    assert!(generic.contains("^bb0(%arg0: index, %arg1: f32, %arg2: index)") && !generic.contains("exit"));
 }

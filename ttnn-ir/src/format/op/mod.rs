@@ -134,8 +134,3 @@ impl OpInfo {
         self.format.expect("only an op with a format has these as its parser and printer")
     }
 }
-
-/// The argument of a custom directive for a field that has exactly one value.
-pub fn single<T: Copy>(items: &[T]) -> T {
-    *items.first().expect("a required field of the op is missing")
-}

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::builtin::StringAttr;
 use crate::diagnostic::counted;
-use crate::op::{Flags, RawAdaptor};
+use crate::op::Flags;
 use crate::verify::{Aspect, type_list};
 use crate::{AttrHandle, Context, Diagnostic, Operation, Type, Value, bail, ensure};
 
@@ -97,10 +97,8 @@ pub(super) fn same_operand_type(ctx: &Context, op: Operation) -> Checked {
 }
 
 pub(super) fn inferred_types_match(ctx: &Context, op: Operation) -> Checked {
-    let Some(info) = op.info(ctx) else { return Ok(()) };
-    let types = |values: &[Value]| -> Vec<Type> { values.iter().map(|value| value.ty(ctx)).collect() };
-    let inferred = RawAdaptor::of(ctx, op, info).infer(&types(op.operands(ctx)))?;
-    let actual = types(op.results(ctx));
+    let inferred = op.inferred_types(ctx)?;
+    let actual: Vec<Type> = op.results(ctx).iter().map(|result| result.ty(ctx)).collect();
     ensure!(inferred == actual, "must give {}, but gives {}", type_list(ctx, &inferred), type_list(ctx, &actual));
     Ok(())
 }

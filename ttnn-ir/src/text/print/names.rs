@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::aliases::sanitize;
 use super::printer::Printer;
 use crate::op::Access;
-use crate::{Block, Context, OpInfo, Operation, Region, Value};
+use crate::{Block, BlockNames, Context, OpInfo, Operation, Region, Value};
 
 #[derive(Clone, Copy, Default)]
 enum Stem {
@@ -40,6 +40,8 @@ pub(super) struct Names {
     values: Vec<Name>,
     words: Vec<String>,
     blocks: HashMap<Block, usize>,
+    /// The blocks that their op gives a name.
+    labels: HashMap<Block, String>,
 }
 
 /// Gives the name of an op's result, if it is to have one.
@@ -122,6 +124,9 @@ impl Names {
     }
 
     pub(super) fn print_block(&self, p: &mut Printer<'_>, block: Block) {
+        if let Some(label) = self.labels.get(&block) {
+            return write!(p, "^{label}");
+        }
         match self.blocks.get(&block) {
             Some(number) => write!(p, "^bb{number}"),
             None => p.write("^INVALIDBLOCK"),
@@ -136,15 +141,44 @@ fn advance(counter: &mut u32) -> u32 {
 impl Namer<'_> {
     fn region(&mut self, region: Region) {
         let ctx = self.ctx;
+        self.names_from_owner(region);
         for (number, &block) in region.blocks(ctx).iter().enumerate() {
             self.names.blocks.insert(block, number);
             for &argument in block.arguments(ctx) {
+                if matches!(self.names.name(argument).stem, Stem::Word(_)) {
+                    continue;
+                }
                 let stem =
                     if number == 0 { self.entry_argument() } else { Stem::Number(advance(&mut self.next.value)) };
                 self.group(&[argument], stem);
             }
             for op in block.ops(ctx) {
                 self.results(op);
+            }
+        }
+    }
+
+    /// Takes the names that the op around `region` gives its blocks and their arguments.
+    fn names_from_owner(&mut self, region: Region) {
+        let ctx = self.ctx;
+        let Some(owner) = region.parent_op(ctx) else { return };
+        let Some(hook) = owner.interface::<dyn BlockNames>(ctx) else { return };
+        if self.generic || !super::ops::is_sound(ctx, owner) {
+            return;
+        }
+        let mut labels: HashSet<String> = (0..region.blocks(ctx).len()).map(|number| format!("bb{number}")).collect();
+        for &block in region.blocks(ctx) {
+            if let Some(name) = hook.block_name(ctx, block).filter(|name| !name.is_empty()) {
+                let label = sanitize(&name, "$._-");
+                if labels.insert(label.clone()) {
+                    self.names.labels.insert(block, label);
+                }
+            }
+            for &argument in block.arguments(ctx) {
+                if let Some(name) = hook.argument_name(ctx, argument).filter(|name| !name.is_empty()) {
+                    let stem = self.word(&name);
+                    self.group(&[argument], stem);
+                }
             }
         }
     }

@@ -102,7 +102,9 @@ impl Binder<'_> {
         if place.optional && part.kind == Kind::Successor {
             refuse!("a successor cannot be in an optional group");
         }
-        if place.optional && !self.may_be_absent(part) {
+        // An attribute whose group is left out goes in a dictionary, so only an anchor must be able to be absent.
+        let has_other_place = part.kind == Kind::Attribute && !place.anchor && !place.in_clause;
+        if place.optional && !self.may_be_absent(part) && !has_other_place {
             let remedy = if part.kind == Kind::Attribute { "have a `default`" } else { "a `Vec`" };
             refuse!("{} is in an optional group, so its field must be an `Option` or {remedy}", self.spell(part));
         }

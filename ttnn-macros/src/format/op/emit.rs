@@ -137,7 +137,14 @@ impl Emitter<'_> {
         let selector = self.part(part);
         let list = self.items(part);
         match self.op.arity(part) {
-            Arity::Single => quote_spanned!(span=> #module::single(&#list[..])),
+            // No generic function wraps these, or the compiler would blame it for a wrong type, and not the author's.
+            Arity::Single => match side {
+                Side::Parser => {
+                    let name = part.member.map(|member| &self.op.fields[member].name);
+                    quote_spanned!(span=> #list.first().copied().ok_or_else(|| #module::not_yet_read(parser, #name))?)
+                }
+                Side::Printer => quote_spanned!(span=> #list[0]),
+            },
             Arity::Optional => quote_spanned!(span=> #list.first().copied()),
             Arity::Variadic if !self.op.is_nested(part) => quote_spanned!(span=> &#list[..]),
             Arity::Variadic => match side {
@@ -211,7 +218,9 @@ impl Emitter<'_> {
                     calls.shown.push(quote_spanned!(span=> &parts.unshown()));
                 }
                 Argument::Borrowed(part) => {
-                    calls.lent.push(self.load(*part, Side::Parser));
+                    let value = self.load(*part, Side::Parser);
+                    calls.loads.push(quote_spanned!(span=> let #local = #value;));
+                    calls.lent.push(quote!(#local));
                     calls.shown.push(self.load(*part, Side::Printer));
                 }
                 Argument::BorrowedAttrDict => {
@@ -232,7 +241,7 @@ impl Emitter<'_> {
         let module = self.module;
         let (parse, print) = custom_functions(&custom.name, self.span);
         let prefix = (custom.name == "DimensionList").then(|| quote!(#module::));
-        let Calls { locals, types, stores, lent, shown } = self.calls(custom);
+        let Calls { locals, types, stores, loads, lent, shown } = self.calls(custom);
         let pattern = if let [only] = locals.as_slice() { quote!(#only) } else { quote!((#(#locals),*)) };
         let call = quote_spanned!(span=> #prefix #parse(parser #(, #lent)*));
         let call = checked_parse(&self.op.ir, &parse, &call, &parsed_type(&types, custom.guard), span);
@@ -246,6 +255,7 @@ impl Emitter<'_> {
             Custom {
                 bound: &[#(#bound),*],
                 parse: |parser, parts| {
+                    #(#loads)*
                     #read
                     #(#stores)*
                     ::core::result::Result::Ok(true)
@@ -271,6 +281,8 @@ struct Calls {
     types: Vec<TokenStream>,
     /// The statements that keep them.
     stores: Vec<TokenStream>,
+    /// The statements that fetch what was read earlier.
+    loads: Vec<TokenStream>,
     /// The parser's arguments.
     lent: Vec<TokenStream>,
     /// The printer's arguments.

@@ -12,6 +12,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let Op { ir, class, vis, def, name, .. } = op;
     let own_docs = doc_attributes(op.attrs);
     let origin = format!("The handle of a `{name}` op, which [`{def}`] defines.");
+    let deprecation = op.attrs.iter().filter(|attr| attr.path().is_ident("deprecated"));
     let sections = rustdoc::sections(op);
     let accessors = op.fields.iter().map(|field| match field.kind {
         Kind::Operand if field.nested.is_some() => {
@@ -37,6 +38,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
         #[doc = #origin]
         #[doc = ""]
         #[doc = #sections]
+        #(#deprecation)*
         #vis struct #class(#ir::__private::Access);
 
         #ir::__handle!(#class);

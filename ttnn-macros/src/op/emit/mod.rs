@@ -24,7 +24,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
 
 /// An author cannot be asked to use every generated method, nor to answer for its style.
 fn allow_lints() -> TokenStream {
-    quote!(#[allow(dead_code, clippy::all, clippy::pedantic, clippy::nursery)])
+    quote!(#[allow(dead_code, deprecated, clippy::all, clippy::pedantic, clippy::nursery)])
 }
 
 /// A doc comment: `summary` with the field's name for `{}`, and then the author's words.

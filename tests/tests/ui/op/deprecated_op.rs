@@ -1,0 +1,12 @@
+#![deny(deprecated)]
+
+use ttnn_ir::prelude::*;
+
+#[deprecated = "use `toy.new`"]
+#[derive(OpDef)]
+#[ttnn_op(name = "toy.old")]
+struct Old;
+
+fn main() {
+    let _: Option<OldOp> = None;
+}
