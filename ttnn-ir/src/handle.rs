@@ -8,9 +8,11 @@ use std::fmt;
 #[macro_export]
 macro_rules! __handle {
     ($name:ident) => {
+        #[allow(deprecated)]
         impl ::core::marker::Copy for $name {}
 
         #[automatically_derived]
+        #[allow(deprecated)]
         impl ::core::clone::Clone for $name {
             #[inline]
             fn clone(&self) -> Self {
@@ -23,6 +25,7 @@ macro_rules! __handle {
     ($name:ident => $untyped:ty) => {
         $crate::__handle!($name);
 
+        #[allow(deprecated)]
         impl ::core::convert::From<$name> for $untyped {
             #[inline]
             fn from(handle: $name) -> Self {
@@ -37,8 +40,10 @@ macro_rules! __handle {
 #[macro_export]
 macro_rules! __like_its_field {
     ($name:ident) => {
+        #[allow(deprecated)]
         impl ::core::cmp::Eq for $name {}
 
+        #[allow(deprecated)]
         impl ::core::cmp::PartialEq for $name {
             #[inline]
             fn eq(&self, other: &Self) -> ::core::primitive::bool {
@@ -46,6 +51,7 @@ macro_rules! __like_its_field {
             }
         }
 
+        #[allow(deprecated)]
         impl ::core::hash::Hash for $name {
             #[inline]
             fn hash<__H: ::core::hash::Hasher>(&self, state: &mut __H) {
@@ -53,6 +59,7 @@ macro_rules! __like_its_field {
             }
         }
 
+        #[allow(deprecated)]
         impl ::core::fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

@@ -181,6 +181,7 @@ macro_rules! __adaptor_base {
             }
         }
 
+        #[allow(deprecated)]
         impl<'a> $crate::AdaptorBase<'a> for $base<'a> {
             type Op = $op;
 

@@ -174,6 +174,7 @@ macro_rules! __properties {
             }
         }
 
+        #[allow(deprecated)]
         impl $crate::Properties for $name {
             type Op = $op;
 

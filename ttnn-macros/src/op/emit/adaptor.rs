@@ -49,7 +49,7 @@ fn define_base(op: &Op<'_>) -> TokenStream {
     let allow = allow_lints();
     if is_bare(op) {
         let doc = format!("The part of the adaptor of [`{class}`] that needs no operands.");
-        return quote!(#[doc = #doc] #vis type #base<'a> = #ir::BareAdaptorBase<'a, #class>;);
+        return quote!(#[doc = #doc] #allow #vis type #base<'a> = #ir::BareAdaptorBase<'a, #class>;);
     }
     let attributes = op.fields_of(Kind::Attribute).into_iter();
     let attributes = attributes.map(|field| attribute_getters(op, field, &quote!(&self), &quote!(), &quote!('a)));

@@ -57,6 +57,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
             #to_def
         }
 
+        #allow
         impl ::core::convert::From<#class> for #ir::Operation {
             #[inline]
             fn from(#handle: #class) -> Self { (#handle.0).0 }
@@ -81,6 +82,7 @@ fn as_operand(op: &Op<'_>) -> Option<TokenStream> {
     let Op { ir, class, .. } = op;
     matches!(op.fields_of(Kind::Result)[..], [only] if only.arity == Arity::Single).then(|| {
         quote! {
+            #[allow(deprecated)]
             impl #ir::IntoValue for #class {
                 #[inline]
                 fn source(self) -> #ir::__private::ValueSource { #ir::__private::ValueSource::ResultOf((self.0).0) }

@@ -13,7 +13,7 @@ pub(super) fn emit(op: &Op<'_>) -> TokenStream {
     let count = attributes.len() + op.segments().count();
     if count == 0 {
         let doc = format!("[`{class}`] has no attributes.");
-        return quote!(#[doc = #doc] #vis type #properties = #ir::NoProperties<#class>;);
+        return quote!(#[doc = #doc] #[allow(deprecated)] #vis type #properties = #ir::NoProperties<#class>;);
     }
     let getter = |docs: TokenStream, name: &syn::Ident, ty: TokenStream, slot: usize| {
         quote! {
