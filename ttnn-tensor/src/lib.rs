@@ -14,7 +14,7 @@ pub mod compare;
 pub mod compute;
 mod error;
 pub mod files;
-pub mod formats;
+mod formats;
 pub mod parallel;
 mod simd;
 pub mod tensor;

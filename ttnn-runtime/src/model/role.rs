@@ -10,6 +10,8 @@ use foldhash::HashMap;
 use ttnn_ir::builtin::RankedTensorType;
 use ttnn_ir::{Context, Op, OpInfo, Operation, Value};
 
+use ttnn_tensor::compute::experts::Mapping;
+
 use super::Kernels;
 
 /// How an op's results follow from its operands.
@@ -47,6 +49,8 @@ pub(crate) struct Limit {
     pub range: RangeInclusive<i64>,
     /// Whether it holds for an operand of a float type too, whose values then have to be whole.
     pub binds_floats: bool,
+    /// For the mapping of a mixture of experts, which hardly any random values make: its form, and a chip's experts.
+    pub experts: Option<(Mapping, usize)>,
 }
 
 impl From<Flow> for Role {
@@ -58,9 +62,26 @@ impl From<Flow> for Role {
 impl Role {
     /// `operand`, if it is there, picks one of `count` things.
     pub(crate) fn index(mut self, operand: Option<impl Into<Value>>, count: i64) -> Self {
-        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true };
+        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true, experts: None };
         self.limits.extend(operand.map(|operand| (operand.into(), limit)));
         self
+    }
+
+    /// `indices` pick experts, which `mapping` places on the chips in that `form`.
+    pub(crate) fn experts(ctx: &Context, indices: impl Into<Value>, mapping: impl Into<Value>, form: Mapping) -> Self {
+        let mapping: Value = mapping.into();
+        let rows = extent(ctx, mapping, -2).max(1);
+        let columns = extent(ctx, mapping, -1).max(1);
+        let (experts, chips) = match form {
+            Mapping::OneHot => (rows, columns),
+            // A single row does not say how many chips there are, and each has room for one expert.
+            Mapping::Owners if rows == 1 => (columns, columns),
+            Mapping::Owners => (columns, rows),
+        };
+        let per_chip = (experts as usize).div_ceil(chips as usize);
+        let mut role = Self::default().index(Some(indices), experts);
+        role.limits.push((mapping, Limit { range: 0..=i64::MAX, binds_floats: true, experts: Some((form, per_chip)) }));
+        role
     }
 
     /// `operand` is true or false.
@@ -70,7 +91,7 @@ impl Role {
 
     /// `operand` has to be in `range` if it holds integers.
     pub(crate) fn integer(mut self, operand: impl Into<Value>, range: RangeInclusive<i64>) -> Self {
-        self.limits.push((operand.into(), Limit { range, binds_floats: false }));
+        self.limits.push((operand.into(), Limit { range, binds_floats: false, experts: None }));
         self
     }
 }

@@ -2,12 +2,11 @@
 
 mod block;
 mod encode;
-mod stored;
+
 mod tile;
 
 pub(crate) use self::block::{BLOCK, BlockFormat, Blocks};
 pub(crate) use self::encode::{BlocksMut, Encoder};
-pub use self::stored::Stored;
 
 #[inline(always)]
 pub(crate) fn bf16_to_f32(bits: u16) -> f32 {

@@ -25,6 +25,8 @@ pub(crate) use self::values_mut::ValuesMut;
 use crate::error::{Result, bail, ensure};
 use crate::formats::{BlockFormat, Blocks};
 
+const _: () = assert!(cfg!(target_endian = "little"), "tensors read little-endian data in place");
+
 /// A dense, row-major array of one [`DType`].
 ///
 /// Cloning and reshaping share the data. Writing copies it first if it is shared.
@@ -70,7 +72,7 @@ impl Tensor {
     }
 
     /// A copy of `bytes`, which are laid out as [`Tensor::bytes`] gives them.
-    pub(crate) fn from_bytes(dtype: DType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
+    pub fn from_bytes(dtype: DType, shape: &[usize], bytes: &[u8]) -> Result<Self> {
         check_byte_count(dtype, shape, bytes.len())?;
         Ok(Self::over(dtype, shape, Buffer::copy_of(bytes)?))
     }

@@ -19,6 +19,9 @@ const LARGEST_FREE: i64 = 99;
 /// The values depend on the seed, on the argument's `index` and type, and on its `limit`.
 pub(super) fn draw(port: &Port, limit: Option<&Limit>, seed: u64, index: usize) -> Result<Tensor> {
     let spec = port.spec();
+    if let Some((form, per_chip)) = limit.and_then(|limit| limit.experts) {
+        return form.in_order(spec.shape(), per_chip)?.cast(spec.dtype());
+    }
     let stream = |start: usize| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(index as u64);

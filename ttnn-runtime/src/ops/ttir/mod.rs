@@ -11,6 +11,7 @@ mod composite;
 mod conv;
 mod creation;
 mod elementwise;
+mod experts;
 mod indexing;
 mod layout;
 mod matmul;
@@ -30,6 +31,7 @@ pub(super) fn register(kernels: &mut Kernels) {
     conv::register(kernels);
     creation::register(kernels);
     elementwise::register(kernels);
+    experts::register(kernels);
     indexing::register(kernels);
     matmul::register(kernels);
     movement::register(kernels);

@@ -8,7 +8,6 @@ use ttnn_ops::ttnn::{ArangeOp, ConstantOp, FullOp, OnesOp, ZerosOp};
 use ttnn_tensor::compute::creation::{arange, full};
 use ttnn_tensor::compute::lanes::Scalar;
 use ttnn_tensor::compute::movement::repeat;
-use ttnn_tensor::formats::Stored;
 use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 
 use super::attributes::{counts, scalar};
@@ -91,7 +90,7 @@ impl Progression {
 /// Where the elements of a constant are. A dry run never reads them, so the file may leave them out.
 pub(in crate::ops) struct Constant {
     elements: Elements,
-    stored: Stored,
+    stored: DType,
     shape: Shape,
 }
 
@@ -128,7 +127,7 @@ impl Constant {
                 let Some(bytes) = resource.bytes(ctx) else {
                     bail!("needs the resource '{}', whose data the file leaves out", resource.name(ctx));
                 };
-                self.stored.decode(&self.shape, bytes, dtype)?
+                self.decode(&self.shape, bytes, dtype)?
             }
         };
         values.cast(dtype)
@@ -136,37 +135,58 @@ impl Constant {
 
     fn read(&self, ctx: &Context, elements: DenseElementsAttr, shape: &[usize], dtype: DType) -> Result<Tensor> {
         // The IR packs booleans eight to a byte.
-        if self.stored == Stored::Native(DType::Bool)
+        if self.stored == DType::Bool
             && let Some(flags) = elements.integers(ctx)
         {
             let flags: Vec<u8> = flags.take(shape.iter().product()).map(|flag| u8::from(flag != 0)).collect();
-            return self.stored.decode(shape, &flags, dtype);
+            return self.decode(shape, &flags, dtype);
         }
-        self.stored.decode(shape, elements.raw(ctx), dtype)
+        self.decode(shape, elements.raw(ctx), dtype)
+    }
+
+    /// The elements in their own type. Fails if an integer needs more bits than `dtype` has.
+    fn decode(&self, shape: &[usize], bytes: &[u8], dtype: DType) -> Result<Tensor> {
+        let tensor = Tensor::from_bytes(self.stored, shape, bytes)?;
+        let is_integer = |dtype: DType| !dtype.is_float() && dtype != DType::Bool;
+        if !is_integer(self.stored) || !is_integer(dtype) || self.stored.width() <= dtype.width() {
+            return Ok(tensor);
+        }
+        // Both readings of the bits are allowed, since tt-mlir stores narrow signed integers as unsigned ones.
+        let bits = 8 * dtype.width();
+        let allowed = -(1i128 << (bits - 1))..1i128 << bits;
+        let mut run = [0i128; 256];
+        for start in (0..tensor.len()).step_by(run.len()) {
+            let len = run.len().min(tensor.len() - start);
+            tensor.read_i128(start, &mut run[..len]);
+            for (position, value) in (start..).zip(&run[..len]) {
+                ensure!(allowed.contains(value), "the value {value} at position {position} does not fit {dtype}");
+            }
+        }
+        Ok(tensor)
     }
 }
 
-fn stored(ctx: &Context, element: Type) -> Option<Stored> {
+fn stored(ctx: &Context, element: Type) -> Option<DType> {
     if let Some(float) = element.cast::<FloatType>(ctx) {
         return match float.kind(ctx) {
-            FloatKind::F64 => Some(Stored::F64),
-            FloatKind::F32 => Some(Stored::Native(DType::F32)),
-            FloatKind::F16 => Some(Stored::Native(DType::F16)),
-            FloatKind::BF16 => Some(Stored::Native(DType::Bf16)),
+            FloatKind::F64 => Some(DType::F64),
+            FloatKind::F32 => Some(DType::F32),
+            FloatKind::F16 => Some(DType::F16),
+            FloatKind::BF16 => Some(DType::Bf16),
             _ => None,
         };
     }
     let integer = element.cast::<IntegerType>(ctx)?;
     Some(match (integer.width(ctx), integer.signedness(ctx) == Signedness::Unsigned) {
-        (1, _) => Stored::Native(DType::Bool),
-        (8, true) => Stored::Native(DType::U8),
-        (16, true) => Stored::Native(DType::U16),
-        (32, true) => Stored::Native(DType::U32),
-        (64, true) => Stored::U64,
-        (8, false) => Stored::I8,
-        (16, false) => Stored::I16,
-        (32, false) => Stored::Native(DType::I32),
-        (64, false) => Stored::I64,
+        (1, _) => DType::Bool,
+        (8, true) => DType::U8,
+        (16, true) => DType::U16,
+        (32, true) => DType::U32,
+        (64, true) => DType::U64,
+        (8, false) => DType::I8,
+        (16, false) => DType::I16,
+        (32, false) => DType::I32,
+        (64, false) => DType::I64,
         _ => return None,
     })
 }

@@ -12,7 +12,7 @@ pub(super) mod collective;
 pub(super) mod conv;
 pub(super) mod creation;
 mod device;
-mod experts;
+pub(super) mod experts;
 mod files;
 pub(super) mod heads;
 pub(super) mod indexing;

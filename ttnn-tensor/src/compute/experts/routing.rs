@@ -3,7 +3,7 @@
 use crate::compute::indexing::checked_indices;
 use crate::compute::rows::{in_range, integers};
 use crate::error::{Result, bail, ensure};
-use crate::tensor::{Dims, Tensor, rows_and_columns};
+use crate::tensor::{DType, Dims, Tensor, rows_and_columns};
 
 /// The experts that each token chose.
 #[derive(Clone, Debug)]
@@ -53,6 +53,20 @@ impl Mapping {
             (Self::Owners, (rows, experts)) if rows == 1 || rows >= chips => Ok(experts),
             _ => bail!("an expert mapping of {} does not cover {chips} chips", Dims(shape)),
         }
+    }
+
+    /// Such a tensor of `shape`, which gives chip 0 the first `per_chip` experts, chip 1 the next, and so on.
+    pub fn in_order(self, shape: &[usize], per_chip: usize) -> Result<Tensor> {
+        ensure!(per_chip > 0, "each chip needs at least one expert");
+        let mut tensor = Tensor::zeros(DType::U32, shape)?;
+        let (_, columns) = rows_and_columns(shape);
+        for (at, entry) in tensor.words_mut::<u32>()?.iter_mut().enumerate() {
+            *entry = match self {
+                Self::OneHot => u32::from(at / columns / per_chip == at % columns),
+                Self::Owners => (at % columns / per_chip) as u32,
+            };
+        }
+        Ok(tensor)
     }
 }
 

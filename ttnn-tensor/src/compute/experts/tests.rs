@@ -52,3 +52,9 @@ fn a_mapping_that_does_not_fit_is_refused() {
     assert_eq!(assign(2.0, 2), "expert 2 is out of range: there are 2");
     assert_eq!(assign(1.0, 1), "the mapping puts 2 experts on chip 0, which has room for 1");
 }
+
+#[test]
+fn a_mapping_in_order_fills_one_chip_after_another() {
+    assert_eq!(values(&Mapping::OneHot.in_order(&[4, 2], 2).unwrap()), [1., 0., 1., 0., 0., 1., 0., 1.]);
+    assert_eq!(values(&Mapping::Owners.in_order(&[2, 4], 2).unwrap()), [0., 0., 1., 1., 0., 0., 1., 1.]);
+}

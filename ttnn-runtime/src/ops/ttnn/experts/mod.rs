@@ -11,9 +11,10 @@ use ttnn_tensor::compute::experts::{DenseLayout, Mapping, Prepared};
 
 pub(in crate::ops) use self::fused::{DenseCombine, Layer, PackedLayer, check_weights};
 pub(in crate::ops) use self::routing::{Group, Remap};
-use crate::model::Kernels;
+use crate::model::{Kernels, Role};
 
 pub(super) fn register(kernels: &mut Kernels) {
+    register_roles(kernels);
     kernels
         .op::<AllToAllDispatchOp>()
         .decode(|op, types| {
@@ -109,4 +110,25 @@ pub(super) fn register(kernels: &mut Kernels) {
             let ledger = [op.dense_token_counts_tensor(), op.dense_activations_tensor(), op.dense_token_maps_tensor()];
             dense.run(op.dense_input_tensor(), ledger, run)
         });
+}
+
+fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<AllToAllDispatchOp>(|op, ctx| {
+        Role::experts(ctx, op.expert_indices(ctx), op.expert_mapping(ctx), Mapping::OneHot)
+    });
+    kernels.role::<AllToAllCombineOp>(|op, ctx| {
+        Role::experts(ctx, op.expert_metadata(ctx), op.expert_mapping(ctx), Mapping::OneHot)
+    });
+    kernels.role::<MoeExpertTokenRemapOp>(|op, ctx| {
+        Role::experts(ctx, op.expert_metadata(ctx), op.expert_mapping(ctx), Mapping::OneHot)
+    });
+    kernels.role::<AllToAllDispatchMetadataOp>(|op, ctx| {
+        Role::experts(ctx, op.expert_indices(ctx), op.expert_mapping(ctx), Mapping::Owners)
+    });
+    kernels.role::<MoeComputeOp>(|op, ctx| {
+        Role::experts(ctx, op.tilize_expert_indices_tensor(ctx), op.tilize_expert_mapping_tensor(ctx), Mapping::Owners)
+    });
+    kernels.role::<MoeGptOp>(|op, ctx| {
+        Role::experts(ctx, op.expert_indices(ctx), op.expert_mapping(ctx), Mapping::Owners)
+    });
 }
