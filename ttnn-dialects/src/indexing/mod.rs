@@ -15,7 +15,7 @@ use ttnn_ir::rewrite::Rewriter;
 use ttnn_ir::{InsertionPoint, Speculatability};
 
 pub use self::reassociation::ReassociationAttr;
-pub(crate) use self::reassociation::{verify_grouping, verify_output_shape};
+pub(crate) use self::reassociation::verify_grouping;
 pub use self::slice::Slice;
 use crate::arith::constant_integer;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ttnn_ir::builtin::{ArrayAttr, DYNAMIC, I64ArrayAttr};
 use ttnn_ir::prelude::*;
 
-use super::{spelled, times, verify_list};
+use super::{spelled, times};
 
 attr_constraint! {
     /// For each dimension of a collapsed shape, the dimensions of the expanded one that it stands for: `[[0, 1], [2]]`.
@@ -55,14 +55,7 @@ pub(crate) fn verify_grouping(
         collapsed.len(),
         groups.len()
     );
-    let Some(last) = groups.last() else {
-        ensure!(
-            expanded.iter().all(|&size| size == 1),
-            "can pair rank 0 only with sizes of 1, not {}",
-            spelled(expanded)
-        );
-        return Ok(groups);
-    };
+    let Some(last) = groups.last() else { return Ok(groups) };
     ensure!(
         last.end == expanded.len(),
         "groups {} dimensions, but the expanded shape has {}",
@@ -80,17 +73,4 @@ pub(crate) fn verify_grouping(
         );
     }
     Ok(groups)
-}
-
-/// Checks the list that states the sizes of an expanded `shape`.
-pub(crate) fn verify_output_shape(values: &[Value], numbers: &[i64], shape: &[i64]) -> Result<(), Diagnostic> {
-    verify_list("output sizes", shape.len(), values, numbers)?;
-    let agrees = |(&stated, &size): (&i64, &i64)| size == DYNAMIC || stated == size;
-    ensure!(
-        numbers.iter().zip(shape).all(agrees),
-        "has the output shape {}, but its result has {}",
-        spelled(numbers),
-        spelled(shape)
-    );
-    Ok(())
 }

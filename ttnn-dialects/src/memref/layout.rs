@@ -24,7 +24,7 @@ impl Strides {
     /// Those of `ty`, if its layout can be put that way.
     #[doc(alias = "getStridesAndOffset")]
     pub fn of(ctx: &Context, ty: MemRefType) -> Option<Self> {
-        let Some(layout) = ty.layout(ctx) else { return Some(Self::row_major(ty.shape(ctx))) };
+        let Some(layout) = effective_layout(ctx, ty) else { return Some(Self::row_major(ty.shape(ctx))) };
         if let Some(strided) = layout.cast::<StridedLayoutAttr>(ctx) {
             return Some(Self { offset: strided.offset(ctx), strides: strided.strides(ctx).to_vec() });
         }
@@ -94,9 +94,19 @@ pub(super) fn strides_of(ctx: &Context, role: &str, ty: MemRefType) -> Result<St
     Strides::of(ctx, ty).ok_or_else(error)
 }
 
+/// The layout of `ty`, unless that maps each index to itself, as `strided<[1]>` does.
+pub(super) fn effective_layout(ctx: &Context, ty: MemRefType) -> Option<Attribute> {
+    let layout = ty.layout(ctx)?;
+    let is_identity = match layout.cast::<StridedLayoutAttr>(ctx) {
+        Some(strided) => strided.offset(ctx) == 0 && strided.strides(ctx) == [1],
+        None => layout.cast::<AffineMapAttr>(ctx).is_some_and(|map| map.value(ctx).is_identity()),
+    };
+    (!is_identity).then_some(layout)
+}
+
 /// The number of values that an allocation gives the layout of `ty`.
 pub(super) fn symbol_count(ctx: &Context, ty: MemRefType) -> usize {
-    let Some(layout) = ty.layout(ctx) else { return 0 };
+    let Some(layout) = effective_layout(ctx, ty) else { return 0 };
     if let Some(strided) = layout.cast::<StridedLayoutAttr>(ctx) {
         return strided.strides(ctx).iter().chain(&[strided.offset(ctx)]).filter(|&&number| number == DYNAMIC).count();
     }
@@ -124,7 +134,7 @@ pub(super) fn verify_same_space(ctx: &Context, source: Type, result: Type) -> Re
 
 /// Checks that `ty` has no layout, if it has a rank.
 pub(super) fn verify_row_major(ctx: &Context, role: &str, ty: Type) -> Result<(), Diagnostic> {
-    let has_layout = ty.cast::<MemRefType>(ctx).is_some_and(|ranked| ranked.layout(ctx).is_some());
+    let has_layout = ty.cast::<MemRefType>(ctx).is_some_and(|ranked| effective_layout(ctx, ranked).is_some());
     ensure!(!has_layout, "needs a {role} without a layout, but has {}", ty.display(ctx));
     Ok(())
 }

@@ -7,10 +7,10 @@ use ttnn_ir::constraints::{AnyTypeOf, BaseMemRefType, MemRefOf, OfRank, Signless
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::directives::{parse_dynamic_index_list, print_dynamic_index_list};
 
-use super::layout::{strides_of, verify_result, verify_row_major};
+use super::layout::{effective_layout, strides_of, verify_result, verify_row_major};
 use super::{StridedMemRefType, Strides};
 use crate::indexing::{
-    ReassociationAttr, may_be_equal, result_names, times, verify_grouping, verify_output_shape, verify_same_element,
+    ReassociationAttr, may_be_equal, result_names, spelled, times, verify_grouping, verify_list, verify_same_element,
 };
 
 /// Splits each dimension into a group of dimensions.
@@ -37,11 +37,27 @@ fn reshaped(
     shape: &[i64],
     new_strides: impl FnOnce(&[i64]) -> Result<Vec<i64>, Diagnostic>,
 ) -> Result<MemRefType, Diagnostic> {
-    if source.layout(ctx).is_none() {
+    if effective_layout(ctx, source).is_none() {
         return Ok(MemRefType::new(ctx, shape, source.element_type(ctx), None, source.memory_space(ctx)));
     }
     let layout = strides_of(ctx, "source", source)?;
     Ok(Strides { offset: layout.offset, strides: new_strides(&layout.strides)? }.memref_type(ctx, shape, source))
+}
+
+/// As `verify_grouping`. With no groups, the expanded shape must also have just the one element of a rank of 0.
+fn verify_groups(
+    ctx: &Context,
+    reassociation: ReassociationAttr,
+    expanded: &[i64],
+    collapsed: &[i64],
+) -> Result<Vec<Range<usize>>, Diagnostic> {
+    let has_one_element = expanded.iter().all(|&size| size == 1);
+    ensure!(
+        has_one_element || !collapsed.is_empty(),
+        "can pair rank 0 only with sizes of 1, not {}",
+        spelled(expanded)
+    );
+    verify_grouping(ctx, reassociation, expanded, collapsed)
 }
 
 fn expanded_strides(strides: &[i64], groups: &[Range<usize>], shape: &[i64]) -> Vec<i64> {
@@ -61,13 +77,17 @@ impl Verify for ExpandShapeOp {
         let source = *self.source(ctx).ty(ctx);
         let result = *self.result(ctx).ty(ctx);
         let shape = result.shape(ctx);
-        let groups = verify_grouping(ctx, self.reassociation_attr(ctx), shape, source.shape(ctx))?;
+        let groups = verify_groups(ctx, self.reassociation_attr(ctx), shape, source.shape(ctx))?;
         verify_result(
             ctx,
             result,
             reshaped(ctx, source, shape, |strides| Ok(expanded_strides(strides, &groups, shape)))?,
         )?;
-        verify_output_shape(self.output_shape(ctx), self.static_output_shape(ctx), shape)
+        let stated = self.static_output_shape(ctx);
+        verify_list("output sizes", shape.len(), self.output_shape(ctx), stated)?;
+        let agrees = stated.iter().zip(shape).all(|(&stated, &size)| size == DYNAMIC || stated == size);
+        ensure!(agrees, "has the output shape {}, but its result has {}", spelled(stated), spelled(shape));
+        Ok(())
     }
 }
 
@@ -114,7 +134,7 @@ impl Verify for CollapseShapeOp {
         let source = *self.source(ctx).ty(ctx);
         let result = *self.result(ctx).ty(ctx);
         let sizes = source.shape(ctx);
-        let groups = verify_grouping(ctx, self.reassociation_attr(ctx), sizes, result.shape(ctx))?;
+        let groups = verify_groups(ctx, self.reassociation_attr(ctx), sizes, result.shape(ctx))?;
         let strides = |all: &[i64]| {
             groups.into_iter().map(|group| collapsed_stride(&sizes[group.clone()], &all[group])).collect()
         };

@@ -7,6 +7,7 @@ use ttnn_ir::text::{OpParser, OpPrinter};
 use ttnn_ir::{OpSyntax, OperationState, VerifyRegions};
 
 use super::regions::{arguments_of, parse_induction_variables, print_body, set_groups, types_of};
+use crate::arith::constant_integer;
 
 /// Runs its body for each point of a grid, all at once. Each run writes its own part of the shared `outputs`, which
 /// are then the results.
@@ -85,7 +86,7 @@ impl OpSyntax for ForallOp {
         printer.operands(self.induction_variables(ctx).iter().copied());
         printer.write(")");
         let [lower, upper, steps] = self.bound_lists(ctx);
-        let is_normalized = lower.1.iter().all(|&bound| bound == 0) && steps.1.iter().all(|&step| step == 1);
+        let is_normalized = are_all(ctx, lower, 0) && are_all(ctx, steps, 1);
         let lists: &[_] =
             if is_normalized { &[(" in ", upper)] } else { &[(" = ", lower), (" to ", upper), (" step ", steps)] };
         for &(word, (values, entries)) in lists {
@@ -161,6 +162,12 @@ impl LoopLike for ForallOp {
     fn loop_iter_args<'c>(&self, ctx: &'c Context) -> &'c [Value] {
         arguments_of(ctx, self.body(ctx)).get(self.rank(ctx)..).unwrap_or_default()
     }
+}
+
+/// Whether each entry of a list of bounds is `number`, or a constant that is.
+fn are_all(ctx: &Context, (values, entries): (&[Value], &[i64]), number: i64) -> bool {
+    entries.iter().all(|&entry| entry == number || entry == DYNAMIC)
+        && values.iter().all(|&value| constant_integer(ctx, value) == Some(number))
 }
 
 fn merge(values: &[Value], entries: &[i64]) -> Option<Vec<Bound>> {

@@ -6,7 +6,7 @@ use ttnn_ir::nested::Replacer;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::directives::{parse_dynamic_index_list, print_dynamic_index_list};
 
-use crate::indexing::{ReassociationAttr, result_names, verify_grouping, verify_output_shape, verify_same_element};
+use crate::indexing::{ReassociationAttr, result_names, verify_grouping, verify_list, verify_same_element};
 
 /// Splits each dimension into a group of dimensions.
 #[derive(OpDef)]
@@ -29,7 +29,7 @@ impl Verify for ExpandShapeOp {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         let source = self.source(ctx).ty(ctx);
         let result = self.result(ctx).ty(ctx);
-        verify_output_shape(self.output_shape(ctx), self.static_output_shape(ctx), result.shape(ctx))?;
+        verify_list("output sizes", result.rank(ctx), self.output_shape(ctx), self.static_output_shape(ctx))?;
         verify_grouping(ctx, self.reassociation_attr(ctx), result.shape(ctx), source.shape(ctx))?;
         verify_same_element(ctx, source.into(), result.into())
     }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::storage::{OpData, Owner, Span};
 use super::{Block, IrMapping, Operation, OperationName, Region, Value};
 use crate::builtin::{DictionaryAttr, NamedAttribute, StringAttr};
+use crate::op::{Layout, sizes_attr};
 use crate::{AttrHandle, Attribute, Context, Location, Type};
 
 /// All that an op is made of, borrowed, so that a reader can reuse its buffers.
@@ -36,6 +37,15 @@ impl OpParts<'_> {
             let required = info.map(|info| &info.attributes[slot]).filter(|field| !field.is_optional);
             let value = self.slots.get(slot).copied().flatten().or_else(|| required?.default(ctx));
             ctx.ir.properties.push(value);
+        }
+        // As in MLIR, segment sizes start as zeros, so an op with no operands need not state them.
+        if self.operands.is_empty()
+            && let Some(info) = info
+            && let Layout::Segments(slot) = info.operand_layout
+            && self.slots.get(slot).copied().flatten().is_none()
+        {
+            let zeros = sizes_attr(ctx, info.operands.iter().map(|_| 0));
+            ctx.ir.properties[properties.start as usize + slot] = Some(zeros);
         }
 
         let ir = &mut ctx.ir;

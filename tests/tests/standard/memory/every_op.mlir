@@ -38,6 +38,9 @@ func.func @buffers(%i: index, %f: f32, %m: memref<4x6xf32>, %bytes: memref<64xi8
   %column = memref.expand_shape %row [[0, 1]] output_shape [2, 1] : memref<2xf32, strided<[2], offset: ?>> into memref<2x1xf32, strided<[2, 2], offset: ?>>
   %flat = memref.collapse_shape %m [[0, 1]] : memref<4x6xf32> into memref<24xf32>
   %turned = memref.transpose %m (r, c) -> (c, r) : memref<4x6xf32> to memref<6x4xf32, strided<[1, 6]>>
+  %plain = memref.alloc() : memref<6xf32, strided<[1]>>
+  %grid = memref.expand_shape %plain [[0, 1]] output_shape [2, 3] : memref<6xf32, strided<[1]>> into memref<2x3xf32>
+  %unmoved = "memref.alloc"() : () -> memref<2xf32, affine_map<(d)[s] -> (d)>>
   %typed = memref.view %bytes[%i][%i] : memref<64xi8> to memref<?x2xf32>
   %reshaped = memref.reshape %m(%shape) : (memref<4x6xf32>, memref<1xindex>) -> memref<?xf32>
   return
@@ -70,6 +73,7 @@ func.func @tensors(%i: index, %f: f32, %t: tensor<4x6xf32>, %at: tensor<3x1xinde
       tensor.parallel_insert_slice %row into %out[%r, 0] [1, 6] [1, 1] : tensor<6xf32> into tensor<4x6xf32>
     }
   }
+  %scalar = tensor.collapse_shape %splat [] : tensor<?x2xf32> into tensor<f32>
   %flat = tensor.collapse_shape %empty [[0, 1]] : tensor<?x6xf32> into tensor<?xf32>
   %split = tensor.expand_shape %flat [[0, 1]] output_shape [%i, 3] : tensor<?xf32> into tensor<?x3xf32>
   %reshaped = tensor.reshape %t(%shape) : (tensor<4x6xf32>, tensor<2xindex>) -> tensor<?x?xf32>

@@ -23,3 +23,10 @@ fn every_op_reads_back() {
 fn every_op_is_written_as_in_mlir() {
     check_round_trip(PROGRAM);
 }
+
+#[test]
+fn a_forall_from_a_constant_zero_has_the_short_form() {
+    let body = "%zero = arith.constant 0 : index  scf.forall (%k) = (%zero) to (4) step (1) { }";
+    let (ctx, module) = parse(&super::function(body)).unwrap();
+    assert!(print(&ctx, module, false).contains("scf.forall (%arg7) in (4) {"));
+}

@@ -79,7 +79,7 @@ pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
         Some(_) => {}
         None => {
             record.set("mnemonic", mnemonic);
-            record.dag("parameters", "ins", def.parameters.iter().map(|info| parameter(outline, info)));
+            record.dag("parameters", "ins", def.parameters.iter().map(|info| parameter(outline, def, info)));
         }
     }
     if stem.is_none_or(|stem| wrapped.is_some_and(|info| info.name != stem)) {
@@ -99,7 +99,7 @@ pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
             record.set("assemblyFormat", "?".into());
             record.flag("hasCustomAssemblyFormat", true);
         }
-        Syntax::Declared(_) if def.is_bare() => {}
+        Syntax::Declared(_) if def.is_bare() && def.parameters.is_empty() => {}
         Syntax::Declared(format) => {
             record.set("assemblyFormat", block(format.source));
             for directive in directives(format.source) {
@@ -110,11 +110,14 @@ pub(super) fn def(outline: &Outline<'_>, def: &DefInfo) -> Record {
     record
 }
 
-fn parameter(outline: &Outline<'_>, info: &ParameterInfo) -> String {
+fn parameter(outline: &Outline<'_>, def: &DefInfo, info: &ParameterInfo) -> String {
     let kind = kind_of(info);
     let doc = comment(&prose(info.doc));
     let ty = quoted(&outline.parameter_type(&kind));
     let class = match (&kind, outline.default_text(info).as_deref()) {
+        (ParameterKind::Type { .. }, Some("none")) if def.self_type.is_some() => {
+            format!("AttributeSelfTypeParameter<{doc}>")
+        }
         (ParameterKind::List(element), default) => {
             let element = quoted(&outline.element_type(element));
             match default {
