@@ -58,3 +58,12 @@ fn a_program_that_would_explode_is_refused() {
     let error = outcome(Inline::new().max_ops(1000), &source).unwrap_err();
     assert!(error.contains("'func.call' op cannot be inlined: the pass would copy more than 1000 ops"), "{error}");
 }
+
+#[test]
+fn a_call_of_a_constant_function_is_inlined() {
+    let before = format!(
+        "{TWICE} func.func @main(%x: i64) -> i64 {{
+          %f = constant @twice : (i64) -> i64  %y = call_indirect %f(%x) : (i64) -> i64  return %y : i64 }}"
+    );
+    check("inline", &before, &TWICE.replace("private @twice", "@main"));
+}

@@ -15,6 +15,8 @@ struct Journal {
     changed: Vec<Operation>,
     /// The results of erased ops that still had a use.
     orphans: Vec<Value>,
+    /// The operands of erased ops.
+    dropped: Vec<Value>,
     /// Ops that may simplify further.
     affected: Vec<Operation>,
 }
@@ -35,12 +37,7 @@ impl Listener for Journal {
 
     fn erasing(&mut self, ctx: &Context, op: Operation) {
         self.orphans.extend(op.results(ctx).iter().filter(|result| result.is_used(ctx)));
-        for operand in op.operands(ctx) {
-            // Besides this op and a release, at most one reader is left: the producer may now be dead, or be fused.
-            if operand.users(ctx).filter(|&user| user != op).nth(2).is_none() {
-                self.affected.extend(operand.defining_op(ctx));
-            }
-        }
+        self.dropped.extend(op.operands(ctx));
     }
 }
 
@@ -104,6 +101,12 @@ impl Editor {
         }
         if !op.is_erased(ctx) {
             journal.affected.extend(op.results(ctx).iter().flat_map(|result| result.users(ctx)));
+        }
+        for value in journal.dropped {
+            // With at most a reader and a release left, the producer may now be dead, or be fused.
+            if value.uses(ctx).nth(2).is_none() {
+                journal.affected.extend(value.defining_op(ctx));
+            }
         }
         journal.affected.extend(journal.changed);
         Ok(Some(Change { new, affected: journal.affected }))
