@@ -57,10 +57,10 @@ pub fn mlir_runner(source: &str) -> String {
     let mlir_opt = which::which(crate::mlir_opt()).unwrap().canonicalize().unwrap();
     let prefix = mlir_opt.ancestors().nth(2).unwrap();
     let mut command = Command::new(prefix.join("bin/mlir-runner"));
-    command
-        .args(["-O0", "--entry-point-result=void"])
-        .arg("--shared-libs")
-        .arg(prefix.join("lib/libmlir_c_runner_utils.so"));
+    command.args(["-O0", "--entry-point-result=void"]);
+    for library in ["lib/libmlir_c_runner_utils.so", "lib/libmlir_runner_utils.so"] {
+        command.arg("--shared-libs").arg(prefix.join(library));
+    }
     String::from_utf8(stdout_of(feed(&mut command, source.as_bytes()))).unwrap()
 }
 

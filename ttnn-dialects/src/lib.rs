@@ -32,6 +32,8 @@ pub mod arith;
 #[cfg(feature = "cf")]
 pub mod cf;
 
+pub mod conversion;
+
 #[cfg(feature = "index")]
 pub mod index;
 
@@ -61,7 +63,7 @@ pub mod ub;
 
 use ttnn_ir::Context;
 
-/// Registers every dialect whose feature is on.
+/// Registers every dialect and pass whose feature is on.
 pub fn register_all(ctx: &mut Context) {
     for register in REGISTER {
         register(ctx);
@@ -89,4 +91,10 @@ const REGISTER: &[fn(&mut Context)] = &[
     Context::register::<tensor::Tensor>,
     #[cfg(feature = "ub")]
     Context::register::<ub::Ub>,
+    #[cfg(feature = "lower-affine")]
+    conversion::LowerAffine::register,
+    #[cfg(feature = "convert-scf-to-cf")]
+    conversion::ConvertScfToCf::register,
+    #[cfg(feature = "convert-to-llvm")]
+    conversion::ConvertToLlvm::register,
 ];

@@ -2,6 +2,7 @@
 
 mod folds;
 mod llvm;
+mod lowering;
 mod memory;
 mod random_programs;
 mod round_trips;

@@ -34,6 +34,7 @@ pub use attrs::*;
 pub use constraints::*;
 pub use ops::*;
 pub use structs::*;
+use ttnn_ir::analysis::BufferType;
 use ttnn_ir::dialect;
 pub use types::*;
 
@@ -97,5 +98,6 @@ dialect! {
         ],
         materialize_constant: materialize_constant,
         bytecode: LlvmEncoding,
+        on_register: |ctx| ctx.attach_to_type::<PointerType, dyn BufferType>(|ty| Box::new(ty)),
     }
 }

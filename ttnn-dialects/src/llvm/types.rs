@@ -1,5 +1,6 @@
 //! The dialect's types, other than structs.
 
+use ttnn_ir::analysis::BufferType;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{Parser, Printer};
 use ttnn_ir::{DefSyntax, Parameter};
@@ -13,6 +14,13 @@ pub struct Pointer {
     /// Which memory it points into. Ordinary memory is 0.
     #[ttnn_type(default)]
     pub address_space: u32,
+}
+
+/// Each op that reads through a pointer declares that, so equal pointers may always be merged.
+impl BufferType for PointerType {
+    fn is_buffer(&self, _: &Context) -> bool {
+        false
+    }
 }
 
 impl PointerType {
