@@ -6,7 +6,6 @@ use super::{FuncOp, match_signature};
 use crate::builtin::{ArrayAttr, FlatSymbolRefAttr, FunctionType, UnitAttr};
 use crate::interfaces::{CallLike, Callee};
 use crate::rewrite::{Canonicalize, Rewriter};
-use crate::rewrite::{Canonicalize, Rewriter};
 use crate::text::{OpParser, OpPrinter};
 use crate::{
     AttrHandle, Context, Diagnostic, Fold, FoldAdaptor, Folded, OpDef, OpResult, OpSyntax, Operand, Operation,
@@ -108,17 +107,6 @@ impl Canonicalize for CallIndirectOp {
 impl Verify for CallIndirectOp {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         match_call(ctx, self.operation(), &self.operation().operands(ctx)[1..], self.callee(ctx).ty(ctx))
-    }
-}
-
-/// A call of a function that is a constant can name it.
-impl Canonicalize for CallIndirectOp {
-    fn canonicalize(self, rewriter: &mut Rewriter<'_>) -> bool {
-        let ctx = rewriter.ctx();
-        let Some(callee) = self.callee(ctx).constant(ctx).and_then(|attr| attr.cast(ctx)) else { return false };
-        let CallIndirect { callee_operands: operands, arg_attrs, res_attrs, results, .. } = self.to_def(ctx);
-        let direct = Call { callee, operands, arg_attrs, res_attrs, no_inline: None, results }.build(rewriter);
-        rewriter.replace_with_op(self, direct)
     }
 }
 
