@@ -83,3 +83,19 @@ fn programs_that_cannot_be_compared_are_refused() {
     compare("func main(%x: 2xf32)\nreturn %x", "").assert_fails(1, "has 1 arguments, but the reference has 2");
     Folder::with_program("1x1", LAYER).ttnn("compare p.mlir").assert_fails(1, "this is one program");
 }
+
+#[test]
+fn the_example_is_held_against_its_source_alone_or_in_an_export_folder() {
+    let compiled = include_str!("../../../examples/run-and-compare/mlp.mlir");
+    let folder = Folder::new();
+    folder.write("export/irs/ttir_1.mlir", include_str!("../../../examples/run-and-compare/mlp.ttir.mlir"));
+    folder.write("export/irs/ttnn_2.mlir", compiled);
+    for arguments in ["export", "export/irs/ttir_1.mlir export/irs/ttnn_2.mlir"] {
+        let finished = folder.ttnn(&format!("compare {arguments} --json"));
+        finished.assert_fails(1, "it differs from export/irs/ttir_1.mlir");
+        let suspect = &serde_json::from_str::<Value>(&finished.stdout).unwrap()["suspects"][0];
+        assert_eq!([&suspect["line"], &suspect["reference"]["line"]], [6, 6], "{suspect}");
+    }
+    folder.write("export/irs/ttnn_2.mlir", compiled.replace("(%x, %up) :", "(%x, %up) <{transpose_b = true}> :"));
+    assert!(folder.ttnn("compare export").output().contains("the two agree"));
+}

@@ -4,21 +4,20 @@ use regex_lite::Regex;
 use ttnn_runtime::{Divergence, Limits, Loader};
 
 /// Small enough for a build without optimisation.
-const MODELS: [&str; 2] = ["qwen_2_5_0_5b_decode_block", "qwen_3_0_6b_decode_block"];
-const BUGS_PER_MODEL: usize = 6;
+const MODELS: [&str; 2] = ["segformer_vision_block", "mnist"];
+const BUGS_PER_MODEL: usize = 16;
 
 /// What each kind of bug replaces: another op, swapped operands, and a wrong dimension.
-const BUGS: [(&str, &str); 10] = [
+const BUGS: [(&str, &str); 9] = [
     (r#""ttnn\.add""#, r#""ttnn.subtract""#),
     (r#""ttnn\.multiply""#, r#""ttnn.add""#),
-    (r#""ttnn\.silu""#, r#""ttnn.gelu""#),
-    (r#""ttnn\.neg""#, r#""ttnn.abs""#),
-    (r#""ttnn\.cos""#, r#""ttnn.sin""#),
-    (r#"activation = "silu""#, r#"activation = "relu""#),
-    (r#"("ttnn\.concat")\((%\w+), (%\w+)\)"#, "$1($3, $2)"),
-    (r#"("ttnn\.(?:subtract|divide|ge))"\((%\w+), (%\w+)\)"#, "$1\"($3, $2)"),
-    (r#"("ttnn\.where")\((%\w+), (%\w+), (%\w+)\)"#, "$1($2, $4, $3)"),
-    (r#"("ttnn\.softmax".*dimension = )-?\d"#, "${1}0"),
+    (r#""ttnn\.gelu""#, r#""ttnn.relu""#),
+    (r#""ttnn\.relu""#, r#""ttnn.abs""#),
+    (r#"("ttnn\.matmul")\((%\w+), (%\w+)\)"#, "$1($3, $2)"),
+    (r#"("ttnn\.layer_norm")\((%\w+), (%\w+), (%\w+)\)"#, "$1($2, $4, $3)"),
+    (r#"("ttnn\.softmax".*dimension = )-?\d"#, "${1}1"),
+    ("transpose_b = false", "transpose_b = true"),
+    (r"(permutation = array<i64: .*?)(\d), (\d)>", "${1}${3}, ${2}>"),
 ];
 
 /// `None` if the bug makes the program invalid.
@@ -48,24 +47,45 @@ fn mutants(text: &str, mut seed: u64) -> Vec<(u32, String)> {
     mutants
 }
 
-#[test]
-#[ignore = "needs the corpus"]
-fn at_least_nine_in_ten_injected_bugs_are_named() {
+/// Checks that nine in ten of the bugs that change an output are among the suspects, of which there are at most `named`.
+fn check_against(reference_suffix: &str, named: usize) {
     let mut tried = 0;
     let mut missed = Vec::new();
     for (seed, model) in (1..).zip(MODELS) {
-        let text = std::fs::read_to_string(ttnn_tests::corpus().join(format!("models/{model}.mlir"))).unwrap();
+        let read = |suffix| std::fs::read_to_string(ttnn_tests::corpus().join(format!("models/{model}{suffix}")));
+        let text = read(".mlir").unwrap();
+        let reference = read(reference_suffix).unwrap();
+        let clean = compare(&reference, &text).unwrap();
+        assert!(clean.agrees, "{model}: {clean}");
+
         let findings = mutants(&text, seed).into_iter().filter_map(|(number, changed)| {
             let lines = (1..).zip(text.lines()).map(|(other, line)| if other == number { &changed } else { line });
-            Some((number, compare(&text, &lines.collect::<Vec<_>>().join("\n"))?))
+            let divergence = compare(&reference, &lines.collect::<Vec<_>>().join("\n"))?;
+            (divergence.outputs != clean.outputs).then_some((number, divergence))
         });
         for (number, divergence) in findings.take(BUGS_PER_MODEL) {
             tried += 1;
-            if divergence.suspects.first().is_none_or(|suspect| suspect.site.line != Some(number)) {
+            assert!(divergence.suspects.len() <= named, "{model}:{number}\n{divergence}");
+            if divergence.suspects.iter().all(|suspect| suspect.site.line != Some(number)) {
                 missed.push(format!("{model}:{number}\n{divergence}"));
             }
         }
     }
-    assert_eq!(tried, MODELS.len() * BUGS_PER_MODEL);
-    assert!(missed.len() * 10 <= tried, "{}", missed.join("\n"));
+    assert!(
+        tried >= BUGS_PER_MODEL && missed.len() * 10 <= tried,
+        "of {tried}, these were missed:\n{}",
+        missed.join("\n")
+    );
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn against_another_compile_the_op_itself_is_named() {
+    check_against(".mlir", 1);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn against_the_source_the_op_is_among_twelve() {
+    check_against(".ttir.mlir", 12);
 }

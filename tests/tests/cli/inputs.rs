@@ -146,6 +146,14 @@ fn seeded_integers_span_what_their_uses_allow() {
 }
 
 #[test]
+fn seeded_bounds_fit_a_dynamic_slice() {
+    let program = "func main(%x: 4x9xf32, %begins: 2xsi32, %ends: 2xsi32)
+                     slice_dynamic(%x, %begins, %ends) {step = [1 : i32, 2 : i32]} : 2x3xf32
+                     return %begins, %ends";
+    assert_eq!(results(&Folder::with_program("1x1", program), ""), [0.0, 0.0, 2.0, 5.0]);
+}
+
+#[test]
 fn text_and_bytecode_draw_the_same_values() {
     let folder = Folder::with_program(
         "1x1",

@@ -51,6 +51,8 @@ pub(crate) struct Limit {
     pub binds_floats: bool,
     /// For the mapping of a mixture of experts, which hardly any random values make: its form, and a chip's experts.
     pub experts: Option<(Mapping, usize)>,
+    /// The one value of each element, if the op leaves no choice.
+    pub exact: Option<Vec<i64>>,
 }
 
 impl From<Flow> for Role {
@@ -62,7 +64,7 @@ impl From<Flow> for Role {
 impl Role {
     /// `operand`, if it is there, picks one of `count` things.
     pub(crate) fn index(mut self, operand: Option<impl Into<Value>>, count: i64) -> Self {
-        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true, experts: None };
+        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true, experts: None, exact: None };
         self.limits.extend(operand.map(|operand| (operand.into(), limit)));
         self
     }
@@ -80,7 +82,10 @@ impl Role {
         };
         let per_chip = (experts as usize).div_ceil(chips as usize);
         let mut role = Self::default().index(Some(indices), experts);
-        role.limits.push((mapping, Limit { range: 0..=i64::MAX, binds_floats: true, experts: Some((form, per_chip)) }));
+        role.limits.push((
+            mapping,
+            Limit { range: 0..=i64::MAX, binds_floats: true, experts: Some((form, per_chip)), exact: None },
+        ));
         role
     }
 
@@ -89,9 +94,19 @@ impl Role {
         self.index(Some(operand), 2)
     }
 
+    /// `operand` has to be `values`, or else, if it has another number of elements, the largest of them throughout.
+    pub(crate) fn exactly(mut self, operand: impl Into<Value>, values: Vec<i64>) -> Self {
+        let largest = values.iter().copied().max().unwrap_or(0);
+        self.limits.push((
+            operand.into(),
+            Limit { range: largest..=largest, binds_floats: true, experts: None, exact: Some(values) },
+        ));
+        self
+    }
+
     /// `operand` has to be in `range` if it holds integers.
     pub(crate) fn integer(mut self, operand: impl Into<Value>, range: RangeInclusive<i64>) -> Self {
-        self.limits.push((operand.into(), Limit { range, binds_floats: false, experts: None }));
+        self.limits.push((operand.into(), Limit { range, binds_floats: false, experts: None, exact: None }));
         self
     }
 }

@@ -51,7 +51,10 @@ impl TensorFile {
         let written = ttnn_output::replace_file(path, |out| {
             out.write_all(&(header.len() as u64).to_le_bytes())?;
             out.write_all(header)?;
-            stored.iter().try_for_each(|(_, bytes)| out.write_all(bytes))
+            for (_, bytes) in &stored {
+                out.write_all(bytes)?;
+            }
+            Ok(())
         });
         written.map_err(|cause| Error::caused_by(ErrorKind::Io, format!("cannot write {}", path.display()), cause))
     }

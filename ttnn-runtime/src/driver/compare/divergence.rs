@@ -141,7 +141,10 @@ impl fmt::Display for Divergence {
             (Some(Cause::WrongOp), [only]) => return write!(f, "they part at {only}"),
             (Some(Cause::WrongOp), several) => {
                 writeln!(f, "they part at one of these {} ops, the likeliest first:", several.len())?;
-                return several.iter().try_for_each(|suspect| write!(f, "{suspect}"));
+                for suspect in several {
+                    write!(f, "{suspect}")?;
+                }
+                return Ok(());
             }
         }
         if !self.rounding.is_empty() {

@@ -153,7 +153,7 @@ fn of_results(function: &Function, step: &Step, results: &[Option<Limit>]) -> Op
 }
 
 fn at_most(high: i64) -> Limit {
-    Limit { range: 0..=high, binds_floats: false, experts: None }
+    Limit { range: 0..=high, binds_floats: false, experts: None, exact: None }
 }
 
 fn tighten(limit: &mut Option<Limit>, other: Option<Limit>) {
@@ -162,6 +162,7 @@ fn tighten(limit: &mut Option<Limit>, other: Option<Limit>) {
             limit.range = *limit.range.start().max(other.range.start())..=*limit.range.end().min(other.range.end());
             limit.binds_floats |= other.binds_floats;
             limit.experts = limit.experts.or(other.experts);
+            limit.exact = limit.exact.take().or(other.exact);
         }
         (None, other) => *limit = other,
         (Some(_), None) => {}

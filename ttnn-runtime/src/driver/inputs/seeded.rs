@@ -37,6 +37,11 @@ pub(super) fn draw(port: &Port, limit: Option<&Limit>, seed: u64, index: usize) 
             }
         });
     }
+    if let Some(exact) = limit.and_then(|limit| limit.exact.as_ref())
+        && exact.len() == spec.shape().iter().product::<usize>()
+    {
+        return Tensor::from_slice(spec.shape(), exact)?.cast(spec.dtype());
+    }
     let range = integer_range(spec.dtype(), limit);
     let count = (range.end() - range.start() + 1) as u64;
     let mut random = stream(0);

@@ -1,10 +1,11 @@
 //! Finding the IR in a log, or in text that was pasted from an issue.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use memchr::memmem;
 use regex_lite::Regex;
 
@@ -195,8 +196,8 @@ fn without_missing_locations(text: &str) -> Option<String> {
         let rest = text[start..].strip_prefix("#loc")?.trim_start_matches(|letter: char| letter.is_ascii_digit());
         (!rest.starts_with(scan::is_name_letter)).then_some(start..text.len() - rest.len())
     };
-    let mut missing = HashSet::new();
-    let mut defined = HashSet::new();
+    let mut missing = HashSet::default();
+    let mut defined = HashSet::default();
     for name in memmem::find_iter(text.as_bytes(), "#loc").filter_map(|start| name_at(text, start)) {
         let names = if text[name.end..].trim_start().starts_with('=') { &mut defined } else { &mut missing };
         names.insert(&text[name]);

@@ -55,7 +55,7 @@ pub(super) fn register(kernels: &mut Kernels) {
 fn register_roles(kernels: &mut Kernels) {
     kernels.flow(Flow::Moves, &[IndexOp::INFO, IndexSelectOp::INFO, SliceStaticOp::INFO]);
     kernels.role::<SliceDynamicOp>(|op, ctx| {
-        Role::from(Flow::Moves).index(Some(op.begins(ctx)), 2).index(Some(op.ends(ctx)), 2)
+        DynamicSlice::role(ctx, [op.begins(ctx).into(), op.ends(ctx).into(), op.result(ctx).into()], op.step(ctx))
     });
     kernels.role::<EmbeddingOp>(|op, ctx| {
         Role::from(Flow::Moves).index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))

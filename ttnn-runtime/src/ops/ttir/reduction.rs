@@ -84,7 +84,10 @@ fn register_roles(kernels: &mut Kernels) {
     });
     kernels.role::<SortOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
     kernels.role::<TopKOp>(|op, ctx| Flow::Ranks { dim: Some(op.dim(ctx).into()) }.into());
-    kernels.role::<SamplingOp>(|op, ctx| Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1)));
+    kernels.role::<SamplingOp>(|op, ctx| {
+        let top_k = Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1));
+        top_k.exactly(op.p(ctx), vec![1]).exactly(op.temp(ctx), vec![1])
+    });
 }
 
 struct Reduction {

@@ -1,6 +1,7 @@
 //! Ops that rearrange elements.
 
-use ttnn_ir::Op;
+use ttnn_ir::builtin::RankedTensorType;
+use ttnn_ir::{Context, Op, Value};
 use ttnn_ops::ttnn::{
     BitcastConvertOp, ConcatOp, PadOp, PermuteOp, RepeatInterleaveOp, RepeatOp, ReshapeOp, SliceDynamicOp,
     SliceStaticOp, TransposeOp,
@@ -69,7 +70,7 @@ fn register_roles(kernels: &mut Kernels) {
         ],
     );
     kernels.role::<SliceDynamicOp>(|op, ctx| {
-        Role::from(Flow::Moves).index(Some(op.begins(ctx)), 2).index(Some(op.ends(ctx)), 2)
+        DynamicSlice::role(ctx, [op.begins(ctx).into(), op.ends(ctx).into(), op.result(ctx).into()], op.step(ctx))
     });
 }
 
@@ -119,6 +120,16 @@ pub(in crate::ops) struct DynamicSlice {
 }
 
 impl DynamicSlice {
+    /// The result's type fixes the distance between the bounds, so seeded ones take the first elements.
+    pub(in crate::ops) fn role(ctx: &Context, [begins, ends, result]: [Value; 3], steps: Option<&[i32]>) -> Role {
+        let shape = result.ty(ctx).cast::<RankedTensorType>(ctx).map_or(&[][..], |ty| ty.shape(ctx));
+        let end = |(dim, &extent): (usize, &i64)| {
+            let step = steps.and_then(|steps| steps.get(dim)).map_or(1, |&step| i64::from(step));
+            extent.saturating_sub(1).saturating_mul(step).saturating_add(1).max(0)
+        };
+        Role::from(Flow::Moves).index(Some(begins), 1).exactly(ends, shape.iter().enumerate().map(end).collect())
+    }
+
     pub(in crate::ops) fn new(
         input: &TensorSpec,
         begins: &TensorSpec,

@@ -30,7 +30,10 @@ pub(super) fn register(kernels: &mut Kernels) {
 }
 
 fn register_roles(kernels: &mut Kernels) {
-    kernels.role::<SamplingOp>(|op, ctx| Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1)));
+    kernels.role::<SamplingOp>(|op, ctx| {
+        let top_k = Role::default().integer(op.k(ctx), 1..=extent(ctx, op.input_values(ctx), -1));
+        top_k.exactly(op.p(ctx), vec![1]).exactly(op.temp(ctx), vec![1])
+    });
 }
 
 /// Where the random numbers of an op come from.

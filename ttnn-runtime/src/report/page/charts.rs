@@ -60,8 +60,11 @@ impl Band {
 }
 
 pub(super) fn usage(model: &Model<'_>, kind: MemoryKind) -> Markup {
-    let (memory, columns, steps) = (&model.memories[kind], columns(model, kind), model.steps.len().max(1));
-    let (peak, capacity) = (memory.taken_by(memory.peak.0), memory.capacity());
+    let memory = &model.memories[kind];
+    let columns = columns(model, kind);
+    let steps = model.steps.len().max(1);
+    let peak = memory.taken_by(memory.peak.0);
+    let capacity = memory.capacity();
     let least = columns.iter().map(|column| column[2]).min().unwrap_or(peak);
     // Where weights dwarf all that changes, a second band magnifies the changes.
     let magnified =
@@ -99,11 +102,13 @@ pub(super) fn usage(model: &Model<'_>, kind: MemoryKind) -> Markup {
 }
 
 fn columns(model: &Model<'_>, kind: MemoryKind) -> Vec<[u64; 3]> {
-    let (memory, steps) = (&model.memories[kind], model.steps.len().max(1));
+    let memory = &model.memories[kind];
+    let steps = model.steps.len().max(1);
     let mut columns = vec![[0; 3]; steps.min(COLUMNS)];
     let count = columns.len();
     let mut raise = |step: usize, size: Footprint| {
-        let (column, layers) = (&mut columns[step * count / steps], layers(memory, size));
+        let column = &mut columns[step * count / steps];
+        let layers = layers(memory, size);
         *column = std::cmp::max_by_key(*column, layers, |layers| layers[2]);
     };
     // A call is drawn as its first op is, since its own figure is that of its end.
@@ -120,14 +125,16 @@ fn columns(model: &Model<'_>, kind: MemoryKind) -> Vec<[u64; 3]> {
 pub(super) fn bank(model: &Model<'_>, shortage: &OutOfMemory) -> Markup {
     let bank_size = model.memories[shortage.memory.0].bank_size;
     let needed = model.types[shortage.request].size.0.bytes_per_bank;
-    let (left, right) = (LEFT, 2.0 * WIDTH);
+    let left = LEFT;
+    let right = 2.0 * WIDTH;
     let length = |bytes: u64| rounded((right - left) * bytes as f64 / bank_size.max(needed).max(1) as f64);
     html! {
         svg.bank viewBox={ "0 0 " (right) " 64" } role="img" aria-label="The buffers in one bank, and the request" {
             text.end x=(left - 8.0) y="21" { "one bank" }
             rect.free x=(left) y="2" width=(length(bank_size)) height="30" {}
             @for (nth, &buffer) in shortage.alive.iter().enumerate() {
-                @let (record, bytes) = (model.buffers.at(buffer), model.size_of(buffer).bytes_per_bank);
+                @let record = model.buffers.at(buffer);
+                @let bytes = model.size_of(buffer).bytes_per_bank;
                 rect.data.alternate[nth % 2 == 1] x=(left + length(record.address)) y="2" width=(length(bytes).max(0.5)) height="30" {
                     title { (record.origin.name.or(record.op).unwrap_or("an argument")) ": " (model.types[record.ty].text) }
                 }

@@ -53,7 +53,8 @@ struct Arrow {
 
 impl Arrow {
     fn of(mesh: &Mesh, link: &Link) -> Self {
-        let (origin, target) = (centre(mesh, link.from), centre(mesh, link.to));
+        let origin = centre(mesh, link.from);
+        let target = centre(mesh, link.to);
         let hops = [0, 1].map(|axis| (target[axis] - origin[axis]) / PITCH[axis]);
         let wraps = hops.iter().any(|hops| hops.abs() > 1.0);
         Self { origin, heading: hops.map(|hops| hops.clamp(-1.0, 1.0) * if wraps { -1.0 } else { 1.0 }), wraps }
@@ -68,7 +69,9 @@ impl Arrow {
     /// `load` is its share of the busiest link's bytes.
     fn draw(&self, link: &Link, load: f64) -> Markup {
         let pitch = PITCH[usize::from(self.heading[1] != 0.0)];
-        let (tail, tip, half) = (RADIUS + 3.0, pitch - RADIUS - 3.0, 0.5 + 2.25 * load);
+        let tail = RADIUS + 3.0;
+        let tip = pitch - RADIUS - 3.0;
+        let half = 0.5 + 2.25 * load;
         let outline = [
             (tail, -half),
             (tip - 8.0, -half),

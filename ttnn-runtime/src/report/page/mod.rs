@@ -19,7 +19,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 pub(super) fn render(model: &Model<'_>) -> Markup {
     let used: Vec<_> =
         MemoryKind::ALL.into_iter().filter(|&kind| model.memories[kind].peak.0.bytes_per_bank > 0).collect();
-    let (mesh, title) = (&model.mesh, format!("@{}", model.function));
+    let mesh = &model.mesh;
+    let title = format!("@{}", model.function);
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -104,9 +105,11 @@ fn expected(verdict: &Verdict) -> Markup {
 }
 
 fn out_of_memory(model: &Model<'_>, shortage: &OutOfMemory) -> Markup {
-    let (kind, request) = (shortage.memory.0, &model.types[shortage.request]);
+    let kind = shortage.memory.0;
+    let request = &model.types[shortage.request];
     let taken: u64 = shortage.alive.iter().map(|&buffer| model.size_of(buffer).bytes_per_bank).sum();
-    let (needed, free) = (request.size.0.bytes_per_bank, model.memories[kind].bank_size - taken);
+    let needed = request.size.0.bytes_per_bank;
+    let free = model.memories[kind].bank_size - taken;
     html! {
         p {
             "A tensor (" (request.text) ") needs " b { (Bytes(needed)) } " in each bank. "
@@ -128,7 +131,8 @@ fn key_figures(model: &Model<'_>) -> Markup {
         |label: &str, value: String, detail: String| html! { div { dt { (label) } dd { b { (value) } (detail) } } };
     let peak = |kind: MemoryKind| {
         let memory = &model.memories[kind];
-        let (taken, capacity) = (memory.taken_by(memory.peak.0), memory.capacity());
+        let taken = memory.taken_by(memory.peak.0);
+        let capacity = memory.capacity();
         figure(
             &format!("Peak {kind}"),
             Bytes(taken).to_string(),
