@@ -28,9 +28,11 @@ fn an_empty_list_is_dropped_in_silence() {
 
 #[test]
 fn a_retired_property_is_dropped_with_a_warning() {
-    let older = ttnn("opt -", program("neg(%x) <{dtype = #ttcore.supportedDataTypes<f32>}>"));
-    assert!(older.stderr.contains("warning: 'ttnn.neg' op has no property 'dtype' any more"), "{older:?}");
-    assert_eq!(older.output(), ttnn("opt -", program("neg(%x)")).output());
+    for name in ["dtype", "output_dtype"] {
+        let older = ttnn("opt -", program(&format!("neg(%x) <{{{name} = #ttcore.supportedDataTypes<f32>}}>")));
+        assert!(older.stderr.contains(&format!("warning: 'ttnn.neg' op has no property '{name}' any")), "{older:?}");
+        assert_eq!(older.output(), ttnn("opt -", program("neg(%x)")).output());
+    }
 }
 
 #[test]

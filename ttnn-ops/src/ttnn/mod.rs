@@ -58,7 +58,9 @@ ttnn_ir::dialect! {
             TensorMemoryLayoutAttr, TraceIdAttr, TtnnLayoutAttr, TtnnNdLayoutAttr, UnaryWithParamAttr, WriteKernelAttr,
         ],
         types: [DeviceType, GlobalSemaphoreType],
-        retired_properties: ["dim_list", "dtype", "in_place_halo", "layout", "memory_config", "use_multicore"],
+        retired_properties: [
+            "dim_list", "dtype", "in_place_halo", "layout", "memory_config", "output_dtype", "use_multicore",
+        ],
         on_register: attach_interfaces,
     }
 }
