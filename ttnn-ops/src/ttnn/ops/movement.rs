@@ -187,7 +187,10 @@ impl ShapeRule for ConcatOp {
                 );
             }
         }
-        Ok(Output::moved(first).with_shape(&shape).into())
+        // Block floats may come back as bf16, since the library cannot join every shape in their format.
+        let may_unpack = first.data_type().is_some_and(DataType::is_block_float);
+        let output = if may_unpack { Output::converted(first) } else { Output::moved(first) };
+        Ok(output.with_shape(&shape).into())
     }
 }
 
