@@ -59,9 +59,13 @@ impl Transport for World {
             }
             // The sends above do not block, so no order of receives can deadlock.
             for (rank, bytes) in receives {
-                bytes.chunks_mut(PIECE).for_each(|piece| _ = peer(*rank).receive_into(piece));
+                for piece in bytes.chunks_mut(PIECE) {
+                    peer(*rank).receive_into(piece);
+                }
             }
-            requests.into_iter().for_each(|request| request.wait_without_status());
+            for request in requests {
+                request.wait_without_status();
+            }
         });
         Ok(())
     }

@@ -29,7 +29,7 @@ pub(super) struct Item {
 
 impl Item {
     fn parse(text: &str) -> Self {
-        match text.split_once(" = ") {
+        match text.rsplit_once(" = ") {
             Some((ty, shards)) => Self { ty: ty.to_owned(), shards: shards.split('|').map(values).collect() },
             None => Self { ty: text.to_owned(), shards: Vec::new() },
         }

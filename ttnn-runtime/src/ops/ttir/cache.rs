@@ -1,15 +1,18 @@
 //! Ops that carry state from step to step: the caches of keys and values, and the optimizer.
 
-use ttnn_ops::ttir::{AdamWOp, AdamWOpAdaptor, FillCacheOp, PagedFillCacheOp, PagedUpdateCacheOp, UpdateCacheOp};
+use ttnn_ops::ttir::{
+    AdamWOp, AdamWOpAdaptor, FillCacheOp, PagedFillCacheOp, PagedUpdateCacheOp, PagedUpdateCacheOpAdaptor,
+    UpdateCacheOp,
+};
 use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::adamw::{AdamW, Trained};
 use ttnn_tensor::compute::kv_cache::{fill, update, update_each};
 use ttnn_tensor::compute::movement::narrow;
 use ttnn_tensor::compute::rows::integers;
 
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::model::{Kernels, OpTypes, Role, ShardRun, extent};
-use crate::ops::ttnn::attributes::count;
+use crate::ops::ttnn::attributes::{count, extents};
 use crate::ops::ttnn::cache::paged;
 use crate::ops::ttnn::optimizer::Optimizer;
 use crate::target::TensorSpec;
@@ -29,7 +32,7 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels.op::<UpdateCacheOp>().decode(|op, _| count("batch_offset", op.batch_offset())).per_shard(
         |&first_user, op, run| update_users(&mut *run.update(op.cache())?, op.input(), op.update_index(), first_user),
     );
-    kernels.op::<PagedUpdateCacheOp>().decode(|op, _| Ok(op.share_cache())).per_shard(|&is_shared, op, run| {
+    kernels.op::<PagedUpdateCacheOp>().decode(shares_cache).per_shard(|&is_shared, op, run| {
         update_each(&mut *run.update(op.cache())?, op.input(), op.update_index(), op.page_table(), is_shared)
     });
     kernels.op::<AdamWOp>().decode(optimizer).per_shard(adamw);
@@ -60,6 +63,16 @@ fn update_users(cache: &mut Tensor, input: &Tensor, positions: &Tensor, first_us
         update(cache, &rows, &Tensor::from_slice(&[1], &[position])?, first_user + user)?;
     }
     Ok(())
+}
+
+/// The shape rule of a TTIR op is its verifier too, so it has to accept all that tt-mlir's does. This refuses the rest.
+fn shares_cache(op: PagedUpdateCacheOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<bool> {
+    let [_, heads, _, _] = extents("cache", op.cache())?;
+    let [_, _, padded_heads, _] = extents("input", op.input())?;
+    ensure!(op.cache().element_count() > 0, "has an empty cache");
+    ensure!(padded_heads >= heads, "has an input of {padded_heads} heads for a cache of {heads}");
+    ensure!(!op.share_cache() || op.page_table().is_none(), "shares a cache that has a page table");
+    Ok(op.share_cache())
 }
 
 fn optimizer(op: AdamWOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Optimizer> {

@@ -124,12 +124,6 @@ impl Message {
         let mesh = types.mesh();
         let from = mesh.chip_at(op.sender_coord())?;
         let to = mesh.chip_at(op.receiver_coord())?;
-        ensure!(
-            [MeshAxis(0), MeshAxis(1)].into_iter().any(|axis| mesh.position(from, axis) == mesh.position(to, axis)),
-            "sends from {:?} to {:?}, which share neither a row nor a column",
-            op.sender_coord(),
-            op.receiver_coord()
-        );
         if let Some(output) = op.optional_output_tensor() {
             let input = op.input();
             ensure!(

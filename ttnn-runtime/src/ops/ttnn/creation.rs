@@ -8,27 +8,18 @@ use ttnn_ops::ttnn::{ArangeOp, ConstantOp, FullOp, OnesOp, ZerosOp};
 use ttnn_tensor::compute::creation::{arange, full};
 use ttnn_tensor::compute::lanes::Scalar;
 use ttnn_tensor::compute::movement::repeat;
-use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
+use ttnn_tensor::tensor::{DType, Shape, Tensor};
 
 use super::attributes::{counts, scalar};
 use crate::error::{Result, bail, ensure};
 use crate::model::{Flow, Kernels, OpTypes};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels
-        .op::<ZerosOp>()
-        .decode(|op, types| check_shape("shape", &op.shape().shape, types))
-        .per_shard(|(), _, run| Tensor::zeros(run.dtype(), run.shape()));
-    kernels
-        .op::<OnesOp>()
-        .decode(|op, types| check_shape("shape", &op.shape().shape, types))
-        .per_shard(|(), _, run| full(run.dtype(), run.shape(), Scalar::Integer(1)));
+    kernels.add_per_shard::<ZerosOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
+    kernels.add_per_shard::<OnesOp>(|_, run| full(run.dtype(), run.shape(), Scalar::Integer(1)));
     kernels
         .op::<FullOp>()
-        .decode(|op, types| {
-            check_shape("shape", &op.shape().shape, types)?;
-            Ok(scalar(op.fill_value()))
-        })
+        .decode(|op, _| Ok(scalar(op.fill_value())))
         .per_shard(|&value, _, run| full(run.dtype(), run.shape(), value));
     // The count is the verifier's, which rounds down where the library would round up and contradict the type.
     kernels
@@ -64,18 +55,6 @@ pub(in crate::ops) fn constant_flow(ctx: &Context, value: ElementsAttr) -> Flow 
     largest.map_or(Flow::Computes, Flow::Constant)
 }
 
-/// Checks that the attribute `name` asks for the shape of the result, which alone is held against the memory there is.
-pub(in crate::ops) fn check_shape(name: &str, extents: &[i64], types: &OpTypes<'_>) -> Result<()> {
-    let shape = counts(name, extents)?;
-    ensure!(
-        shape[..] == *types.shape(),
-        "has a '{name}' of {}, but its result's type says {}",
-        Dims(&shape),
-        Dims(types.shape())
-    );
-    Ok(())
-}
-
 pub(in crate::ops) struct Progression {
     pub start: i64,
     pub step: i64,
@@ -102,7 +81,6 @@ enum Elements {
 impl Constant {
     pub(in crate::ops) fn new(value: ElementsAttr, types: &OpTypes<'_>) -> Result<Self> {
         let ctx = types.ctx();
-        check_shape("value", value.shape(ctx), types)?;
         let element = value.ty(ctx).element_type(ctx);
         let Some(stored) = stored(ctx, element) else {
             bail!(Unsupported: "has elements of type {}, which are not supported", element.display(ctx));
@@ -112,7 +90,7 @@ impl Constant {
         let Some(elements) = inline.or_else(|| value.cast(ctx).map(Elements::Resource)) else {
             bail!("has a value that is not dense");
         };
-        Ok(Self { elements, stored, shape: types.shape().into() })
+        Ok(Self { elements, stored, shape: counts("value", value.shape(ctx))? })
     }
 
     pub(in crate::ops) fn values(&self, ctx: &Context, dtype: DType) -> Result<Tensor> {

@@ -6,19 +6,18 @@
 use ttnn_ir::Op;
 use ttnn_ops::ttnn::{
     AllocOp, AllocateMoeComputeSemaphoreOp, AssignOp, CopyOp, CreateGlobalSemaphoreOp, EmptyOp, FromDeviceOp,
-    GetDeviceOp, GetDeviceOpAdaptor, ResetGlobalSemaphoreOp, ToDeviceOp, ToLayoutOp, ToMemoryConfigOp, ToTensorSpecOp,
-    TypecastOp, WriteTensorOp,
+    GetDeviceOp, ResetGlobalSemaphoreOp, ToDeviceOp, ToLayoutOp, ToMemoryConfigOp, ToTensorSpecOp, TypecastOp,
+    WriteTensorOp,
 };
 
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
-use crate::model::{Flow, Kernels, OpTypes, Run};
-use crate::target::TensorSpec;
+use crate::model::{Flow, Kernels, Run};
 use ttnn_tensor::compute::typecast::typecast;
 use ttnn_tensor::tensor::{Dims, Tensor};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.op::<GetDeviceOp>().decode(check_fits_mesh).on_mesh(|(), _, _| Ok(()));
+    kernels.add::<GetDeviceOp>(|_, _| Ok(()));
     kernels.add_per_shard::<EmptyOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
     kernels.add_per_shard::<AllocOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
 
@@ -57,17 +56,6 @@ fn register_roles(kernels: &mut Kernels) {
             WriteTensorOp::INFO,
         ],
     );
-}
-
-fn check_fits_mesh(op: GetDeviceOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<()> {
-    let mesh = types.mesh();
-    let [rows, columns] = op.mesh_shape().map_or([1, 1], |shape| [shape.y, shape.x]);
-    let [top, left] = op.mesh_offset().map_or([0, 0], |offset| [offset.y, offset.x]);
-    ensure!(
-        rows.saturating_mul(columns) <= mesh.chips() as i64,
-        "asks for {rows}x{columns} chips at offset {top}x{left}, but the program's mesh is {mesh}"
-    );
-    Ok(())
 }
 
 fn overwrite(destination: &MeshTensor, source: &MeshTensor, run: &Run<'_>) -> Result<()> {

@@ -5,7 +5,6 @@ use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::random::{Noise, dropout, uniform};
 use ttnn_tensor::compute::sampling::{Sampling, sample};
 
-use super::creation::check_shape;
 use crate::error::{Result, ensure};
 use crate::mesh::MeshTensor;
 use crate::model::{Kernels, Role, Run, ShardRun, extent};
@@ -13,10 +12,7 @@ use crate::model::{Kernels, Role, Run, ShardRun, extent};
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<RandOp>()
-        .decode(|op, types| {
-            check_shape("size", &op.size().shape, types)?;
-            Uniform::new(op.low(), op.high(), op.seed())
-        })
+        .decode(|op, _| Uniform::new(op.low(), op.high(), op.seed()))
         .per_shard(|uniform, _, run| uniform.draw(run));
     kernels
         .op::<DropoutOp>()
