@@ -2,7 +2,7 @@
 
 use ttnn_dialects::llvm::{GlobalOp, PoisonOp, ReturnOp, UndefOp, ZeroOp};
 use ttnn_ir::builtin::{DenseElementsAttr, DenseResourceElementsAttr, FloatAttr, IntegerAttr, StringAttr};
-use ttnn_ir::{AttrHandle, Attribute, Context, Operation};
+use ttnn_ir::{Attribute, Context, Operation};
 use ttnn_tensor::{DType, Tensor};
 
 use super::code::Global;
