@@ -1,7 +1,7 @@
 //! Functions and calls.
 
 use ttnn_ir::builtin::{ArrayAttr, FlatSymbolRefAttr, FunctionTypeAttr, StringAttr, SymbolNameAttr};
-use ttnn_ir::interfaces::{CallLike, Callee, FunctionLike, ReturnLike};
+use ttnn_ir::interfaces::{CallLike, Callee, FunctionLike};
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{OpParser, OpPrinter};
 use ttnn_ir::{OpSyntax, OperationState, SymbolTables, VerifySymbolUses};

@@ -24,7 +24,7 @@ pub(super) fn module(ctx: &mut Context, tokens: Tokens<'_>) -> Result<Operation>
     while !parser.tokens.peek().is_empty() {
         parser.function(&mut Builder::at_end(ctx, block))?;
     }
-    Ok(ModuleOp::builder().body(body).build(&mut Builder::detached(ctx)).into())
+    Ok(ModuleOp::builder().body_region(body).build(&mut Builder::detached(ctx)).into())
 }
 
 struct Parser<'s> {
