@@ -81,6 +81,7 @@ enum Elements {
 impl Constant {
     pub(in crate::ops) fn new(value: ElementsAttr, types: &OpTypes<'_>) -> Result<Self> {
         let ctx = types.ctx();
+        let shape = counts("value", value.shape(ctx))?;
         let element = value.ty(ctx).element_type(ctx);
         let Some(stored) = stored(ctx, element) else {
             bail!(Unsupported: "has elements of type {}, which are not supported", element.display(ctx));
@@ -90,7 +91,7 @@ impl Constant {
         let Some(elements) = inline.or_else(|| value.cast(ctx).map(Elements::Resource)) else {
             bail!("has a value that is not dense");
         };
-        Ok(Self { elements, stored, shape: counts("value", value.shape(ctx))? })
+        Ok(Self { elements, stored, shape })
     }
 
     pub(in crate::ops) fn values(&self, ctx: &Context, dtype: DType) -> Result<Tensor> {
