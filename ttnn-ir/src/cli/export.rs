@@ -13,7 +13,7 @@ pub struct Export {
     /// What to write
     format: Format,
 
-    /// The dialects to describe [default: all but builtin, func and quant]
+    /// The dialects to describe [default: this tool's own]
     #[arg(value_name = "DIALECT")]
     dialects: Vec<String>,
 
@@ -31,6 +31,11 @@ enum Format {
 }
 
 impl Export {
+    /// Whether the user named no dialect, and so gets all that the tool registers.
+    pub fn covers_all(&self) -> bool {
+        self.dialects.is_empty()
+    }
+
     /// Runs the command, and returns its exit status.
     pub fn run(&self, tool: &dyn Tool) -> ExitCode {
         let mut ctx = Context::new();

@@ -95,6 +95,9 @@ pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
         Command::Compare(compare) => finish(compare.run(&tool).map_err(Into::into)),
         Command::Extract(extract) => finish(extract.run(&tool).map_err(Into::into)),
         Command::Ops(ops) => ops.run(&tool),
+        Command::Export(export) if export.covers_all() => {
+            export.run(&|ctx: &mut ttnn_ir::Context| tool.register_own(ctx))
+        }
         Command::Export(export) => export.run(&tool),
         Command::Import(import) => import.run(),
     }

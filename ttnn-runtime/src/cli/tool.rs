@@ -24,6 +24,12 @@ impl<'a> TtnnTool<'a> {
     pub(super) fn new(extension: &'a dyn Tool, kernels: &'a Kernels) -> Self {
         Self { extension, kernels, revision: Revision::Current, graph: None, upgrades: false }
     }
+
+    /// Registers TTNN and the extension's dialects, without TTIR and the standard ones.
+    pub(super) fn register_own(&self, ctx: &mut Context) {
+        self.revision.register_ttnn(ctx);
+        self.extension.register(ctx);
+    }
 }
 
 fn read_upgrading(ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {

@@ -1,10 +1,10 @@
 //! What Rust's types and values are called in ODS and in C++.
 
 use super::record::{namespace, prefix, quoted};
-use crate::DefInfo;
 use crate::def::{AttrSyntax, EnumInfo, ParameterKind};
 use crate::export::outline::Outline;
 use crate::op::TypeConstraint;
+use crate::{DefInfo, OpInfo};
 
 /// The class in the namespace `mlir` that stores the attributes of a builtin record.
 pub(in crate::export) fn attr_class(record: &str) -> &str {
@@ -51,6 +51,21 @@ pub(super) fn def_record(def: &DefInfo) -> String {
 }
 
 impl Outline<'_> {
+    /// The C++ class of an op. Handles in different Rust modules may share a name, which then goes to the op with the
+    /// shortest name, and the others are named after theirs.
+    pub(super) fn op_class(&self, op: &OpInfo) -> String {
+        let has_priority = |other: &&OpInfo| {
+            other.class == op.class
+                && other.dialect() == op.dialect()
+                && (other.name.len(), other.name) < (op.name.len(), op.name)
+        };
+        if self.ctx.registry.ops.values().any(has_priority) {
+            format!("{}Op", prefix(&op.name[op.dialect().len() + 1..].replace('.', "_")))
+        } else {
+            op.class.to_owned()
+        }
+    }
+
     pub(super) fn enum_record(&self, info: &EnumInfo) -> String {
         format!("{}_{}", prefix(self.home_of(info)), info.name)
     }

@@ -14,9 +14,9 @@ use crate::{Arity, AttrHandle, AttrInfo, Attribute, Field, OpInfo, PartInfo, Val
 pub(super) fn op(outline: &Outline<'_>, op: &'static OpInfo) -> Record {
     let dialect = prefix(op.dialect());
     let mnemonic = &op.name[op.dialect().len() + 1..];
-    let traits = Traits::of(op);
+    let traits = Traits::of(outline, op);
     let class = format!("Op<{dialect}_Dialect, {}, [{}]>", quoted(mnemonic), traits.listed.join(", "));
-    let mut record = Record::new(format!("{dialect}_{}", op.class), class);
+    let mut record = Record::new(format!("{dialect}_{}", outline.op_class(op)), class);
     if !traits.unknown.is_empty() {
         record.remark(&format!("In Rust it also has: {}.", traits.unknown.join(", ")));
     }
@@ -198,7 +198,7 @@ fn declare_hooks(outline: &Outline<'_>, op: &OpInfo, record: &mut Record) {
             record.declare(format!("static ::mlir::Type {}(::mlir::Type type);", derive_function(op, to)));
         }
     }
-    let printer = format!("::mlir::OpAsmPrinter &printer, {} op", op.class);
+    let printer = format!("::mlir::OpAsmPrinter &printer, {} op", outline.op_class(op));
     for directive in
         directives(op.format().unwrap_or_default()).iter().filter(|directive| directive.name != "DimensionList")
     {

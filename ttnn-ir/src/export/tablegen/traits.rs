@@ -3,6 +3,7 @@
 use std::ptr::fn_addr_eq;
 
 use super::record::{namespace, prefix, quoted};
+use crate::export::outline::Outline;
 use crate::op::{Layout, TypeRule};
 use crate::{Context, Effect, Field, OpInfo, TraitInfo, Type, constraints};
 
@@ -44,10 +45,10 @@ pub(super) struct Traits {
 }
 
 impl Traits {
-    pub(super) fn of(op: &OpInfo) -> Self {
+    pub(super) fn of(outline: &Outline<'_>, op: &OpInfo) -> Self {
         let mut traits = Self::default();
         for listed in op.traits {
-            match with_ops(listed) {
+            match with_ops(outline, listed) {
                 Some(spelled) => traits.listed.push(spelled),
                 None => traits.add(op, listed.name()),
             }
@@ -99,10 +100,10 @@ impl Traits {
 }
 
 /// `HasParent` or `SingleBlockImplicitTerminator`, with the C++ classes of its ops.
-fn with_ops(listed: &TraitInfo) -> Option<String> {
+fn with_ops(outline: &Outline<'_>, listed: &TraitInfo) -> Option<String> {
     let class = |op: &&OpInfo| match op.dialect() {
         "builtin" => quoted(&format!("::mlir::{}", op.class)),
-        dialect => quoted(&format!("{}::{}", namespace(dialect), op.class)),
+        dialect => quoted(&format!("{}::{}", namespace(dialect), outline.op_class(op))),
     };
     match listed.ops().iter().map(class).collect::<Vec<_>>().as_slice() {
         [] => None,

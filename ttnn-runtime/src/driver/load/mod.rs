@@ -45,12 +45,16 @@ pub enum Revision {
 impl Revision {
     /// Registers the dialects that a program of this revision may use.
     pub fn register(self, ctx: &mut Context) {
+        self.register_ttnn(ctx);
+        ctx.register::<Ttir>();
+        ttnn_dialects::register_all(ctx);
+    }
+
+    pub(crate) fn register_ttnn(self, ctx: &mut Context) {
         match self {
             Self::Current => ctx.register::<Ttnn>(),
             Self::Early2025 => ctx.register::<V2025>(),
         }
-        ctx.register::<Ttir>();
-        ttnn_dialects::register_all(ctx);
     }
 }
 
