@@ -129,10 +129,7 @@ fn each_fault_names_its_op() {
         ),
         ("llvm.call @free(%p) : (!llvm.ptr) -> ()  llvm.call @free(%p) : (!llvm.ptr) -> ()", "a second time"),
         ("%q = llvm.mlir.zero : !llvm.ptr  llvm.load %q : !llvm.ptr -> i32", "at the address 0x0"),
-        (
-            "%q = llvm.mlir.addressof @table : !llvm.ptr  llvm.store %n, %q : i64, !llvm.ptr",
-            "writes to an input or a constant",
-        ),
+        ("%q = llvm.mlir.addressof @table : !llvm.ptr  llvm.store %n, %q : i64, !llvm.ptr", "writes to a constant"),
         ("%z = llvm.mlir.zero : i64  llvm.sdiv %n, %z : i64", "'llvm.sdiv' op divides by zero"),
         ("llvm.call @elsewhere() : () -> ()", "calls 'elsewhere'"),
         ("llvm.call @main() : () -> ()", "200 calls"),
@@ -157,4 +154,36 @@ fn a_batch_that_would_fault_does_so_at_its_op() {
         run(&nest("%next = arith.addi %at, %one : index  memref.store %x, %b[%next] : FLAT"), |it| it).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfRange);
     assert!(error.to_string().contains("'llvm.store' op writes out of bounds: 4 bytes at offset 6000"), "{error}");
+}
+
+#[test]
+fn each_chip_calls_the_helper_and_keeps_its_input() {
+    let source = r#"
+        #host = #ttnn.ttnn_layout<(d0) -> (0, d0), <1x1>, memref<1x2xf32, #ttnn.buffer_type<system_memory>>>
+        !pair = tensor<2xf32, #host>
+        ttcore.device_module {
+          builtin.module attributes {ttcore.meshes = #ttcore.meshes<[<"mesh" = 1x2>]>} {
+            func.func @main(%x: !pair) -> (!pair, !pair) {
+              %y = call @negate_first(%x) : (!pair) -> !pair
+              return %x, %y : !pair, !pair
+            }
+            func.func private @negate_first(!pair) -> !pair
+          }
+        }
+        ttcore.cpu_module {
+          builtin.module {
+            llvm.func @negate_first() { llvm.return }
+            llvm.func @negate_first_helper(%inputs: !llvm.ptr) -> !llvm.ptr {
+              %data = llvm.load %inputs : !llvm.ptr -> !llvm.ptr
+              %first = llvm.load %data : !llvm.ptr -> f32
+              %negated = llvm.fneg %first : f32
+              llvm.store %negated, %data : f32, !llvm.ptr
+              llvm.return %inputs : !llvm.ptr
+            }
+          }
+        }"#;
+    let program = ttnn_runtime::Loader::new().load_bytes("hoisted.mlir", source).unwrap();
+    let mut plan = program.planner().plan().unwrap();
+    let results = ttnn_tests::running::run(&mut plan, &[&[&[1., 2.], &[3., 4.]]]).unwrap();
+    assert_eq!(results, [[[1., 2.], [3., 4.]], [[-1., 2.], [-3., 4.]]]);
 }

@@ -44,7 +44,7 @@ impl CpuProgram {
         let mut interpreter = Interpreter::new(ctx, self, &mut out)?;
         let mut descriptors = Vec::new();
         for input in inputs {
-            let data = interpreter.memory.lend(input)?;
+            let data = interpreter.memory.add_input(input)?;
             descriptors.extend([data, data, 0, store_words(&mut interpreter.memory, &extents(input.shape()))?]);
         }
         let descriptors = store_words(&mut interpreter.memory, &descriptors)?;

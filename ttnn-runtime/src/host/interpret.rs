@@ -37,7 +37,7 @@ impl<'a> Interpreter<'a> {
         let mut memory = Memory::default();
         for global in &program.code.globals {
             if global.is_constant {
-                memory.lend(&global.bytes)?;
+                memory.add_constant(&global.bytes)?;
             } else {
                 memory.copy_of(global.bytes.bytes())?;
             }

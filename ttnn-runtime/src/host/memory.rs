@@ -24,8 +24,11 @@ enum Allocation {
         bytes: RawBytes,
         is_from_malloc: bool,
     },
-    /// An input or a constant, used in place.
-    ReadOnly(Tensor),
+    /// A tensor that is read in place. An input is copied when it is first written, so its owner sees no change.
+    Shared {
+        tensor: Tensor,
+        is_input: bool,
+    },
     Freed,
 }
 
@@ -47,8 +50,12 @@ impl Memory {
         self.add(Allocation::Writable { bytes: RawBytes::zeroed(size as usize)?, is_from_malloc })
     }
 
-    pub(super) fn lend(&mut self, tensor: &Tensor) -> Result<u64> {
-        self.add(Allocation::ReadOnly(tensor.clone()))
+    pub(super) fn add_constant(&mut self, tensor: &Tensor) -> Result<u64> {
+        self.add(Allocation::Shared { tensor: tensor.clone(), is_input: false })
+    }
+
+    pub(super) fn add_input(&mut self, tensor: &Tensor) -> Result<u64> {
+        self.add(Allocation::Shared { tensor: tensor.clone(), is_input: true })
     }
 
     /// A writable copy of `bytes`.
@@ -76,7 +83,7 @@ impl Memory {
     pub(super) fn bytes(&self, allocation: usize) -> Option<&[u8]> {
         match self.allocations.get(allocation)? {
             Allocation::Writable { bytes, .. } => Some(bytes.as_ref()),
-            Allocation::ReadOnly(tensor) => Some(tensor.bytes()),
+            Allocation::Shared { tensor, .. } => Some(tensor.bytes()),
             Allocation::Freed => None,
         }
     }
@@ -85,7 +92,7 @@ impl Memory {
     pub(super) fn bytes_mut(&mut self, allocation: usize) -> Option<&mut [u8]> {
         match self.allocations.get_mut(allocation)? {
             Allocation::Writable { bytes, .. } => Some(bytes.as_mut()),
-            Allocation::ReadOnly(_) | Allocation::Freed => None,
+            Allocation::Shared { .. } | Allocation::Freed => None,
         }
     }
 
@@ -95,7 +102,9 @@ impl Memory {
             [Allocation::Writable { bytes: from, .. }, Allocation::Writable { bytes: to, .. }] => {
                 Some((RawBytes::as_ref(from), to.as_mut()))
             }
-            [Allocation::ReadOnly(from), Allocation::Writable { bytes: to, .. }] => Some((from.bytes(), to.as_mut())),
+            [Allocation::Shared { tensor: from, .. }, Allocation::Writable { bytes: to, .. }] => {
+                Some((from.bytes(), to.as_mut()))
+            }
             _ => None,
         }
     }
@@ -110,6 +119,11 @@ impl Memory {
     #[inline]
     pub(super) fn write(&mut self, address: u64, size: usize) -> Result<&mut [u8]> {
         let (allocation, offset) = split(address);
+        if let Some(Allocation::Shared { tensor, is_input: true }) = self.allocations.get(allocation) {
+            let mut bytes = RawBytes::zeroed(tensor.bytes().len())?;
+            bytes.as_mut().copy_from_slice(tensor.bytes());
+            self.allocations[allocation] = Allocation::Writable { bytes, is_from_malloc: false };
+        }
         let fits = self.bytes_mut(allocation).is_some_and(|bytes| offset.saturating_add(size) <= bytes.len());
         if !fits {
             return Err(self.fault("writes", address, size));
@@ -139,11 +153,11 @@ impl Memory {
         let (allocation, offset) = split(address);
         let whole = match std::mem::replace(&mut self.allocations[allocation], Allocation::Freed) {
             Allocation::Writable { bytes, .. } => bytes.into_tensor(),
-            Allocation::ReadOnly(tensor) => tensor,
+            Allocation::Shared { tensor, .. } => tensor,
             Allocation::Freed => unreachable!("it was just read"),
         };
         let tensor = whole.view_bytes(offset, dtype, shape);
-        self.allocations[allocation] = Allocation::ReadOnly(whole);
+        self.allocations[allocation] = Allocation::Shared { tensor: whole, is_input: false };
         tensor
     }
 
@@ -159,7 +173,7 @@ impl Memory {
             };
         };
         if usize::try_from(offset).is_ok_and(|offset| offset.saturating_add(size) <= len) {
-            return Error::new("writes to an input or a constant");
+            return Error::new("writes to a constant");
         }
         let message = format!("{verb} out of bounds: {size} bytes at offset {offset} of an allocation of {len}");
         Error::of(ErrorKind::OutOfRange, message)
