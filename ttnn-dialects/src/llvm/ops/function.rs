@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use ttnn_ir::builtin::{
     ArrayAttr, BoolAttr, DenseI32ArrayAttr, FlatSymbolRefAttr, I32Attr, I64Attr, StringAttr, SymbolRefAttr, UnitAttr,
 };
-use ttnn_ir::interfaces::{FunctionLike, ReturnLike, Signature};
+use ttnn_ir::interfaces::{FunctionLike, Signature};
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{FunctionSignature, OpParser, OpPrinter};
 use ttnn_ir::{OpSyntax, OperationState, SymbolTables, VerifyRegions, VerifySymbolUses};
