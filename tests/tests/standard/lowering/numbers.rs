@@ -1,6 +1,8 @@
 //! Every op of `arith`, `index` and `math`, on numbers of both signs.
 
-use super::check;
+use ttnn_tests::standard::mlir_runner;
+
+use super::{PRELUDE, WAY_DOWN, check, lower};
 
 /// A `main` that prints `%r` after each of `snippets`, for each pair `%a` and `%b` of constants of the type `T`.
 struct Table {
@@ -108,6 +110,25 @@ fn floats() {
         .add("fma", "%r = math.OP %a, %b, %a : T", "T")
         .add("fpowi", "%n = arith.constant -3 : i32  %r = math.OP %a, %n : T, i32", "T")
         .add("sincos", "%x, %y = math.OP %a : T  %r = arith.subf %x, %y : T", "T")
-        .add("isnan isinf isfinite", "%r = math.OP %b : T", "i1")
+        .add("isnan isfinite", "%r = math.OP %b : T", "i1")
         .check();
+}
+
+/// `mlir-opt` cannot lower these.
+#[test]
+#[ignore = "needs mlir-runner"]
+fn classes_of_floats() {
+    let mut main = String::new();
+    for (index, number) in ["0xFF800000", "0x7FC00000", "0x00000001", "-1.5"].into_iter().enumerate() {
+        main += &format!("%x{index} = arith.constant {number} : f32\n");
+        for class in ["isinf", "isnormal"] {
+            main += &format!(
+                "%{class}{index} = math.{class} %x{index} : f32
+                %shown_{class}{index} = arith.index_castui %{class}{index} : i1 to index
+                call @show(%shown_{class}{index}) : (index) -> ()\n"
+            );
+        }
+    }
+    let lowered = lower(WAY_DOWN, &format!("func.func @main() {{ {main} return }} {PRELUDE}")).unwrap();
+    assert_eq!(mlir_runner(&lowered).replace('\n', ""), "10000001");
 }

@@ -39,7 +39,10 @@ fn an_op_without_a_lowering_stays_between_casts() {
     assert_eq!(text.matches("unrealized_conversion_cast").count(), 2, "{text}");
 
     let on_tensors = "func.func @f(%t: tensor<2xf32>) -> tensor<2xf32> { return %t : tensor<2xf32> }";
-    assert_eq!(lower("convert-to-llvm", on_tensors).unwrap(), lower("", on_tensors).unwrap());
+    let on_small_floats = "func.func private @f(vector<2xf8E4M3FN>)";
+    for source in [on_tensors, on_small_floats] {
+        assert_eq!(lower("convert-to-llvm", source).unwrap(), lower("", source).unwrap());
+    }
 }
 
 #[test]

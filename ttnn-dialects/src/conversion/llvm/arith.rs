@@ -88,11 +88,26 @@ pub(super) fn copy_flags(ctx: &mut Context, old: Operation, new: Operation) {
         set_if_defined(ctx, new, "fastmathFlags", flags.into());
     }
     if let Some(flags) = old.attr(ctx, "overflowFlags").and_then(|attr| attr.cast::<arith::OverflowAttr>(ctx)) {
-        let flags = llvm::OverflowFlagsAttr::get(ctx, translate(flags.value(ctx), &OVERFLOW));
-        set_if_defined(ctx, new, "overflowFlags", flags.into());
+        let flags = translate(flags.value(ctx), &OVERFLOW);
+        set_overflow(ctx, new, flags);
     }
     if let Some(exact) = old.attr(ctx, "isExact") {
         set_if_defined(ctx, new, "isExact", exact);
+    }
+}
+
+/// These flags are native properties, which only the typed ops can set.
+fn set_overflow(ctx: &mut Context, op: Operation, flags: Flags<llvm::OverflowFlags>) {
+    if let Some(op) = op.cast::<llvm::AddOp>(ctx) {
+        op.set_overflow_flags(ctx, flags);
+    } else if let Some(op) = op.cast::<llvm::SubOp>(ctx) {
+        op.set_overflow_flags(ctx, flags);
+    } else if let Some(op) = op.cast::<llvm::MulOp>(ctx) {
+        op.set_overflow_flags(ctx, flags);
+    } else if let Some(op) = op.cast::<llvm::ShlOp>(ctx) {
+        op.set_overflow_flags(ctx, flags);
+    } else if let Some(op) = op.cast::<llvm::TruncOp>(ctx) {
+        op.set_overflow_flags(ctx, flags);
     }
 }
 

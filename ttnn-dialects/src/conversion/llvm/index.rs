@@ -1,6 +1,5 @@
 //! `index` to `llvm`.
 
-use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::ConversionRewriter;
 
 use super::arith::resize;

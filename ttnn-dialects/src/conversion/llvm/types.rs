@@ -5,7 +5,7 @@ use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::TypeConverter;
 
 use super::descriptor::{descriptor_type, unranked_type};
-use crate::llvm::{CompatibleType, PointerType, StructType};
+use crate::llvm::{PointerType, StructType, is_compatible};
 
 /// The types of the lowering to `llvm`, which are those of MLIR on a machine with 64-bit addresses.
 ///
@@ -46,7 +46,7 @@ fn vector(ctx: &Context, ty: VectorType, types: &TypeConverter) -> Option<Vector
 
 /// What `ty` becomes, if that is a type of LLVM.
 pub(super) fn lowered(ctx: &Context, types: &TypeConverter, ty: Type) -> Option<Type> {
-    types.convert(ctx, ty).filter(|ty| ty.is::<CompatibleType>(ctx))
+    types.convert(ctx, ty).filter(|&ty| is_compatible(ctx, ty))
 }
 
 /// [`lowered`] for each of `list`.
