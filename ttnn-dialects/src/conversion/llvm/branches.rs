@@ -1,12 +1,11 @@
 //! `cf` to `llvm`.
 
-use ttnn_ir::InsertionPoint;
 use ttnn_ir::builtin::{IntegerType, StringAttr};
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::ConversionRewriter;
 
 use super::patterns::{Patterns, Site};
-use super::symbols::{call_external, top_of_module};
+use super::symbols::{call, require, top_of_module};
 use crate::cf::{AssertOp, BranchOp, CondBranchOp, SwitchOp};
 use crate::llvm::{self, ArrayType, Linkage, PointerType};
 
@@ -14,7 +13,7 @@ pub(super) fn add(patterns: &mut Patterns) {
     patterns.rewrite(branch);
     patterns.rewrite(conditional_branch);
     patterns.rewrite(switch);
-    patterns.rewrite(assert);
+    patterns.rewrite(assertions);
 }
 
 /// Erases the branch `op`, once its successors take what its replacement passes.
@@ -64,23 +63,39 @@ fn switch(op: SwitchOp, site: &Site<'_>, rewriter: &mut ConversionRewriter<'_>) 
     retire(site.op, rewriter)
 }
 
+/// Takes all the assertions of a block, from the last, so that splitting it at each moves every op only once.
+fn assertions(_: AssertOp, site: &Site<'_>, rewriter: &mut ConversionRewriter<'_>) -> bool {
+    let ctx = rewriter.ctx();
+    let Some(block) = site.op.block(ctx) else { return false };
+    let all: Vec<AssertOp> = block.ops(ctx).filter_map(|op| op.cast(ctx)).collect();
+    let pointer = Type::from(PointerType::new(ctx));
+    require(rewriter, site.op, "puts", &[pointer], None);
+    require(rewriter, site.op, "abort", &[], None);
+    for op in all.into_iter().rev() {
+        abort_unless(op, block, rewriter);
+    }
+    true
+}
+
 /// Where the condition is false, prints the message and aborts.
-fn assert(op: AssertOp, site: &Site<'_>, rewriter: &mut ConversionRewriter<'_>) -> bool {
-    let Some(before) = site.op.block(rewriter.ctx()) else { return false };
+fn abort_unless(op: AssertOp, block: Block, rewriter: &mut ConversionRewriter<'_>) {
+    let ctx = rewriter.ctx();
+    let condition = *op.condition(ctx);
+    let location = op.operation().location(ctx);
+    let pointer = PointerType::new(ctx);
+    rewriter.set_location(location);
     let message = define_message(op, rewriter);
     let after = rewriter.split_block(op);
     let failure = rewriter.create_block_before(after, &[]);
-    let fork = llvm::CondBrOp::builder().condition(site.operands[0]).true_dest(after).false_dest(failure);
-    fork.build(&mut rewriter.inside(before));
+    let fork = llvm::CondBrOp::builder().condition(condition).true_dest(after).false_dest(failure);
+    fork.build(&mut rewriter.inside(block));
 
-    rewriter.set_insertion_point(InsertionPoint::End(failure));
-    let pointer = PointerType::new(rewriter.ctx());
-    let text = llvm::AddressOfOp::build(rewriter, pointer, &message).into_value(rewriter.ctx());
-    call_external(rewriter, site.op, "puts", &[text], None);
-    call_external(rewriter, site.op, "abort", &[], None);
-    llvm::UnreachableOp::build(rewriter);
+    let mut builder = rewriter.inside(failure);
+    let text = llvm::AddressOfOp::build(&mut builder, pointer, &message).into_value(builder.ctx());
+    call(&mut builder, Some("puts"), &[text], None);
+    call(&mut builder, Some("abort"), &[], None);
+    llvm::UnreachableOp::build(&mut builder);
     rewriter.erase(op);
-    true
 }
 
 /// Makes a global C string of the message, and returns its name.

@@ -25,7 +25,21 @@ pub(super) fn declare(b: &mut Builder<'_>, name: &str, parameters: &[Type], resu
     FuncOp::builder().sym_name(name).function_type(Type::from(ty)).body(body).build(b)
 }
 
-/// Calls the function `name`, and declares it in the module around `op` unless something has that name.
+/// Declares the function `name` in the module around `op`, unless something has that name.
+pub(super) fn require(
+    rewriter: &mut Rewriter<'_>,
+    op: Operation,
+    name: &str,
+    parameters: &[Type],
+    result: Option<Type>,
+) {
+    if rewriter.lookup_symbol(op, name).is_none() {
+        let top = top_of_module(rewriter.ctx(), op);
+        declare(&mut rewriter.at(top), name, parameters, result);
+    }
+}
+
+/// Calls the function `name`, and [`require`]s it.
 pub(super) fn call_external(
     rewriter: &mut Rewriter<'_>,
     op: Operation,
@@ -33,11 +47,7 @@ pub(super) fn call_external(
     arguments: &[Value],
     result: Option<Type>,
 ) -> Option<Value> {
-    if rewriter.lookup_symbol(op, name).is_none() {
-        let ctx = rewriter.ctx();
-        let parameters: Vec<Type> = arguments.iter().map(|argument| argument.ty(ctx)).collect();
-        let top = top_of_module(ctx, op);
-        declare(&mut rewriter.at(top), name, &parameters, result);
-    }
+    let parameters: Vec<Type> = arguments.iter().map(|argument| argument.ty(rewriter.ctx())).collect();
+    require(rewriter, op, name, &parameters, result);
     call(rewriter, Some(name), arguments, result)
 }

@@ -126,6 +126,8 @@ func.func @main() {
   %q, %r = call @divide(%c8, %c3) : (index, index) -> (index, index)
   %holds = arith.cmpi eq, %q, %r : index
   cf.assert %holds, "eight is two threes and two"
+  %is_less = arith.cmpi ult, %r, %c3 : index
+  cf.assert %is_less, "a remainder is less than the divisor"
   %f = func.constant @fibonacci : (i64) -> i64
   %ten = arith.constant 10 : i64
   %fib = func.call_indirect %f(%ten) : (i64) -> i64
