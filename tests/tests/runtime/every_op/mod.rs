@@ -5,12 +5,14 @@ mod variants;
 
 use std::collections::BTreeSet;
 
-use ttnn_ir::{Context, OpInfo};
+use ttnn_ir::text::{ParseOptions, parse};
+use ttnn_ir::{Context, OpInfo, Operation};
 use ttnn_ops::ttir::Ttir;
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::v2025::V2025;
-use ttnn_runtime::{Kernels, Result};
-use ttnn_tests::running::{Program, context};
+use ttnn_runtime::{Kernels, Planner, Result};
+use ttnn_tests::running::{self, context};
+use ttnn_tests::shorthand::mlir;
 
 use self::case::Case;
 
@@ -28,16 +30,19 @@ const SUITES: &[Suite] = &[
 ];
 
 impl Suite {
-    fn read(&self, case: &Case) -> Result<Program> {
-        Program::read((self.context)(), &case.mesh, &case.program(self.dialect))
+    /// Reads a case into `ctx`, which serves many, since registering a dialect takes longer than running a case.
+    fn read(&self, ctx: &mut Context, case: &Case) -> Result<Operation> {
+        let text = mlir(&case.mesh, &case.program(self.dialect));
+        Ok(parse(ctx, &text, &ParseOptions::new("test.mlir"))?.module)
     }
 }
 
 /// The values of each tensor that the case returns, on each chip.
-fn run(program: &Program, case: &Case) -> Result<Vec<Vec<Vec<f32>>>> {
+fn run(ctx: &Context, module: Operation, case: &Case) -> Result<Vec<Vec<Vec<f32>>>> {
     let tensors = case.operands.iter().filter(|operand| operand.is_tensor());
     let shards: Vec<Vec<&[f32]>> = tensors.map(|operand| operand.shards.iter().map(Vec::as_slice).collect()).collect();
-    program.run(&shards.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    let mut plan = Planner::new(ctx, module).plan()?;
+    running::run(&mut plan, &shards.iter().map(Vec::as_slice).collect::<Vec<_>>())
 }
 
 fn is_close(found: &[f32], expected: &[f32]) -> bool {
@@ -48,8 +53,8 @@ fn is_close(found: &[f32], expected: &[f32]) -> bool {
 }
 
 /// What is wrong with the case, if anything.
-fn fault(suite: &Suite, case: &Case) -> Option<String> {
-    let found = match suite.read(case).and_then(|program| run(&program, case)) {
+fn fault(ctx: &mut Context, suite: &Suite, case: &Case) -> Option<String> {
+    let found = match suite.read(ctx, case).and_then(|module| run(ctx, module, case)) {
         Ok(found) => found,
         Err(error) => return Some(error.to_string()),
     };
@@ -66,8 +71,10 @@ fn fault(suite: &Suite, case: &Case) -> Option<String> {
 fn each_case_gives_its_values() {
     let mut faults = Vec::new();
     for suite in SUITES {
+        let mut ctx = (suite.context)();
         for case in Case::all_in(suite.cases) {
-            faults.extend(fault(suite, &case).map(|fault| format!("{}.{}: {fault}", suite.dialect, case.name)));
+            faults
+                .extend(fault(&mut ctx, suite, &case).map(|fault| format!("{}.{}: {fault}", suite.dialect, case.name)));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -1,6 +1,7 @@
 //! A dry run refuses whatever a run would refuse without looking at data: tried on each case with one thing changed.
 
-use ttnn_runtime::{ErrorKind, Result};
+use ttnn_ir::Context;
+use ttnn_runtime::{ErrorKind, Planner, Result};
 
 use super::case::{Case, Item};
 use super::{SUITES, Suite, run};
@@ -82,12 +83,14 @@ fn filled(case: &Case, choose: fn(f32) -> f32) -> Case {
 }
 
 /// Fails if a dry run accepts the case, though no data that is tried gets through a run.
-fn check(suite: &Suite, case: &Case) -> Result<()> {
-    let Ok(program) = suite.read(case) else { return Ok(()) };
-    if program.dry_run().is_err() {
+fn check(ctx: &mut Context, suite: &Suite, case: &Case) -> Result<()> {
+    let Ok(module) = suite.read(ctx, case) else { return Ok(()) };
+    let ctx = &*ctx;
+    let dry_run = Planner::new(ctx, module).dry_run(true).plan().and_then(|mut plan| plan.run(&mut []));
+    if dry_run.is_err() {
         return Ok(());
     }
-    let attempt = |choose| run(&program, &filled(case, choose));
+    let attempt = |choose| run(ctx, module, &filled(case, choose));
     match attempt(|first| first).or_else(|_| attempt(|_| 0.0)).or_else(|_| attempt(|_| 1.0)) {
         Err(error) if error.kind() != ErrorKind::OutOfRange => Err(error),
         _ => Ok(()),
@@ -98,8 +101,9 @@ fn check(suite: &Suite, case: &Case) -> Result<()> {
 fn a_dry_run_refuses_what_no_data_could_get_through() {
     let mut misses = Vec::new();
     for suite in SUITES {
+        let mut ctx = (suite.context)();
         for case in Case::all_in(suite.cases).iter().flat_map(variants) {
-            if let Err(error) = check(suite, &case) {
+            if let Err(error) = check(&mut ctx, suite, &case) {
                 let types: Vec<_> = case.operands.iter().chain(&case.outputs).map(|item| &item.ty).collect();
                 misses.push(format!("{error}, on {types:?}"));
             }
