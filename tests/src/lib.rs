@@ -57,6 +57,8 @@ mod pages {
     struct Rewriting;
     #[doc = include_str!("../../docs/standard-dialects.md")]
     struct StandardDialects;
+    #[doc = include_str!("../../docs/running.md")]
+    struct Running;
     #[doc = include_str!("../../docs/passes.md")]
     struct Passes;
     #[doc = include_str!("../../docs/opt.md")]
