@@ -7,7 +7,7 @@ use ttnn_ir::{Context, export};
 
 use super::{assert_same_source, imported};
 
-#[allow(dead_code, unreachable_pub)]
+#[allow(dead_code, unreachable_pub, clippy::type_complexity)]
 mod lab {
     include!("sample.imported");
 }

@@ -9,6 +9,7 @@ mod reassociation;
 mod slice;
 
 use ttnn_ir::builtin::{DYNAMIC, IndexAttr, IndexType, ShapedType};
+use ttnn_ir::constraints::{AnyTypeOf, SignlessIntegerType};
 pub use ttnn_ir::interfaces::Bound;
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::Rewriter;
@@ -18,6 +19,9 @@ pub use self::reassociation::ReassociationAttr;
 pub(crate) use self::reassociation::verify_grouping;
 pub use self::slice::Slice;
 use crate::arith::constant_integer;
+
+/// The element type of a shape or of positions that a memref or a tensor holds.
+pub type IntegerOrIndex = AnyTypeOf<(SignlessIntegerType, IndexType)>;
 
 /// Implements `ResultNames` for ops whose one result always has the same name.
 macro_rules! result_names {

@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use ttnn_ir::builtin::{DYNAMIC, DenseI64ArrayAttr, IndexType, MemRefType};
-use ttnn_ir::constraints::{AnyTypeOf, BaseMemRefType, MemRefOf, OfRank, SignlessIntegerType};
+use ttnn_ir::constraints::{BaseMemRefType, MemRefOf, OfRank};
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::directives::{parse_dynamic_index_list, print_dynamic_index_list};
 
 use super::layout::{effective_layout, strides_of, verify_result, verify_row_major};
 use super::{StridedMemRefType, Strides};
 use crate::indexing::{
-    ReassociationAttr, may_be_equal, result_names, spelled, times, verify_grouping, verify_list, verify_same_element,
+    IntegerOrIndex, ReassociationAttr, may_be_equal, result_names, spelled, times, verify_grouping, verify_list,
+    verify_same_element,
 };
 
 /// Splits each dimension into a group of dimensions.
@@ -163,7 +164,7 @@ impl Fold for CollapseShapeOp {
 pub struct Reshape {
     pub source: Operand<BaseMemRefType>,
     #[ttnn_op(effect = Read)]
-    pub shape: Operand<OfRank<MemRefOf<AnyTypeOf<(SignlessIntegerType, IndexType)>>, 1>>,
+    pub shape: Operand<OfRank<MemRefOf<IntegerOrIndex>, 1>>,
     pub result: OpResult<BaseMemRefType>,
 }
 

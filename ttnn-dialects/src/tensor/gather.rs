@@ -1,14 +1,14 @@
 //! Slices at positions that a tensor holds.
 
-use ttnn_ir::builtin::{DenseElementsAttr, DenseI64ArrayAttr, IndexType, RankedTensorType, UnitAttr};
-use ttnn_ir::constraints::{AnyTypeOf, RankedTensorOf, SignlessIntegerType};
+use ttnn_ir::builtin::{DenseElementsAttr, DenseI64ArrayAttr, RankedTensorType, UnitAttr};
+use ttnn_ir::constraints::RankedTensorOf;
 use ttnn_ir::prelude::*;
 
 use super::with_shape;
-use crate::indexing::{result_names, spelled};
+use crate::indexing::{IntegerOrIndex, result_names, spelled};
 
 /// Positions, each of which is a row along the last dimension.
-pub type Coordinates = RankedTensorOf<AnyTypeOf<(SignlessIntegerType, IndexType)>>;
+pub type Coordinates = RankedTensorOf<IntegerOrIndex>;
 
 /// For each position in `indices`, the slice of `source` that has those indices in `gather_dims`.
 ///

@@ -1,12 +1,14 @@
 //! The same elements, in the same order, under another shape.
 
 use ttnn_ir::builtin::{DenseElementsAttr, DenseI64ArrayAttr, IndexType, RankedTensorType, ShapedType};
-use ttnn_ir::constraints::{AnyTypeOf, OfRank, RankedTensorOf, SignlessIntegerType, TensorType};
+use ttnn_ir::constraints::{OfRank, RankedTensorOf, TensorType};
 use ttnn_ir::nested::Replacer;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::directives::{parse_dynamic_index_list, print_dynamic_index_list};
 
-use crate::indexing::{ReassociationAttr, result_names, verify_grouping, verify_list, verify_same_element};
+use crate::indexing::{
+    IntegerOrIndex, ReassociationAttr, result_names, verify_grouping, verify_list, verify_same_element,
+};
 
 /// Splits each dimension into a group of dimensions.
 #[derive(OpDef)]
@@ -105,7 +107,7 @@ impl Fold for CollapseShapeOp {
 )]
 pub struct Reshape {
     pub source: Operand<TensorType>,
-    pub shape: Operand<OfRank<RankedTensorOf<AnyTypeOf<(SignlessIntegerType, IndexType)>>, 1>>,
+    pub shape: Operand<OfRank<RankedTensorOf<IntegerOrIndex>, 1>>,
     pub result: OpResult<TensorType>,
 }
 
