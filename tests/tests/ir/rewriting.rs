@@ -28,7 +28,8 @@ fn expand(lines: &str) -> String {
 #[track_caller]
 fn check_text(pass: impl Pass + 'static, before: &str, after: &str) {
     let mut ctx = context();
-    let (module, expected) = (function(&mut ctx, before).unwrap(), function(&mut ctx, after).unwrap());
+    let module = function(&mut ctx, before).unwrap();
+    let expected = function(&mut ctx, after).unwrap();
     Pipeline::new().then(pass).run(&mut ctx, module).unwrap();
     assert_eq!(module.display(&ctx).to_string(), expected.display(&ctx).to_string());
 }

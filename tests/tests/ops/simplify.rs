@@ -106,7 +106,8 @@ fn deallocation_and_writes_are_respected() {
 #[ignore = "needs the corpus"]
 fn the_corpus_computes_the_same_afterwards() {
     let corpus = ttnn_tests::corpus();
-    let (mut cases, mut removed) = (0, 0);
+    let mut cases = 0;
+    let mut removed = 0;
     for line in std::fs::read_to_string(corpus.join("runs.tsv")).unwrap().lines() {
         let ["ops", name, entry, "stored", ..] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
         let inputs = TensorFile::open(corpus.join(format!("ops/{name}.{entry}.inputs.safetensors"))).unwrap();
@@ -120,10 +121,12 @@ fn the_corpus_computes_the_same_afterwards() {
         };
         let mut ctx = Context::new();
         let module = read(&mut ctx, &std::fs::read_to_string(corpus.join(format!("ops/{name}.mlir"))).unwrap());
-        let (before, size) = (outputs(&ctx, module), module.walk(&ctx).count());
+        let before = outputs(&ctx, module);
+        let size = module.walk(&ctx).count();
         simplify(&mut ctx, module);
         assert!(outputs(&ctx, module) == before, "{name}:{entry} changed");
-        (cases, removed) = (cases + 1, removed + size - module.walk(&ctx).count());
+        cases += 1;
+        removed += size - module.walk(&ctx).count();
     }
     assert!(cases > 0 && removed > 0, "{removed} ops removed in {cases} cases");
 }

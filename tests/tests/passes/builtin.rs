@@ -40,7 +40,7 @@ fn unreachable_blocks_and_dead_arguments_go() {
 #[test]
 fn equal_reads_merge_until_a_write() {
     let load = |name: &str| format!("%{name} = n.load %m : memref<i64> -> i64 ");
-    let (a, b) = (load("a"), load("b"));
+    let [a, b] = ["a", "b"].map(load);
     check_body("cse", &format!("{a}{b} n.use %a, %b : i64, i64"), &format!("{a} n.use %a, %a : i64, i64"));
     for write in ["n.store %m : memref<i64>", "n.use %x : i64", "n.loop { n.store %m : memref<i64> }"] {
         let body = format!("{a}{write} {b} n.use %a, %b : i64, i64");
@@ -55,7 +55,9 @@ fn equal_regions_merge() {
     let scope = |name: &str, operand: &str| {
         format!("%{name} = n.scope {{ %s = n.add %x, %{operand} : i64  n.yield %s : i64 }} : i64 ")
     };
-    let (a, b, c) = (scope("a", "y"), scope("b", "y"), scope("c", "x"));
+    let a = scope("a", "y");
+    let b = scope("b", "y");
+    let c = scope("c", "x");
     let before = format!("{a}{b}{c} n.use %a, %b, %c : i64, i64, i64");
     check_body("cse", &before, &format!("{a}{c} n.use %a, %a, %c : i64, i64, i64"));
 }

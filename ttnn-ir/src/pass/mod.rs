@@ -3,9 +3,10 @@
 //! A pass that is registered in a [`Context`] is a flag of `opt`, and can be named in a pipeline.
 //!
 //! ```
+//! use ttnn_ir::builtin::UnitAttr;
 //! use ttnn_ir::pass::{PassInfo, Pipeline};
+//! use ttnn_ir::prelude::*;
 //! use ttnn_ir::text::{ParseOptions, parse};
-//! use ttnn_ir::{Context, Diagnostic, Operation, builtin::UnitAttr};
 //!
 //! fn mark(ctx: &mut Context, function: Operation) -> Result<(), Diagnostic> {
 //!     function.set_attr(ctx, "my.mark", UnitAttr::get(ctx, ()));
