@@ -4,6 +4,8 @@
 //! are harmless, since a compiler fuses and splits ops. They are blamed only if nothing sound lies between them and a
 //! wrong output.
 
+use std::collections::{HashSet, VecDeque};
+
 use ttnn_tensor::DType;
 
 use super::flow::{Dataflow, Node, NodeId};
@@ -132,6 +134,12 @@ impl<'a> Blame<'a> {
         unsound.sort_by_key(|&id| {
             (nodes[id].flow == Flow::Converts, self.states[id].is_cleared, passes_on(id), nodes[id].is_constant, id)
         });
+        // The values of a wrongly rearranged tensor still pair, so the harm shows only in the op that reads it.
+        if let Some(first) = suspects.first().map(|it| it.node).or(unsound.first().copied()) {
+            let mut leading = vec![first];
+            leading.extend(self.rearrangements_before(first));
+            unsound.splice(..0, leading);
+        }
         for id in unsound {
             let op = |id: NodeId| nodes[id].origin.map(|(op, _)| op);
             if suspects.len() < MOST_SUSPECTS && suspects.iter().all(|known| op(known.node) != op(id)) {
@@ -139,6 +147,26 @@ impl<'a> Blame<'a> {
             }
         }
         suspects
+    }
+
+    /// The nearest ops that moved the elements of `id`'s inputs, with nothing computed in between.
+    fn rearrangements_before(&self, id: NodeId) -> Vec<NodeId> {
+        const MOST: usize = 4;
+        let nodes = &self.program.nodes;
+        let mut found = Vec::new();
+        let mut seen = HashSet::new();
+        let mut pending = VecDeque::from(nodes[id].inputs.clone());
+        while found.len() < MOST
+            && let Some(id) = pending.pop_front()
+        {
+            if matches!(nodes[id].flow, Flow::Converts | Flow::Moves) && seen.insert(id) {
+                if nodes[id].flow == Flow::Moves {
+                    found.push(id);
+                }
+                pending.extend(&nodes[id].inputs);
+            }
+        }
+        found
     }
 
     /// The ops that add the most error by rounding, with how much each adds.
