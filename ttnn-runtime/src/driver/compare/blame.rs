@@ -174,13 +174,28 @@ impl<'a> Blame<'a> {
         let mut added = Vec::new();
         for (id, state) in self.states.iter().enumerate() {
             if state.error > state.before && self.program.nodes[id].origin.is_some() {
-                let blamed = Blamed { after: Some(state.error), ..self.with_pair(id) };
+                let blamed = Blamed { after: Some(state.error), ..self.with_pair(self.computed_by(id)) };
                 added.push((blamed, (state.error.powi(2) - state.before.powi(2)).sqrt()));
             }
         }
         added.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut listed = HashSet::new();
+        added.retain(|(blamed, _)| listed.insert(blamed.node));
         added.truncate(MOST_SUSPECTS);
         added
+    }
+
+    /// An op that only moves values rounds nothing. Error that first shows there is that of the op before it.
+    fn computed_by(&self, mut id: NodeId) -> NodeId {
+        let nodes = &self.program.nodes;
+        while let [input] = nodes[id].inputs[..]
+            && matches!(nodes[id].flow, Flow::Converts | Flow::Moves)
+            && nodes[input].dtype == nodes[id].dtype
+            && nodes[input].origin.is_some()
+        {
+            id = input;
+        }
+        id
     }
 
     fn with_pair(&self, id: NodeId) -> Blamed {
