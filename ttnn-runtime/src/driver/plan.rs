@@ -15,7 +15,7 @@ use crate::model::Roles;
 use crate::target::Mesh;
 use crate::target::memory::ensure_host_holds;
 
-/// A function that is ready to run, and the mesh that it runs on. A [`Planner`] makes it.
+/// A function that is ready to run, and the mesh that it runs on. A [`Planner`](super::Planner) makes it.
 ///
 /// The results of `ttcore.load_cached` and the slots of traces stay on the mesh from one run to the next.
 pub struct Plan<'a> {
