@@ -12,7 +12,7 @@ fn a_nul_in_an_unknown_attribute_is_refused() {
 fn a_shape_that_contradicts_the_type_is_not_allocated() {
     let op = "full() {fill_value = 0 : i32, shape = #ttnn.shape<1099511627776>} : 3xf32/host";
     let program = Program::new("1x1", &format!("func main()\n{op}\nreturn"));
-    assert_fails(program.run(&[]), &["test.mlir:2:", "but its result's type says 3"]);
+    assert_fails(program.run(&[]), &["test.mlir:2:", "has shape [3], expected [1099511627776]"]);
 }
 
 #[test]
