@@ -71,7 +71,9 @@ impl Mlir {
                 run(command.args(filter.map(|(flag, name)| format!("-{flag}={name}"))));
                 writeln!(source, "{guard}#include \"{file}\"").unwrap();
             };
-            dialects.iter().for_each(|&name| include("dialect", Some(("dialect", name)), ""));
+            for &name in dialects {
+                include("dialect", Some(("dialect", name)), "");
+            }
             include("enum", None, "");
             for &name in dialects {
                 // Each list of definitions brings a parser and a printer of the same name, so they get their own.

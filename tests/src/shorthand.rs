@@ -36,8 +36,8 @@ pub fn mlir(mesh: &str, program: &str) -> String {
             lines[header] += &format!(" -> ({}) {{", types_of(values));
             lines.push(format!("\"func.return\"({}) : ({}) -> () }}", values.trim(), types_of(values)));
         } else if let Some(op) = Op::parse(line) {
-            let (operand_types, result_types) =
-                (types_of(op.operands), split(op.types).map(mlir_type).collect::<Vec<_>>());
+            let operand_types = types_of(op.operands);
+            let result_types = split(op.types).map(mlir_type).collect::<Vec<_>>();
             types.extend(split(op.results).map(str::to_owned).zip(result_types.clone()));
             let assignment = if op.results.is_empty() { String::new() } else { format!("{} = ", op.results) };
             let dialect = if op.name.contains('.') { "" } else { "ttnn." };
@@ -84,7 +84,8 @@ impl<'a> Op<'a> {
 
 /// The items of a list, not split inside angle brackets.
 fn split(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut previous) = (0, ' ');
+    let mut depth = 0;
+    let mut previous = ' ';
     let is_separator = move |c: char| {
         depth += i32::from(c == '<') - i32::from(c == '>' && previous != '-');
         previous = c;
@@ -108,7 +109,8 @@ pub fn mlir_type(short: &str) -> String {
     let tile = if has("tiled") { 32 } else { 1 };
     let (&width, outer) = shape.split_last().expect("a tensor of rank 1 or more");
 
-    let (mut height, mut terms) = (1, Vec::new());
+    let mut height = 1;
+    let mut terms = Vec::new();
     for (dim, &extent) in outer.iter().enumerate().rev() {
         terms.insert(0, format!("d{dim} * {height}"));
         height *= if dim + 1 == outer.len() { extent.next_multiple_of(tile) } else { extent };

@@ -32,8 +32,8 @@ fn context() -> Context {
 
 fn build(ctx: &mut Context) -> ModuleOp {
     let [chips, tokens, width, positions] = [CHIPS, TOKENS, WIDTH, POSITIONS].map(|extent| extent as i64);
-    let (table_shape, rows_shape) =
-        (Shape { shape: vec![positions, width] }, Shape { shape: vec![1, 1, tokens, width] });
+    let table_shape = Shape { shape: vec![positions, width] };
+    let rows_shape = Shape { shape: vec![1, 1, tokens, width] };
     let table = tensor_type(ctx, &table_shape.shape, DataType::F32);
     let rows = tensor_type(ctx, &rows_shape.shape, DataType::F32);
     let indices = tensor_type_in(ctx, &[1, 1, 1, tokens], DataType::U32, Layout::RowMajor, BufferType::Dram);
@@ -44,7 +44,8 @@ fn build(ctx: &mut Context) -> ModuleOp {
     let module = ModuleOp::new(ctx, Location::unknown(ctx));
     let mut b = Builder::at_end(ctx, module.body(ctx));
     let (_, body) = FuncOp::build_with_entry(&mut b, "step", &[table.into(), rows.into()], &[table.into(); 2]);
-    let (weight, gradient) = (body.arguments(b.ctx())[0], body.arguments(b.ctx())[1]);
+    let weight = body.arguments(b.ctx())[0];
+    let gradient = body.arguments(b.ctx())[1];
     let mut b = b.inside(body);
 
     let device = GetDeviceOp::builder().mesh_shape(&MeshShape { y: 1, x: chips }).device(device_type).build(&mut b);
@@ -69,7 +70,8 @@ fn gradient(chip: usize) -> Vec<f32> {
 fn share(chip: usize) -> Vec<f32> {
     let mut table = vec![0.0; POSITIONS * WIDTH];
     for (index, value) in gradient(chip).into_iter().enumerate() {
-        let (token, column) = (index / WIDTH, index % WIDTH);
+        let token = index / WIDTH;
+        let column = index % WIDTH;
         table[token * STRIDE * WIDTH + column] += if value > 0.0 { value } else { DAMPING * value };
     }
     table

@@ -39,11 +39,13 @@ impl Verify for SwiGluOp {
 
 /// Turns `multiply(silu(gate), up)`, in either order, into the fused op.
 fn fuse(product: MultiplyOp, rewriter: &mut Rewriter<'_>) -> bool {
-    let (lhs, rhs) = (product.lhs(rewriter.ctx()), product.rhs(rewriter.ctx()));
+    let lhs = product.lhs(rewriter.ctx());
+    let rhs = product.rhs(rewriter.ctx());
     [(lhs, rhs), (rhs, lhs)].into_iter().any(|(activated, up)| {
         let ctx = rewriter.ctx();
         let Some(silu) = activated.defining_op(ctx).and_then(|op| op.cast::<SiluOp>(ctx)) else { return false };
-        let (gate, result) = (silu.input(ctx), product.result(ctx).ty(ctx));
+        let gate = silu.input(ctx);
+        let result = product.result(ctx).ty(ctx);
         let broadcasts = gate.ty(ctx).shape(ctx) != up.ty(ctx).shape(ctx);
         if broadcasts || !rewriter.has_one_reader(activated) || rewriter.is_mutable(gate) {
             return false;
@@ -63,7 +65,8 @@ pub fn canonicalizer() -> Canonicalizer {
 pub fn kernels() -> Kernels {
     let mut kernels = Kernels::builtin();
     kernels.add_per_shard::<SwiGluOp>(|op, run| {
-        let (gate, up) = (op.gate().to_f32_vec()?, op.up().to_f32_vec()?);
+        let gate = op.gate().to_f32_vec()?;
+        let up = op.up().to_f32_vec()?;
         let values: Vec<f32> = gate.iter().zip(up).map(|(gate, up)| gate / (1.0 + (-gate).exp()) * up).collect();
         Tensor::from_f32(run.dtype(), run.shape(), &values)
     });

@@ -37,7 +37,8 @@ fn run(program: &Path, inputs: Option<&Path>, expected: Option<&Path>) -> Result
         None => plan.seeded_arguments()?,
     };
     let results = plan.run_with(&mut arguments, &mut Progress)?;
-    let (outputs, first) = (plan.outputs(&arguments, &results)?, plan.profile().duration());
+    let outputs = plan.outputs(&arguments, &results)?;
+    let first = plan.profile().duration();
     plan.run(&mut arguments)?;
     println!("first run {first:.1?}, second run {:.1?}", plan.profile().duration());
 
@@ -67,7 +68,8 @@ fn right_values_pass_and_wrong_ones_fail() -> Result<(), Box<dyn Error>> {
 
     let folder = tempfile::tempdir()?;
     let program = Path::new(env!("CARGO_MANIFEST_DIR")).join("two_chips.mlir");
-    let (inputs, expected) = (folder.path().join("inputs.npz"), folder.path().join("expected.safetensors"));
+    let inputs = folder.path().join("inputs.npz");
+    let expected = folder.path().join("expected.safetensors");
     let x = Tensor::from_slice(&[2, 1, 2], &[1, 2, 3, 4])?;
     TensorFile::write(&inputs, [("arg0", &x), ("arg1", &Tensor::from_slice(&[2, 3], &[1, 0, -1, 0, 1, -1])?)])?;
     for (last, passes) in [(0, true), (-10, false)] {

@@ -92,7 +92,9 @@ fn main() -> Result<()> {
     let started = Instant::now();
     let mut logits = session.prefill(&tokens)?;
     let prefill_time = started.elapsed();
-    let (mut text, mut out, mut all_logits) = (tokenizer.decode_stream(true), std::io::stdout(), Vec::new());
+    let mut text = tokenizer.decode_stream(true);
+    let mut out = std::io::stdout();
+    let mut all_logits = Vec::new();
     let started = Instant::now();
     loop {
         let token = likeliest(&logits);
@@ -108,7 +110,8 @@ fn main() -> Result<()> {
         }
         logits = session.decode(token)?;
     }
-    let (decode_time, answer) = (started.elapsed(), tokens.len() - sizes.prompt);
+    let decode_time = started.elapsed();
+    let answer = tokens.len() - sizes.prompt;
     writeln!(out)?;
     eprintln!("prefill: {} tokens in {prefill_time:.2?}, on a 1x{} mesh", sizes.prompt, sizes.chips);
     if let steps @ 1.. = answer - 1 {

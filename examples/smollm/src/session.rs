@@ -51,8 +51,10 @@ impl<'a> Session<'a> {
 
     /// The next `tokens`, and the cosines and sines of their positions.
     fn inputs(&self, tokens: &[u32]) -> Result<Vec<Tensor>> {
-        let (config, count) = (&self.program.config, tokens.len());
-        let (size, pairs) = (config.head_size(), config.head_size() / 2);
+        let config = &self.program.config;
+        let count = tokens.len();
+        let size = config.head_size();
+        let pairs = config.head_size() / 2;
         let table = |wave: fn(f64) -> f64| {
             let entry = |index: usize| {
                 let frequency = config.rope_theta.powf(-((index % pairs) as f64) / pairs as f64);

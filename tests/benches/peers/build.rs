@@ -23,7 +23,8 @@ pub fn against_tablegen() {
     once(&mut cargo("build"));
     let tablegen = run(Command::new(TTNN).args(["export", "tablegen", "ttnn"]));
 
-    let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
+    let mut ours = f64::INFINITY;
+    let mut theirs = f64::INFINITY;
     for _ in 0..RUNS {
         once(&mut cargo("clean"));
         ours = ours.min(once(&mut cargo("build")).cpu_seconds);

@@ -49,7 +49,9 @@ fn one_value(ops: usize, folder: &Path) -> PathBuf {
     let mut file = BufWriter::new(File::create(&path).unwrap());
     let layout = "(d0) -> (0, d0), <1x1>, memref<1x8xf32, #ttnn.buffer_type<dram>>, <interleaved>";
     writeln!(file, "!t = tensor<8xf32, #ttnn.ttnn_layout<{layout}>>\nfunc.func @main(%x: !t) {{").unwrap();
-    (0..ops).for_each(|index| writeln!(file, "  %{index} = \"ttnn.add\"(%x, %x) : (!t, !t) -> !t").unwrap());
+    for index in 0..ops {
+        writeln!(file, "  %{index} = \"ttnn.add\"(%x, %x) : (!t, !t) -> !t").unwrap();
+    }
     writeln!(file, "  return\n}}").unwrap();
     file.flush().unwrap();
     path
@@ -70,7 +72,8 @@ pub fn against_mlir() {
     table::cost("200,000 ops as text: peak memory", "`mlir-opt`", "MiB", ours.peak_mib, theirs.peak_mib);
 
     // From version 5 on, MLIR cannot read the properties of ops that it does not know.
-    let (current, old) = (["--emit-bytecode"], ["--emit-bytecode", "--emit-bytecode-version=4"]);
+    let current = ["--emit-bytecode"];
+    let old = ["--emit-bytecode", "--emit-bytecode-version=4"];
     let inputs = [converted(&text, "current.mlirbc", &current), converted(&text, "old.mlirbc", &old)];
     let [ours, theirs] = best_of(9, [opt(&inputs[0], &current), peer(&inputs[1], &old)]);
     table::cost("200,000 ops as bytecode: CPU time", "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);

@@ -78,7 +78,8 @@ pub fn check_bytecode(bytes: &[u8]) -> bool {
 
 /// Old text is refused, or else becomes text that is read strictly and needs no second upgrade.
 pub fn check_upgrade(source: &str) -> bool {
-    let (mut ctx, options) = (context(), ParseOptions::new("input"));
+    let mut ctx = context();
+    let options = ParseOptions::new("input");
     let Ok(upgraded) = upgrade::parse(&mut ctx, source, &options) else { return false };
     let printed = print(&ctx, upgraded.parsed.module, PrintOptions::new().debug_info(true));
     unless_past_a_limit(parse(context(), &printed), &printed);

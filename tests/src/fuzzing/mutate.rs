@@ -65,7 +65,9 @@ fn edit_words(rng: &mut impl Rng, source: &str) -> String {
     let new = *choices.choose(rng).unwrap_or(&old);
     // A type is spelled at its definition and at each use, and only an edit of them all keeps those the same.
     if kind.is_some() && rng.random_bool(0.6) {
-        words.iter_mut().filter(|word| **word == old).for_each(|word| *word = new);
+        for word in words.iter_mut().filter(|word| **word == old) {
+            *word = new;
+        }
     }
     words[at] = new;
     words.concat()

@@ -10,7 +10,10 @@ const MAX_BYTES: usize = 16 << 10;
 
 /// If `TTNN_FUZZ_CORPUS` names a folder, copies a test's program there for each fuzzer that can use it.
 pub fn keep_seed(source: &str) {
-    let Some(folder) = std::env::var_os("TTNN_FUZZ_CORPUS").filter(|_| source.len() <= MAX_BYTES) else { return };
+    let Some(folder) = std::env::var_os("TTNN_FUZZ_CORPUS") else { return };
+    if source.len() > MAX_BYTES {
+        return;
+    }
     let mut hasher = DefaultHasher::new();
     source.hash(&mut hasher);
     let hash = hasher.finish();

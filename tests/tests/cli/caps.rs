@@ -31,7 +31,8 @@ fn a_write_that_fails_or_is_killed_halfway_leaves_the_old_file() {
     let program = mlir("1x1", &format!("func main(%x: 64x64xf32)\n{}return %x", "neg(%x) : 64x64xf32\n".repeat(40)));
     for command in ["opt - -o out.npz", "run - --outputs out.npz"] {
         let folder = tempfile::tempdir().unwrap();
-        let (folder, file) = (folder.path(), folder.path().join("out.npz"));
+        let file = folder.path().join("out.npz");
+        let folder = folder.path();
         fs::write(&file, "precious").unwrap();
         ttnn_after("trap '' XFSZ; ulimit -f 1", folder, command, &program).assert_fails(1, "cannot write");
         assert_eq!(fs::read_dir(folder).unwrap().count(), 1);

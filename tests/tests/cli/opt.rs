@@ -20,7 +20,8 @@ fn flags_take_one_dash_or_two() {
 #[test]
 fn the_output_may_be_the_input_and_survives_a_failure() {
     let folder = tempfile::tempdir().unwrap();
-    let (folder, file) = (folder.path(), folder.path().join("é.mlir"));
+    let file = folder.path().join("é.mlir");
+    let folder = folder.path();
     fs::write(&file, PROGRAM).unwrap();
     ttnn_in(folder, "opt é.mlir --emit-bytecode -o é.mlir", "").output();
     assert!(fs::read(&file).unwrap().starts_with(b"ML\xefR"));

@@ -114,10 +114,16 @@ fn version_1_of_the_schema() {
 fn every_field_is_documented() {
     fn keys(value: &Value, found: &mut BTreeSet<String>) {
         match value {
-            Value::Array(list) => list.iter().for_each(|element| keys(element, found)),
+            Value::Array(list) => {
+                for element in list {
+                    keys(element, found);
+                }
+            }
             Value::Object(fields) => {
                 found.extend(fields.keys().cloned());
-                fields.values().for_each(|field| keys(field, found));
+                for field in fields.values() {
+                    keys(field, found);
+                }
             }
             _ => {}
         }

@@ -12,7 +12,8 @@ const OF_2025: &str = "leaky_relu(%x, %x) <{parameter = 0.5 : f32, operandSegmen
 
 #[test]
 fn opt_upgrades_when_asked_and_else_says_how() {
-    let (old, new) = (program("pow(%x, %x)"), program("pow_tensor(%x, %x)"));
+    let old = program("pow(%x, %x)");
+    let new = program("pow_tensor(%x, %x)");
     let upgraded = ttnn("opt - --upgrade", &old);
     assert_eq!(upgraded.output(), ttnn("opt -", &new).output());
     assert_eq!(upgraded.stderr, "<stdin>: note: upgraded from an older tt-mlir:\n      1  ops renamed\n");

@@ -17,15 +17,19 @@ fn a_context_can_be_shared_between_threads() {
 
 #[test]
 fn order_and_use_lists_follow_random_edits() {
-    let (mut ctx, mut rng) = (context(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
-    let (block, location, ty) = (Block::new(&mut ctx), Location::unknown(&ctx), IndexType::new(&ctx));
+    let mut ctx = context();
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    let block = Block::new(&mut ctx);
+    let location = Location::unknown(&ctx);
+    let ty = IndexType::new(&ctx);
     let values = [(); 3].map(|()| block.add_argument(&mut ctx, ty, location));
     let mut model = vec![YieldOp::build(&mut Builder::at_end(&mut ctx, block), values)];
     for _ in 0..3000 {
         // Most edits fall near the front, so that the gaps between order numbers run out.
         let reach = if rng.random_bool(0.8) { model.len().min(2) } else { model.len() };
         let at = rng.random_range(0..reach);
-        let (op, value) = (model[at], values[rng.random_range(0..3)]);
+        let op = model[at];
+        let value = values[rng.random_range(0..3)];
         match rng.random_range(0..8) {
             0 if model.len() > 1 => model.remove(at).operation().erase(&mut ctx),
             1 | 2 => op.values_mut(&mut ctx).insert(0, value),

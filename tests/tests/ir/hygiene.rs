@@ -65,7 +65,8 @@ fn awkward_names_work() {
 
     let mut ctx = Context::new();
     let ty = ttnn_ir::text::parse_type(&ctx, "tensor<f32>").unwrap();
-    let (block, location) = (Block::new(&mut ctx), Location::unknown(&ctx));
+    let block = Block::new(&mut ctx);
+    let location = Location::unknown(&ctx);
     let b = block.add_argument(&mut ctx, ty, location);
     let op = CopyOp::build(&mut Builder::at_end(&mut ctx, block), [ty], b, &Pair { r#type: 1, ctx: 2 });
     assert_eq!((op.r#type(&ctx).ctx, op.ctx(&ctx), op.value(&ctx), op.min(&ctx)), (2, "", &[0, 0][..], None));

@@ -41,9 +41,12 @@ fn tables_and_traits() {
 
 #[test]
 fn dominance() {
-    let (define, read) = (r#"%a = "toy.make"() : () -> i1"#, r#""toy.store"(%a) : (i1) -> ()"#);
+    let define = r#"%a = "toy.make"() : () -> i1"#;
+    let read = r#""toy.store"(%a) : (i1) -> ()"#;
     let branch = |targets: &str| format!(r#""toy.br"()[{targets}] : () -> ()"#);
-    let (fork, join, to_a) = (branch("^a, ^b"), branch("^b"), branch("^a"));
+    let fork = branch("^a, ^b");
+    let join = branch("^b");
+    let to_a = branch("^a");
     check(&format!("{read}\n{define}\nreturn"), Some((1, "does not dominate")));
     check(&format!("{fork}\n^a: {define}\n{join}\n^b: {read}\nreturn"), Some((4, "does not dominate")));
     check(&format!("{to_a}\n^b: {read}\n{fork}\n^a: {define}\n{join}"), None);
@@ -66,7 +69,8 @@ fn what_only_rust_can_build() {
     assert!(complaint(&ctx).contains("a value that was erased"));
 
     let mut bare = Context::new();
-    let (location, ty) = (Location::unknown(&bare), IntegerType::signless(&bare, 1));
+    let location = Location::unknown(&bare);
+    let ty = IntegerType::signless(&bare, 1);
     let module = ModuleOp::new(&mut bare, location);
     let body = module.body(&bare);
     MakeOp::build(&mut Builder::at_end(&mut bare, body), ty);

@@ -100,7 +100,8 @@ fn check_attribute(ctx: &Context, listed: &Value, ours: &AttrInfo, op: &str) {
         json!([listed["kind"], listed["name"], listed["optional"] == true, summary(listed["type"].as_str().unwrap())]),
         "{op}"
     );
-    let (default, listed) = (ours.default(ctx).map(|attr| attr.display(ctx).to_string()), listed["default"].as_str());
+    let default = ours.default(ctx).map(|attr| attr.display(ctx).to_string());
+    let listed = listed["default"].as_str();
     let agree = match (&default, listed) {
         (Some(default), Some(listed)) => same_default(default, listed),
         (default, listed) => default.is_none() && listed.is_none(),

@@ -24,11 +24,14 @@ struct Scene {
 fn scene() -> Scene {
     let mut ctx = Context::new();
     ctx.register::<V2025>();
-    let (block, location) = (Block::new(&mut ctx), Location::unknown(&ctx));
+    let block = Block::new(&mut ctx);
+    let location = Location::unknown(&ctx);
     let ty: RankedTensorType = parse_type(&ctx, "tensor<32x32xf32>").unwrap().cast(&ctx).unwrap();
     let types: [Type; 3] = [ty.into(), ty.into(), DeviceType::new(&ctx).into()];
     let [x, y, device] = types.map(|ty| block.add_argument(&mut ctx, ty, location));
-    let (x, y, device) = (x.cast(&ctx).unwrap(), y.cast(&ctx).unwrap(), device.cast(&ctx).unwrap());
+    let x = x.cast(&ctx).unwrap();
+    let y = y.cast(&ctx).unwrap();
+    let device = device.cast(&ctx).unwrap();
     Scene { ctx, block, ty, x, y, device }
 }
 
@@ -162,7 +165,8 @@ fn properties_to_and_from_attributes() {
 
 #[test]
 fn hashes_go_by_bits_and_the_fingerprint_is_stable() {
-    let (mut s, state) = (scene(), RandomState::new());
+    let mut s = scene();
+    let state = RandomState::new();
     let [zero, minus_zero, nan, same_nan] = [0.0, -0.0, f32::NAN, f32::NAN].map(|p| s.leaky_relu(p).properties(&s.ctx));
     assert_ne!(zero, minus_zero);
     assert_ne!(zero.fingerprint(&s.ctx), minus_zero.fingerprint(&s.ctx));
@@ -239,7 +243,9 @@ fn verification_in_stages() {
 #[test]
 fn effects_and_destinations() {
     let mut s = scene();
-    let (pure, unknown, embedding) = (s.all_reduce(), s.leaky_relu(0.5), s.embedding_bw());
+    let pure = s.all_reduce();
+    let unknown = s.leaky_relu(0.5);
+    let embedding = s.embedding_bw();
     assert_eq!((pure.effects(&s.ctx), unknown.effects(&s.ctx), s.arange().effects(&s.ctx)), (Some(vec![]), None, None));
     assert_eq!(embedding.operation().dps_inits(&s.ctx), [embedding.output_use(&s.ctx)]);
     assert!(unknown.dps_inits_mut(&mut s.ctx).values().eq([*s.y]));
@@ -255,7 +261,8 @@ fn an_adaptor_base_needs_no_operands() {
     let mut s = scene();
     let pairs = I64ElementsAttr::new(&s.ctx, &[1, 2], &[0, 1]);
     let op = CollectivePermuteOp::build(&mut Builder::at_end(&mut s.ctx, s.block), s.ty, s.x, s.device, pairs);
-    let (properties, attributes) = (op.properties(&s.ctx), s.named("{my.note}"));
+    let properties = op.properties(&s.ctx);
+    let attributes = s.named("{my.note}");
     let from_op = CollectivePermuteOpAdaptorBase::from_op(&s.ctx, op);
     let from_parts = CollectivePermuteOpAdaptorBase::new(&s.ctx, &attributes, &properties, &[]);
     for base in [from_op, from_parts] {
@@ -281,7 +288,8 @@ fn an_op_without_attributes_has_properties_and_a_base_too() {
 #[test]
 fn an_adaptor_takes_anything_for_operands() {
     let mut s = scene();
-    let (op, arange) = (s.leaky_relu(0.25), s.arange());
+    let op = s.leaky_relu(0.25);
+    let arange = s.arange();
     assert_eq!(op.adaptor(&s.ctx).outputs(), [*s.y]);
     let over: LeakyReluOpAdaptor<'_, char> = op.adaptor_over(&s.ctx, &['i', 'o']);
     assert_eq!((over.inputs(), over.outputs(), over.parameter()), (&['i'][..], &['o'][..], 0.25));

@@ -35,7 +35,8 @@ fn a_cached_call_runs_again_only_when_its_inputs_change() {
                   return %y";
     let program = Program::new("1x1", text);
     let mut plan = program.planner().plan().unwrap();
-    let (mut first, mut second) = (arguments(&plan, &[&[&[1.]]]), arguments(&plan, &[&[&[5.]]]));
+    let mut first = arguments(&plan, &[&[&[1.]]]);
+    let mut second = arguments(&plan, &[&[&[5.]]]);
     assert_eq!(run_counting(&mut plan, &mut first), (2., 1));
     assert_eq!(run_counting(&mut plan, &mut first), (2., 0));
     assert_eq!(run_counting(&mut plan, &mut second), (10., 1));

@@ -24,7 +24,8 @@ fn check<const N: usize>(op: &str, expected: [[i32; N]; 6]) {
 
 #[test]
 fn a_group_is_the_chips_that_differ_along_the_axis() {
-    let (top, bottom) = ([3, 33, 63], [12, 42, 72]);
+    let top = [3, 33, 63];
+    let bottom = [12, 42, 72];
     check(&format!("all_reduce(%x) {{{SUM}, cluster_axis = 1 : ui32}} : 1x3"), [top, top, top, bottom, bottom, bottom]);
     let [a, b, c] = [[3, 23, 43], [5, 25, 45], [7, 27, 47]];
     check(&format!("all_reduce(%x) {{{SUM}, cluster_axis = 0 : ui32}} : 1x3"), [a, b, c, a, b, c]);
@@ -106,7 +107,8 @@ fn traffic_follows_the_closed_forms() {
     const TILE: u64 = 2048;
     for (axis, n) in [(0, 3), (1, 4), (0, 8)] {
         let mesh = if axis == 0 { format!("{n}x2") } else { format!("2x{n}") };
-        let (piece, whole) = ("1x5x7xbf16/tiled", format!("{n}x5x7xbf16/tiled"));
+        let piece = "1x5x7xbf16/tiled";
+        let whole = format!("{n}x5x7xbf16/tiled");
         let check = |input: &str, op: &str, attributes: &str, result: &str, line: &dyn Fn(u64) -> u64, ring: u64| {
             let op = |topology| format!("{op}(%x) {{{attributes}, cluster_axis = {axis} : ui32{topology}}} : {result}");
             let on_line = expected_links(axis, n as usize, |k| if k + 1 < n { line(k) } else { 0 });

@@ -71,7 +71,8 @@ fn the_profile_names_each_peak_and_what_was_alive() {
                   return %c";
     let program = Program::new("1x1", text);
     let plan = program.dry_run().unwrap();
-    let (profile, ctx) = (plan.profile(), &program.ctx);
+    let profile = plan.profile();
+    let ctx = &program.ctx;
     let dram = profile.peak(MemoryKind::Dram);
     assert_eq!(dram.step.map(|(number, op)| (number, op.name(ctx))), Some((1, "ttnn.assign")));
     assert_eq!((dram.usage.data_bytes, dram.usage.padded_bytes, dram.usage.bytes_per_bank), (60, 4096, 4096));

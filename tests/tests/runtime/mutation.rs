@@ -18,7 +18,8 @@ const OPS: [&str; 8] = [
 
 #[test]
 fn damaged_programs_never_panic() {
-    let (mut rng, mut finished) = (ChaCha8Rng::seed_from_u64(1), 0);
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut finished = 0;
     for op in OPS {
         let original = mlir("1x2", &format!("func main(%x: 4x6xf32, %picks: 1x5xui32)\n{op}\nreturn"));
         assert!(check_run(&original), "{op}");

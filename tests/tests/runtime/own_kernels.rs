@@ -30,7 +30,8 @@ fn a_later_kernel_wins_and_is_held_to_the_result_type() {
 #[test]
 fn replicas_are_computed_once() {
     let calls = Arc::new(AtomicUsize::new(0));
-    let (mut kernels, counter) = (Kernels::builtin(), calls.clone());
+    let mut kernels = Kernels::builtin();
+    let counter = calls.clone();
     kernels.add_per_shard::<AddOp>(move |op, _| {
         counter.fetch_add(1, Ordering::Relaxed);
         Ok(op.lhs().clone())
@@ -40,8 +41,9 @@ fn replicas_are_computed_once() {
     let tensors: Vec<_> = (0..32).map(|_| Tensor::zeros(DType::F32, &[1]).unwrap()).collect();
     let by =
         |class: fn(usize) -> usize| MeshTensor::from_shards((0..32).map(|chip| tensors[class(chip)].clone())).unwrap();
-    let (replicated, by_row, by_column) =
-        (MeshTensor::from(tensors[0].clone()), by(|chip| chip / 8), by(|chip| chip % 8));
+    let replicated = MeshTensor::from(tensors[0].clone());
+    let by_row = by(|chip| chip / 8);
+    let by_column = by(|chip| chip % 8);
     for (a, b, expected) in [(&replicated, &replicated, 1), (&by_row, &replicated, 4), (&by_row, &by_column, 32)] {
         plan.run(&mut [a.clone(), b.clone()]).unwrap();
         assert_eq!(calls.swap(0, Ordering::Relaxed), expected);

@@ -114,7 +114,8 @@ impl Program {
     }
 
     fn add_function(&mut self, name: &str, phase: Phase) -> Result<()> {
-        let (arguments, ctx) = (self.arguments(phase), &mut self.ctx);
+        let arguments = self.arguments(phase);
+        let ctx = &mut self.ctx;
         let types: Vec<Type> = arguments.iter().map(|argument| argument.ty.into()).collect();
         let attrs: Vec<Attribute> = arguments.iter().map(|argument| argument.attrs(ctx).into()).collect();
         let logits = tensor_type(ctx, &signed(&[1, 1, self.config.vocab_size]), DataType::F32);

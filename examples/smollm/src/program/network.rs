@@ -38,7 +38,8 @@ pub(super) struct Network<'a> {
 impl Network<'_> {
     pub(super) fn logits(&mut self) -> Result<Value> {
         self.enter("embed_tokens");
-        let (tokens, table) = (self.arguments["tokens"], self.arguments["embed_tokens"]);
+        let tokens = self.arguments["tokens"];
+        let table = self.arguments["embed_tokens"];
         let embedded = EmbeddingOp::builder().input(tokens).weight(table).infer(&mut self.b)?;
         let mut stream = self.typecast(self.value(embedded), DataType::F32);
         for layer in 0..self.config.num_hidden_layers {
@@ -91,7 +92,9 @@ impl Network<'_> {
     /// Heads are `[1, 1, heads, head size]` here.
     fn attend_to_cache(&mut self, fused: Value) -> Result<Value> {
         let ([heads, key_heads], head_size) = (self.heads(), self.config.head_size() as u32);
-        let (position, keys, values) = (self.arguments["position"], self.argument("keys"), self.argument("values"));
+        let position = self.arguments["position"];
+        let keys = self.argument("keys");
+        let values = self.argument("values");
         let width = ((heads + 2 * key_heads) * head_size) as i32;
         let fused = ReshapeOp::builder().input(fused).shape(&[1, 1, 1, width]).infer(&mut self.b)?;
         let split = NLPCreateQKVHeadsDecodeOp::builder().input(fused).num_heads(heads).num_kv_heads(key_heads);
@@ -144,7 +147,8 @@ impl Network<'_> {
     fn head(&mut self, mut x: Value) -> Result<Value> {
         self.enter("lm_head");
         if self.phase == Phase::Prefill {
-            let (tokens, width) = (self.sizes.prompt as i32, self.config.hidden_size as i32);
+            let tokens = self.sizes.prompt as i32;
+            let width = self.config.hidden_size as i32;
             let last = SliceStaticOp::builder().input(x).begins(&[0, tokens - 1, 0]).ends(&[1, tokens, width]);
             let last = last.step(&[1, 1, 1]).infer(&mut self.b)?;
             x = self.value(last);

@@ -15,7 +15,8 @@ pub(crate) struct Loops<'a> {
 impl Loops<'_> {
     /// The logits after each of `tokens`.
     pub(crate) fn logits(&self, tokens: &[u32]) -> Vec<Row> {
-        let (table, width) = (self.weight("embed_tokens"), self.config.hidden_size);
+        let table = self.weight("embed_tokens");
+        let width = self.config.hidden_size;
         let mut stream: Vec<Row> =
             tokens.iter().map(|&token| table[token as usize * width..][..width].into()).collect();
         for layer in 0..self.config.num_hidden_layers {
@@ -66,8 +67,8 @@ impl Loops<'_> {
     }
 
     fn attend(&self, query: &[f32], keys: &[Row], values: &[Row]) -> Row {
-        let (size, group) =
-            (self.config.head_size(), self.config.num_attention_heads / self.config.num_key_value_heads);
+        let size = self.config.head_size();
+        let group = self.config.num_attention_heads / self.config.num_key_value_heads;
         let mut mixed = Vec::new();
         for (head, query) in query.chunks(size).enumerate() {
             let start = head / group * size;
@@ -85,5 +86,7 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 fn add(sum: &mut [f32], part: &[f32]) {
-    sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
+    for (sum, part) in sum.iter_mut().zip(part) {
+        *sum += part;
+    }
 }

@@ -37,7 +37,8 @@ struct Model {
 
 impl Model {
     fn random() -> Self {
-        let (mut random, mut weights) = (ChaCha8Rng::seed_from_u64(7), HashMap::new());
+        let mut random = ChaCha8Rng::seed_from_u64(7);
+        let mut weights = HashMap::new();
         let mut draw = |name: &str, shape: &[usize]| {
             let (centre, radius) =
                 if let [_, inputs] = *shape { (0.0, 2.0 / (inputs as f32).sqrt()) } else { (1.0, 0.5) };
@@ -59,7 +60,9 @@ impl Model {
                 ("mlp.up_proj", &[96, 72]),
                 ("mlp.down_proj", &[72, 96]),
             ];
-            shapes.iter().for_each(|(name, shape)| draw(&format!("layers.{layer}.{name}"), shape));
+            for (name, shape) in &shapes {
+                draw(&format!("layers.{layer}.{name}"), shape);
+            }
         }
         let folder = tempfile::tempdir().unwrap();
         TensorFile::write(folder.path().join("model.safetensors"), &weights).unwrap();

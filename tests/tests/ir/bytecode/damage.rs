@@ -111,7 +111,8 @@ fn a_truncated_file_is_refused() {
 #[test]
 fn mutated_files_never_panic() {
     let rounds = std::env::var("TTNN_MUTATIONS").map_or(40, |rounds| rounds.parse().unwrap());
-    let (mut accepted, mut refused) = (0, 0);
+    let mut accepted = 0;
+    let mut refused = 0;
     for seed in 0..14 {
         let version = seed as u32 % 7;
         let original = encode(lenient(), &module(seed, version >= 5), version);
@@ -119,7 +120,8 @@ fn mutated_files_never_panic() {
         for _ in 0..rounds {
             let mut bytes = original.clone();
             for _ in 0..=random.below(2) {
-                let (at, from) = (random.below(bytes.len()), random.below(bytes.len()));
+                let at = random.below(bytes.len());
+                let from = random.below(bytes.len());
                 let choices = [bytes[at] ^ 1 << random.below(8), bytes[at].wrapping_add(2), bytes[from], 0, 1, 0xff];
                 bytes[at] = random.pick(&choices);
             }

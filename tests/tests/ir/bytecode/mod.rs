@@ -39,7 +39,8 @@ fn print(ctx: &Context, module: Operation) -> String {
 /// Checks that `source` survives `version` in a new context, and returns its bytes.
 #[track_caller]
 fn check_round_trip(context: fn() -> Context, source: &str, version: u32) -> Vec<u8> {
-    let (mut first, mut second) = (context(), context());
+    let mut first = context();
+    let mut second = context();
     let original = parse(&mut first, source);
     let bytes = bytecode::write(&first, original, &WriteOptions::new().version(version)).unwrap();
     let copy = read(&mut second, &bytes).unwrap();

@@ -89,8 +89,10 @@ fn properties_of_another_revision_are_refused() {
 
 #[test]
 fn properties_written_without_the_definition_are_read_with_it() {
-    let (mut first, mut second) = (with::<Old>(), with::<Old>());
-    let (original, copy) = (parse(&mut first, SOURCE), read(&mut second, &encode(lenient(), SOURCE, 6)).unwrap());
+    let mut first = with::<Old>();
+    let mut second = with::<Old>();
+    let original = parse(&mut first, SOURCE);
+    let copy = read(&mut second, &encode(lenient(), SOURCE, 6)).unwrap();
     assert_eq!(print(&second, copy), print(&first, original));
 }
 

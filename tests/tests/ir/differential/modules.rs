@@ -67,10 +67,12 @@ impl Generator {
     }
 
     fn function(&mut self, depth: usize) {
-        let (name, mut scope) = (self.fresh("@f"), self.values(3));
-        let (arguments, attributes) = (self.declare(&scope), self.dialect_attribute(" attributes"));
-        let (returned, visibility) =
-            (scope[..scope.len().min(2)].to_vec(), self.random.pick(&["", "private ", "nested "]));
+        let name = self.fresh("@f");
+        let mut scope = self.values(3);
+        let arguments = self.declare(&scope);
+        let attributes = self.dialect_attribute(" attributes");
+        let returned = scope[..scope.len().min(2)].to_vec();
+        let visibility = self.random.pick(&["", "private ", "nested "]);
         self.text += &format!("func.func {visibility}{name}({arguments}) -> ({}){attributes} {{\n", types(&returned));
         if self.random.one_in(3) {
             let results =
@@ -93,7 +95,8 @@ impl Generator {
         let from_entry = scope.len();
         for label in &labels {
             let other = self.random.maybe(2, |r| format!(", {}", r.pick(&labels)));
-            let (operands, arguments) = (self.operands(scope), self.values(2));
+            let operands = self.operands(scope);
+            let arguments = self.values(2);
             self.end_op(&format!("\"x.br\"({})[{label}{other}] : ({}) -> ()", names(&operands), types(&operands)));
             let declared = self.declare(&arguments);
             self.text += &format!("{label}({declared}):\n");
@@ -151,7 +154,8 @@ impl Generator {
         for index in 0..=self.random.below(2) {
             self.text += if index == 0 { " ({\n" } else { ", {\n" };
             if !self.random.one_in(6) {
-                let (label, arguments) = (self.fresh("^b"), self.values(2));
+                let label = self.fresh("^b");
+                let arguments = self.values(2);
                 let declared = self.declare(&arguments);
                 self.text += &format!("{label}({declared}):\n");
                 let mut scope = if self.random.one_in(3) { arguments } else { [outer, &arguments].concat() };

@@ -118,7 +118,8 @@ impl Random {
     }
 
     pub fn ty(&mut self, depth: usize) -> String {
-        let (rank, sizes) = (self.below(4), ["?", "0", "1", "4", "300", "5000000000"]);
+        let rank = self.below(4);
+        let sizes = ["?", "0", "1", "4", "300", "5000000000"];
         let types = |r: &mut Self| r.list(2, |r| r.ty(depth - 1));
         match self.below(if depth == 0 { 4 } else { 15 }) {
             0 => "i32".to_owned(),
@@ -200,7 +201,8 @@ impl Random {
     }
 
     fn dense(&mut self) -> String {
-        let (mut shape, scalar) = (self.static_shape(), self.scalar());
+        let mut shape = self.static_shape();
+        let scalar = self.scalar();
         if self.one_in(12) {
             // Long enough to be printed in hexadecimal.
             shape = vec![101 + self.below(20)];
@@ -245,7 +247,8 @@ impl Random {
     }
 
     pub fn attribute(&mut self, depth: usize) -> String {
-        let (scalar, rank) = (self.scalar(), self.below(4));
+        let scalar = self.scalar();
+        let rank = self.below(4);
         match self.below(if depth == 0 { 15 } else { 22 }) {
             0 => self.pick(&["unit", "true", "false", "1", "2.5", "-7"]).to_owned(),
             1..=3 => match self.number(scalar) {
@@ -288,7 +291,8 @@ impl Random {
 
     pub fn location(&mut self, depth: usize) -> String {
         let file = self.pick(&["\"a.py\"", "\"dir/b c.mlir\""]);
-        let (line, column) = (self.below(300), self.below(9));
+        let line = self.below(300);
+        let column = self.below(9);
         match self.below(if depth == 0 { 7 } else { 11 }) {
             0 => "unknown".to_owned(),
             1 => self.string(),

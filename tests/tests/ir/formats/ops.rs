@@ -282,7 +282,8 @@ pub(super) fn every_mix(op: &str) -> Vec<String> {
         mixes.iter().flat_map(|mix| choice.iter().map(move |entry| format!("{mix}{entry}"))).collect()
     });
     let with_operands = |(one, many): (usize, usize)| {
-        let (operands, types) = (vec!["%0"; one + many].join(", "), vec!["index"; one + many].join(", "));
+        let operands = vec!["%0"; one + many].join(", ");
+        let types = vec!["index"; one + many].join(", ");
         let sizes = format!("operandSegmentSizes = array<i32: {one}, {many}>");
         mixes.iter().map(move |mix| format!("\"{op}\"({operands}) <{{{mix}{sizes}}}> {{note}} : ({types}) -> ()"))
     };

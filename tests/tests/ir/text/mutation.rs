@@ -57,7 +57,9 @@ fn mutate(rng: &mut ChaCha8Rng, source: &str) -> String {
 
 #[test]
 fn damaged_text_never_panics() {
-    let (mut rng, options, mut accepted) = (ChaCha8Rng::seed_from_u64(1), PrintOptions::new(), 0);
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let options = PrintOptions::new();
+    let mut accepted = 0;
     for original in [FUNCTIONS, LOCATED, RESOURCES, ATTRIBUTES].into_iter().cycle().take(6000) {
         let source = mutate(&mut rng, original);
         match reprint_in(&mut open_context(), &source, options) {

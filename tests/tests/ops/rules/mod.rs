@@ -69,7 +69,8 @@ fn read(ctx: &mut Context, line: &str) -> Result<(Operation, Operation), Diagnos
     let (operands, rest) = rest.split_once(')').unwrap();
     let attributes_end = if rest.starts_with(" {") { rest.find('}').unwrap() + 1 } else { 0 };
     let (attributes, results) = rest.split_at(attributes_end);
-    let (operands, results) = (types(operands), types(results.trim_start_matches([' ', ':'])));
+    let operands = types(operands);
+    let results = types(results.trim_start_matches([' ', ':']));
     let name = if name.contains('.') { name.to_owned() } else { format!("ttnn.{name}") };
     let values: Vec<_> = (0..operands.len()).map(|index| format!("%{index}")).collect();
     let arguments: Vec<_> = values.iter().zip(&operands).map(|(value, ty)| format!("{value}: {ty}")).collect();

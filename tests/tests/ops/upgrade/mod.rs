@@ -50,7 +50,8 @@ fn check_with_warnings(rule: &str, old: &str, new: &str) -> Vec<String> {
     let expected = text::parse(&mut ctx, new, &ParseOptions::new("new.mlir")).unwrap();
     assert_eq!(expected.warnings, []);
     let options = PrintOptions::new().local_scope(true);
-    let (found, expected) = (print(&program.ctx, program.module, options), print(&ctx, expected.module, options));
+    let found = print(&program.ctx, program.module, options);
+    let expected = print(&ctx, expected.module, options);
     assert!(found == expected, "found:\n{found}\nexpected:\n{expected}");
     assert!(summary.contains(rule), "{summary}");
     warnings

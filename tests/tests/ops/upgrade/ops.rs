@@ -133,7 +133,8 @@ fn semaphores_get_a_device() {
 
 #[test]
 fn segment_sizes() {
-    let (heads, rows) = ("1x1x5x4xf32", "1x2x4xf32");
+    let heads = "1x1x5x4xf32";
+    let rows = "1x2x4xf32";
     let program = "#ttnn.program<kernels = [#ttnn.read_kernel<symbol_ref = @k, core_ranges = <>, ct_args = [], \
                    common_rt_args = [], rt_args = []>], cbs = [], semaphores = []>";
     for (op, attributes, sizes, results) in [
@@ -213,7 +214,8 @@ fn the_tensor_ops_of_2025_give_the_same_values() {
     for rule in ["2  destination operands", "`arange` given", "`embedding_bw` given"] {
         assert!(outcome.summary.contains(rule), "{}", outcome.summary);
     }
-    let (gradient, picks) = ([1., -1.].repeat(32), [0., 2., 2., 2.].repeat(8));
+    let gradient = [1., -1.].repeat(32);
+    let picks = [0., 2., 2., 2.].repeat(8);
     let results = outcome.program.run(&[&[&[7.]], &[&gradient], &[&picks]]).unwrap();
     assert_eq!(results, [[&[9., 6., 3.][..]], [&[8., -4., 0., 0., 24., -12., 0., 0.]]]);
 }

@@ -27,7 +27,9 @@ fn joined_heads_lie_side_by_side() {
 
 #[test]
 fn rotary_embedding_turns_halves_and_pads_its_rows() {
-    let (x, cos, sin) = (values(3 * 8, 1), values(5 * 8, 2), values(5 * 8, 3));
+    let x = values(3 * 8, 1);
+    let cos = values(5 * 8, 2);
+    let sin = values(5 * 8, 3);
     let arguments = [("%x: 1x1x3x8xf32", &x[..]), ("%c: 1x1x5x8xf32", &cos[..]), ("%s: 1x1x5x8xf32", &sin[..])];
     for (attributes, position) in [("", None), ("{token_index = 4 : ui32}", Some(4))] {
         let turned = (0..24).map(|at| {
@@ -41,7 +43,10 @@ fn rotary_embedding_turns_halves_and_pads_its_rows() {
 
 #[test]
 fn rotary_embedding_llama_turns_by_its_matrix() {
-    let (x, cos, sin, matrix) = (values(2 * 3 * 64, 1), values(3 * 64, 2), values(3 * 64, 3), values(32 * 32, 4));
+    let x = values(2 * 3 * 64, 1);
+    let cos = values(3 * 64, 2);
+    let sin = values(3 * 64, 3);
+    let matrix = values(32 * 32, 4);
     let found = run(
         &[
             ("%x: 1x2x3x64xbf16/tiled", &x),
@@ -94,7 +99,8 @@ fn attention_refuses_what_it_cannot_honour() {
         assert_fails(try_run(&[("%x: 1x1x1x8xf32", &[1.0])], &body), &["test.mlir:3:", cause]);
     };
     refuses("sdpa_fw", "dropout_probability = 0.5 : f32", "only 0 is supported");
-    let (decode, bare) = ("scaled_dot_product_attention_decode", "operandSegmentSizes = array<i32: 1, 1, 1, 0, 0, 0>");
+    let decode = "scaled_dot_product_attention_decode";
+    let bare = "operandSegmentSizes = array<i32: 1, 1, 1, 0, 0, 0>";
     refuses(decode, bare, "`cur_pos_tensor` is missing");
     refuses(decode, &format!("{bare}, is_causal = false, sliding_window_size = 2 : ui32"), "only in causal decoding");
 }

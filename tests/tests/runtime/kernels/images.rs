@@ -31,7 +31,9 @@ fn naive(
 
 #[test]
 fn conv2d_takes_prepared_weights_and_pads_top_bottom_left_right() {
-    let (x, weight, bias) = (values(40, 1), values(36, 2), values(3, 3));
+    let x = values(40, 1);
+    let weight = values(36, 2);
+    let bias = values(3, 3);
     let window = format!("{WINDOW}, padding = array<i32: 1, 0, 2, 1>");
     let body = format!(
         r#"%pw = prepare_conv2d_weights(%w, %device) {{{window}, {PREPARING}, weights_format = "OIHW", has_bias = true}} : 1x1x32x32xf32/tiled
@@ -47,7 +49,9 @@ fn conv2d_takes_prepared_weights_and_pads_top_bottom_left_right() {
 
 #[test]
 fn a_transposed_convolution_mirrors_its_weights_unless_told_not_to() {
-    let (x, weight, bias) = (values(40, 1), values(36, 2), values(3, 3));
+    let x = values(40, 1);
+    let weight = values(36, 2);
+    let bias = values(3, 3);
     let arguments = [("%x: 1x1x20x2xf32", &x[..]), ("%w: 2x3x2x3xf32/host", &weight), ("%b: 1x1x1x3xf32/host", &bias)];
     let window = format!("{WINDOW}, padding = array<i32: 0, 1>");
     for mirror in [true, false] {

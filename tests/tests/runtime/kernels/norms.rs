@@ -18,7 +18,9 @@ fn normalised(x: &[f32], width: usize, centred: bool) -> Vec<f32> {
 
 #[test]
 fn the_fused_norm_adds_the_residual_first_and_activates_last() {
-    let (x, residual, bias) = (values(24, 1), values(24, 2), values(8, 3));
+    let x = values(24, 1);
+    let residual = values(24, 2);
+    let bias = values(8, 3);
     let sums: Vec<_> = x.iter().zip(&residual).map(|(x, y)| x + y).collect();
     let shifted = normalised(&sums, 8, false).into_iter().zip(bias.iter().cycle()).map(|(x, bias)| x + bias);
     let found = run(
@@ -33,7 +35,9 @@ fn the_fused_norm_adds_the_residual_first_and_activates_last() {
 /// Runs `body` on two chips that each hold half of three rows of 16 in `%x` and `%r`, and half of `%w`.
 #[track_caller]
 fn check_split(body: &str, centred: bool) {
-    let (x, residual, weight) = (values(48, 1), values(48, 2), values(16, 3));
+    let x = values(48, 1);
+    let residual = values(48, 2);
+    let weight = values(16, 3);
     let half =
         |whole: &[f32], chip: usize| whole.chunks(8).skip(chip).step_by(2).flatten().copied().collect::<Vec<_>>();
     let halves = [&x, &residual, &weight].map(|whole| [half(whole, 0), half(whole, 1)]);
@@ -46,7 +50,9 @@ fn check_split(body: &str, centred: bool) {
     let sums: Vec<_> = x.iter().zip(&residual).map(|(x, y)| x + y).collect();
     let expected: Vec<_> =
         normalised(&sums, 16, centred).iter().zip(weight.iter().cycle()).map(|(x, w)| x * w).collect();
-    (0..2).for_each(|chip| assert_close(&found[chip], half(&expected, chip), 1e-5));
+    for chip in 0..2 {
+        assert_close(&found[chip], half(&expected, chip), 1e-5);
+    }
     assert_eq!(program.dry_run().unwrap().profile().links().len(), 2);
 }
 

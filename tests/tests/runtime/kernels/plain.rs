@@ -8,7 +8,8 @@ use super::{assert_close, run, try_run, values};
 
 #[test]
 fn le_and_mish() {
-    let (x, y) = (values(80, 1), values(40, 2));
+    let x = values(80, 1);
+    let y = values(40, 2);
     let arguments = [("%x: 2x40xf32", &x[..]), ("%z: 1x40xf32", &y[..])];
     let at_most = x.iter().zip(y.iter().cycle()).map(|(x, y)| f32::from(x <= y));
     assert_close(&run(&arguments, "le(%x, %z) : 2x40xf32"), at_most, 0.0);
@@ -39,7 +40,9 @@ fn alloc_gives_zeros_and_a_semaphore_can_be_reset() {
 
 #[test]
 fn a_product_honours_its_transposes_and_its_activation() {
-    let (a, b, bias) = (values(15, 1), values(20, 2), values(4, 3));
+    let a = values(15, 1);
+    let b = values(20, 2);
+    let bias = values(4, 3);
     let arguments = [("%a: 5x3xf32", &a[..]), ("%b: 4x5xf32", &b[..]), ("%c: 4xf32", &bias[..])];
     let sum = |at: usize| (0..5).map(|k| a[k * 3 + at / 4] * b[at % 4 * 5 + k]).sum::<f32>() + bias[at % 4];
     let linear =
@@ -55,7 +58,8 @@ fn a_product_honours_its_transposes_and_its_activation() {
 
 #[test]
 fn the_manual_lists_the_ops_without_kernels() {
-    let (ctx, kernels) = (context::<Ttnn>(), Kernels::builtin());
+    let ctx = context::<Ttnn>();
+    let kernels = Kernels::builtin();
     let classes = ctx.dialects().iter().filter(|dialect| dialect.name() == "ttnn").flat_map(|dialect| dialect.ops());
     let mut missing: Vec<_> = classes.filter(|class| !kernels.can_run(class)).map(|class| class.name()).collect();
     missing.sort_unstable();
