@@ -50,8 +50,9 @@ fn check_split(body: &str, centred: bool) {
     let sums: Vec<_> = x.iter().zip(&residual).map(|(x, y)| x + y).collect();
     let expected: Vec<_> =
         normalised(&sums, 16, centred).iter().zip(weight.iter().cycle()).map(|(x, w)| x * w).collect();
-    for chip in 0..2 {
-        assert_close(&found[chip], half(&expected, chip), 1e-5);
+    assert_eq!(found.len(), 2);
+    for (chip, shard) in found.iter().enumerate() {
+        assert_close(shard, half(&expected, chip), 1e-5);
     }
     assert_eq!(program.dry_run().unwrap().profile().links().len(), 2);
 }
