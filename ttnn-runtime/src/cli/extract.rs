@@ -9,8 +9,9 @@ use ttnn_tensor::TensorFile;
 
 use super::flags::Setup;
 use super::paths;
+use super::summary::describe;
 use super::tool::TtnnTool;
-use crate::driver::{LoadedProgram, describe};
+use crate::driver::LoadedProgram;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Kernels;
 

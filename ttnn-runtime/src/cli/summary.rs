@@ -8,7 +8,9 @@ use ttnn_tensor::compare::values;
 use ttnn_tensor::files::Stack;
 use ttnn_tensor::tensor::Dims;
 
-use crate::driver::{Plan, describe};
+use ttnn_ir::{Context, Operation};
+
+use crate::driver::Plan;
 use crate::execute::Peak;
 use crate::mesh::LinkTraffic;
 use crate::target::memory::{Bytes, MemoryKind};
@@ -148,4 +150,12 @@ pub(super) fn of_figures(plan: &Plan<'_>) -> String {
         _ = writeln!(text, "link traffic: {total} in all, at most {most} from one chip to another ({from} to {to})");
     }
     text
+}
+
+/// For example `'ttnn.add' (model.mlir:12:8)`.
+pub(super) fn describe(ctx: &Context, op: Operation) -> String {
+    match op.origin(ctx).file_position(ctx) {
+        Some((file, line, column)) => format!("'{}' ({file}:{line}:{column})", op.name(ctx)),
+        None => format!("'{}'", op.name(ctx)),
+    }
 }

@@ -33,14 +33,6 @@ pub use self::port::Port;
 pub use self::select::Selector;
 pub use self::watch::{Stop, Watch};
 
-/// For example `'ttnn.add' (model.mlir:12:8)`.
-pub(crate) fn describe(ctx: &Context, op: Operation) -> String {
-    match op.origin(ctx).file_position(ctx) {
-        Some((file, line, column)) => format!("'{}' ({file}:{line}:{column})", op.name(ctx)),
-        None => format!("'{}'", op.name(ctx)),
-    }
-}
-
 /// The line of the program's file that has `op`.
 fn line_of(ctx: &Context, op: Operation) -> Option<u32> {
     op.origin(ctx).file_position(ctx).map(|(_, line, _)| line)
