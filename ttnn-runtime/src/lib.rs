@@ -52,14 +52,17 @@ pub use driver::{
     Arguments, Budget, Cause, Divergence, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, OpSite, Plan,
     Planner, Port, Revision, Selector, Stage, Stop, Suspect, Watch,
 };
-pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, StepRecord};
+pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, Purpose, StepRecord};
 pub use host::CpuProgram;
 pub use mesh::{LinkTraffic, MeshTensor};
-pub use model::{KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Run, ShardRun};
+pub use model::{
+    Arithmetic, Card, Cost, KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Registered, Run, ShardRun,
+    Temporary,
+};
 #[cfg(feature = "report")]
 pub use report::Report;
 pub use target::memory::{Footprint, MemoryKind};
-pub use target::{Chip, Mesh, MeshAxis, System, TensorSpec};
+pub use target::{Chip, Mesh, MeshAxis, ShardKind, Sharding, System, TILE, TensorSpec, tile_bytes};
 pub use ttnn_tensor::files::Stack;
 pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, Result, Tensor, TensorFile};
 pub use verdict::{TensorVerdict, Verdict};

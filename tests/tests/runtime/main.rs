@@ -1,6 +1,7 @@
 //! The runtime, through its public API.
 
 mod calls;
+mod card;
 mod collectives;
 mod cpu_code;
 mod draws;

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Write as _;
+use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use ttnn_ir::cli::{report, write_output};
 
 use super::flags::{Setup, Tolerances};
+use super::summary;
 use super::tool::TtnnTool;
 use crate::driver::{Census, LoadedProgram, Plan, Stage};
 use crate::error::{Error, ErrorKind, Result};
@@ -84,6 +86,9 @@ impl Compare {
         let arguments = self.setup.inputs()?.read(&ours)?;
         for warning in &arguments.warnings {
             report(warning);
+        }
+        for line in summary::of_warnings(ours.profile()) {
+            _ = writeln!(std::io::stderr(), "{line}");
         }
         let mut divergence = ours.compare(theirs, arguments.tensors, self.tolerances.limits())?;
         divergence.quote(reference, program);

@@ -8,7 +8,7 @@ use ttnn_ir::Context;
 use super::tool::TtnnTool;
 use crate::driver::{Inputs, Limits, LoadedProgram, Loader, Planner, Stage};
 use crate::error::{Error, Result};
-use crate::model::Kernels;
+use crate::model::{Arithmetic, Kernels};
 use crate::target::System;
 
 #[derive(clap::Args)]
@@ -36,6 +36,10 @@ pub(super) struct Setup {
     /// The seed of random inputs and of random ops
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+
+    /// How matmuls and convolutions multiply and add
+    #[arg(long, value_name = "KIND", value_enum, default_value_t)]
+    arithmetic: Arithmetic,
 
     /// Let ttnn.dump_tensor and ttnn.load_tensor run, on the files in this folder and no others
     #[arg(long, value_name = "FOLDER")]
@@ -90,7 +94,8 @@ impl Setup {
             Some(Machine::Described(path)) => Some(System::from_descriptor(path)?),
             None => None,
         };
-        Ok(program.planner().entry(self.entry.as_deref()).system(system).mesh(self.mesh).seed(self.seed))
+        let planner = program.planner().entry(self.entry.as_deref()).system(system).mesh(self.mesh);
+        Ok(planner.seed(self.seed).arithmetic(self.arithmetic))
     }
 
     pub(super) fn kernels(&self, own: &Kernels) -> Result<Kernels> {

@@ -248,11 +248,14 @@ impl Session<'_> {
         } else {
             self.plan.run_with(arguments, &mut self.watch)
         };
-        let Some(path) = &self.flags.save_to else {
-            return outcome.inspect(|_| self.say(&summary::of_run(&self.plan)));
-        };
+        for line in summary::of_warnings(self.plan.profile()) {
+            self.say(&line);
+        }
         if outcome.is_ok() {
             self.say(&summary::of_run(&self.plan));
+        }
+        let Some(path) = &self.flags.save_to else { return outcome };
+        if outcome.is_ok() {
             self.save(path)?;
         } else if self.plan.is_whole() {
             // The run's error is the one to tell. In a job, the other ranks may never come to send their shards.

@@ -1,5 +1,7 @@
 //! The lines that `run` prints about results, memory and traffic.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::time::Duration;
 
@@ -11,7 +13,7 @@ use ttnn_tensor::tensor::Dims;
 use ttnn_ir::{Context, Operation};
 
 use crate::driver::Plan;
-use crate::execute::Peak;
+use crate::execute::{Peak, Profile};
 use crate::mesh::LinkTraffic;
 use crate::target::memory::{Bytes, MemoryKind};
 
@@ -143,6 +145,7 @@ pub(super) fn of_figures(plan: &Plan<'_>) -> String {
             );
         }
     }
+    text += &of_card(plan);
     if let Some(busiest) = profile.links().iter().rev().max_by_key(|link| link.bytes) {
         let total = Bytes(profile.links().iter().fold(0, |total: u64, link| total.saturating_add(link.bytes)));
         let &LinkTraffic { from, to, bytes, .. } = busiest;
@@ -150,6 +153,58 @@ pub(super) fn of_figures(plan: &Plan<'_>) -> String {
         _ = writeln!(text, "link traffic: {total} in all, at most {most} from one chip to another ({from} to {to})");
     }
     text
+}
+
+/// The circular buffers, the floor on the time, and the ops that neither accounts for.
+fn of_card(plan: &Plan<'_>) -> String {
+    let profile = plan.profile();
+    let mut text = String::new();
+    if let Some((_, op)) = profile.circular_buffer_step() {
+        let used = Bytes(profile.circular_buffer_bytes());
+        let limit = Bytes(plan.mesh().chip().circular_buffer_limit());
+        _ = writeln!(text, "peak circular buffers per core: {used} of {limit}, at {}", describe(plan.ctx(), op));
+    }
+    if let Ok(floor) = Duration::try_from_secs_f64(profile.floor_seconds())
+        && !floor.is_zero()
+    {
+        let flops = number(profile.flops() as f64);
+        let moved = Bytes(profile.bytes_moved());
+        _ = writeln!(
+            text,
+            "time floor: {floor:.1?}, for {flops} flops and {moved} moved per chip; a card takes longer"
+        );
+    }
+    text + &of_unchecked(plan.ctx(), profile.unchecked_ops())
+}
+
+fn of_unchecked(ctx: &Context, ops: &[Operation]) -> String {
+    const NAMED: usize = 3;
+    if ops.is_empty() {
+        return String::new();
+    }
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for op in ops {
+        *counts.entry(op.name(ctx)).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    let mut named: Vec<_> = counts.iter().take(NAMED).map(|(name, count)| format!("{count} {name}")).collect();
+    if counts.len() > NAMED {
+        named.push("...".to_owned());
+    }
+    let noun = if ops.len() == 1 { "op" } else { "ops" };
+    format!("not checked against a card's rules: {} {noun} ({})\n", ops.len(), named.join(", "))
+}
+
+/// The first few things that a card would object to, and the number of the others.
+pub(super) fn of_warnings(profile: &Profile) -> Vec<String> {
+    const SHOWN: usize = 10;
+    let warnings = profile.warnings();
+    let mut lines: Vec<_> = warnings.iter().take(SHOWN).map(|warning| warning.diagnostic().to_string()).collect();
+    if warnings.len() > SHOWN {
+        lines.push(format!("warning: {} more ops would fail on a card", warnings.len() - SHOWN));
+    }
+    lines
 }
 
 /// For example `'ttnn.add' (model.mlir:12:8)`.

@@ -8,7 +8,7 @@ use ttnn_ir::{Context, Operation};
 
 use super::Port;
 use crate::error::{Error, Locate, Result};
-use crate::execute::{Hook, Machine, Mode, Profile};
+use crate::execute::{CardRules, Hook, Machine, Mode, Profile};
 use crate::lower::{Action, Program, entry};
 use crate::mesh::{Fabric, MeshTensor, Share};
 use crate::model::Roles;
@@ -102,18 +102,20 @@ impl Plan<'_> {
     }
 
     /// What a dry run predicts for each run after the first, when `ttcore.load_cached` has its results at hand.
-    /// `None` if the program caches nothing, so that all runs are alike.
+    /// `None` if the program caches nothing, so that all runs are alike, or if a later run would not fit.
     pub fn steady_profile(&self) -> Result<Option<Profile>> {
         let mut steps = self.program.functions.iter().flat_map(|function| &function.steps);
         if !steps.any(|step| matches!(step.action, Action::Cached { .. })) {
             return Ok(None);
         }
         let fabric = Fabric::new(self.mesh().clone(), Share::none(self.mesh().chips()));
-        let mut machine = Machine::new(&self.program, fabric, Mode::Rehearsal, self.seed, false)?;
+        let mut machine = Machine::new(&self.program, fabric, Mode::Rehearsal, CardRules::Advisory, self.seed, false)?;
         for _ in 0..2 {
             machine.run(&self.ctx, &self.program, &mut [], None)?;
         }
-        Ok(Some(machine.into_profile()))
+        let profile = machine.into_profile();
+        // The peak of a run that does not fit would leave out the tensors that have no room.
+        Ok((!profile.has_overflowed).then_some(profile))
     }
 
     /// Whether the profile is that of a run with data, and not a dry run's.

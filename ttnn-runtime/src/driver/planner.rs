@@ -10,10 +10,10 @@ use super::plan::{HeldContext, Rehearsal};
 use super::{Plan, port};
 use crate::error::Locate;
 use crate::error::Result;
-use crate::execute::{Machine, Mode};
+use crate::execute::{CardRules, Machine, Mode};
 use crate::lower::{entry, lower, mesh_for};
 use crate::mesh::{Fabric, Share, Transport};
-use crate::model::Kernels;
+use crate::model::{Arithmetic, Kernels};
 use crate::target::System;
 
 /// Work on smaller tensors stays on one thread.
@@ -32,6 +32,7 @@ pub struct Planner<'a, 'o> {
     mesh: Option<[usize; 2]>,
     kernels: &'o Kernels,
     seed: u64,
+    arithmetic: Arithmetic,
     dry_run: bool,
     record: bool,
     transport: Option<Arc<dyn Transport>>,
@@ -59,6 +60,7 @@ impl<'a, 'o> Planner<'a, 'o> {
             mesh: None,
             kernels: &BUILTIN_KERNELS,
             seed: 0,
+            arithmetic: Arithmetic::Ideal,
             dry_run: false,
             record: false,
             transport: None,
@@ -90,6 +92,11 @@ impl<'a, 'o> Planner<'a, 'o> {
         Self { seed, ..self }
     }
 
+    /// How matmuls and convolutions multiply and add. By default it is [`Arithmetic::Ideal`].
+    pub fn arithmetic(self, arithmetic: Arithmetic) -> Self {
+        Self { arithmetic, ..self }
+    }
+
     /// Whether runs only account memory and traffic. They then need no arguments, kernels or host memory.
     pub fn dry_run(self, dry_run: bool) -> Self {
         Self { dry_run, ..self }
@@ -115,19 +122,31 @@ impl<'a, 'o> Planner<'a, 'o> {
         self.module.verify(ctx)?;
         let entry = entry::find(ctx, self.module, self.entry.or_else(|| only_function(ctx, self.module)))?;
         let mesh = mesh_for(ctx, entry, self.system, self.mesh).map_err(|error| error.at(ctx, entry))?;
-        let program = lower(ctx, entry, &mesh, self.kernels, self.dry_run)?;
-        let machine =
-            |share, mode, record| Machine::new(&program, Fabric::new(mesh.clone(), share), mode, self.seed, record);
+        let program = lower(ctx, entry, &mesh, self.kernels, self.arithmetic, self.dry_run)?;
+        let machine = |share, mode, rules, record| {
+            Machine::new(&program, Fabric::new(mesh.clone(), share), mode, rules, self.seed, record)
+        };
+        let rehearse = |rules| -> Result<_> {
+            let mut machine = machine(Share::none(mesh.chips()), Mode::Rehearsal, rules, self.record && !self.dry_run)?;
+            let finished = machine.run(ctx, &program, &mut [], None).ok();
+            Ok((machine.into_profile(), finished))
+        };
 
-        let mut rehearsal = machine(Share::none(mesh.chips()), Mode::Rehearsal, self.record && !self.dry_run)?;
-        let finished = rehearsal.run(ctx, &program, &mut [], None).ok();
+        let (mut profile, finished) = rehearse(CardRules::Advisory)?;
         let (arguments, results) = port::of(ctx, &program.functions[program.entry()], finished.as_ref());
         let (machine, rehearsal) = if self.dry_run {
-            (machine(Share::none(mesh.chips()), Mode::Dry, self.record)?, None)
+            (machine(Share::none(mesh.chips()), Mode::Dry, CardRules::Enforced, self.record)?, None)
         } else {
+            // A run with data goes on if it is only the memory which ops take for themselves that fills the card.
+            if profile.has_overflowed {
+                let (of_tensors, _) = rehearse(CardRules::Ignored)?;
+                if of_tensors.failure().is_some() {
+                    profile = of_tensors;
+                }
+            }
             let host_bytes = finished.map_or(0, |finished| finished.host_peak);
-            let rehearsal = Rehearsal { profile: rehearsal.into_profile(), host_bytes };
-            (machine(Share::new(mesh.chips(), self.transport)?, Mode::Real, self.record)?, Some(rehearsal))
+            let share = Share::new(mesh.chips(), self.transport)?;
+            (machine(share, Mode::Real, CardRules::Advisory, self.record)?, Some(Rehearsal { profile, host_bytes }))
         };
         let mut specs = program.functions.iter().flat_map(|function| &function.specs);
         let has_large_tensors = !self.dry_run && specs.any(|spec| spec.footprint().data_bytes >= LARGE_TENSOR_BYTES);
@@ -161,6 +180,7 @@ impl fmt::Debug for Planner<'_, '_> {
             .field("system", &self.system)
             .field("mesh", &self.mesh)
             .field("seed", &self.seed)
+            .field("arithmetic", &self.arithmetic)
             .field("dry_run", &self.dry_run)
             .field("record", &self.record)
             .finish_non_exhaustive()

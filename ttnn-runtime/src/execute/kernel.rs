@@ -33,7 +33,7 @@ impl Execution<'_, '_> {
         call: &KernelCall,
         operands: &[BufferId],
     ) -> Result<BufferIds> {
-        let results = self.allocate_results(frame, step, call, operands)?;
+        let results = self.on_card(frame, step, operands, |this| this.allocate_results(frame, step, call, operands))?;
         for &index in &call.writes {
             self.machine.buffers[operands[index]].written = true;
         }
@@ -99,7 +99,14 @@ impl Execution<'_, '_> {
     ) -> Result<Results<MeshTensor>> {
         let machine = &mut *self.machine;
         let fabric = &machine.fabric;
-        let types = OpTypes { ctx: self.ctx, op: step.op, operands: &call.operand_specs, results, mesh: fabric.mesh() };
+        let types = OpTypes {
+            ctx: self.ctx,
+            op: step.op,
+            operands: &call.operand_specs,
+            results,
+            mesh: fabric.mesh(),
+            arithmetic: kernel.arithmetic,
+        };
         let site = Site { types, fabric, route: kernel.route, draws: &machine.draws };
         let invocation = Invocation { site, call, kernel, empty: &machine.empty };
         let buffers = &mut machine.buffers;

@@ -4,6 +4,7 @@
 
 mod buffers;
 mod calls;
+mod card;
 mod frames;
 mod hook;
 mod invoke;
@@ -15,11 +16,13 @@ use std::time::Instant;
 use smallvec::SmallVec;
 use ttnn_ir::Context;
 
-use self::buffers::{BufferId, Buffers};
+use self::buffers::{BufferId, Buffers, Overflow};
 use self::calls::Kept;
+pub(crate) use self::card::CardRules;
+use self::card::Said;
 use self::frames::{Frame, Name};
 pub use self::hook::{Event, Hook};
-pub use self::profile::{BufferRecord, Failure, Peak, Profile, StepRecord};
+pub use self::profile::{BufferRecord, Failure, Peak, Profile, Purpose, StepRecord};
 use crate::error::Locate;
 use crate::error::Result;
 use crate::lower::{Action, Program, Slot, Step};
@@ -42,6 +45,9 @@ pub(crate) enum Mode {
 pub(crate) struct Machine {
     fabric: Fabric,
     mode: Mode,
+    rules: CardRules,
+    /// By the id of each step's card call.
+    said: Vec<Said>,
     draws: Draws,
     record: bool,
     buffers: Buffers,
@@ -77,15 +83,24 @@ struct Execution<'a, 'h> {
 }
 
 impl Machine {
-    pub(crate) fn new(program: &Program, fabric: Fabric, mode: Mode, seed: u64, record: bool) -> Result<Self> {
+    pub(crate) fn new(
+        program: &Program,
+        fabric: Fabric,
+        mode: Mode,
+        rules: CardRules,
+        seed: u64,
+        record: bool,
+    ) -> Result<Self> {
         Ok(Self {
-            buffers: Buffers::new(fabric.mesh().chip()),
+            buffers: Buffers::new(fabric.mesh().chip(), rules),
+            said: vec![Said::default(); program.card_calls],
             kept: (0..program.keepers).map(|_| None).collect(),
             empty: Tensor::zeros(DType::U8, &[0])?,
             profile: Profile::default(),
             has_run: false,
             fabric,
             mode,
+            rules,
             draws: Draws::new(seed),
             record,
         })
@@ -122,12 +137,17 @@ impl Machine {
     ) -> Result<Finished> {
         self.has_run = true;
         self.profile = Profile::default();
+        self.said.fill(Said::default());
         self.fabric.traffic().clear();
         self.buffers.begin_run(self.record);
         let started = Instant::now();
         let mut borrowed = Vec::new();
         let mut execution = Execution { ctx, program, machine: self, hook, started, depth: 0 };
         let mut outcome = execution.entry(arguments, &mut borrowed);
+        if let Some(Overflow { op, error }) = execution.machine.buffers.overflow.take() {
+            execution.warn(op.unwrap_or(program.functions[program.entry()].op), error);
+            self.profile.has_overflowed = true;
+        }
         for (index, id) in borrowed.into_iter().enumerate() {
             let spec = self.buffers.spec(id).clone();
             let data = self.buffers.return_argument(id);
@@ -144,7 +164,7 @@ impl Machine {
             let request = self.buffers.refused.take();
             self.profile.failure = Some(Failure { error: error.clone(), step, request });
             // The frames that were left still hold buffers, so the next run starts from nothing.
-            self.buffers = Buffers::new(self.fabric.mesh().chip());
+            self.buffers = Buffers::new(self.fabric.mesh().chip(), self.rules);
             self.kept.fill_with(|| None);
         }
         outcome
@@ -153,6 +173,7 @@ impl Machine {
 
 impl<'a> Execution<'a, '_> {
     fn entry(&mut self, arguments: &mut [MeshTensor], borrowed: &mut Vec<BufferId>) -> Result<Finished> {
+        self.check_arguments()?;
         let ctx = self.ctx;
         let function = &self.program.functions[self.program.entry()];
         let buffers = &mut self.machine.buffers;
@@ -225,6 +246,8 @@ impl<'a> Execution<'a, '_> {
             start: self.started.elapsed(),
             duration: Default::default(),
             link_bytes: 0,
+            cost: Default::default(),
+            is_unchecked: false,
             usage: Default::default(),
         });
         let outcome = self.step(frame, step);
@@ -242,7 +265,9 @@ impl<'a> Execution<'a, '_> {
         let operands = self.resolve(frame, &step.operands)?;
         let results = match &step.action {
             Action::Kernel(call) => self.kernel(frame, step, call, &operands)?,
-            Action::Alias(sources) => sources.iter().map(|&index| self.machine.buffers.hold(operands[index])).collect(),
+            Action::Alias(sources) => self.on_card(frame, step, &operands, |this| {
+                Ok(sources.iter().map(|&index| this.machine.buffers.hold(operands[index])).collect())
+            })?,
             &Action::Call(callee) => self.call_lending(frame, &step.operands, callee, &operands)?,
             &Action::HostCall(callee) => self.host_call(frame, step, callee, &operands)?,
             &Action::Cached { callee, keeper } => self.cached(frame, step, callee, keeper, &operands)?,

@@ -6,6 +6,7 @@ use ttnn_ir::{Operation, Value};
 
 use crate::error::Error;
 use crate::mesh::LinkTraffic;
+use crate::model::Cost;
 use crate::target::TensorSpec;
 use crate::target::memory::{Footprint, MemoryKind};
 
@@ -23,6 +24,15 @@ pub struct Profile {
     pub(super) step_count: usize,
     pub(super) duration: Duration,
     pub(super) failure: Option<Failure>,
+    circular_buffer_bytes: u64,
+    circular_buffer_step: Option<(usize, Operation)>,
+    flops: u64,
+    bytes_moved: u64,
+    floor_seconds: f64,
+    pub(super) unchecked_ops: Vec<Operation>,
+    pub(super) warnings: Vec<Error>,
+    /// Whether one of the warnings is of a tensor that did not fit.
+    pub(crate) has_overflowed: bool,
 }
 
 /// The moment at which one memory was fullest.
@@ -54,6 +64,10 @@ pub struct StepRecord {
     pub duration: Duration,
     /// The bytes that it put on links, summed over all links.
     pub link_bytes: u64,
+    /// What it costs a card. A call costs nothing itself, since its steps have their own figures.
+    pub cost: Cost,
+    /// Whether it is not known what a card does with it, so that it was taken to run.
+    pub is_unchecked: bool,
     pub(super) usage: [Footprint; 3],
 }
 
@@ -64,13 +78,28 @@ impl StepRecord {
     }
 }
 
+/// What a buffer is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Purpose {
+    /// A value of the program.
+    Value,
+    /// A tensor that an op makes for itself, and frees before it ends.
+    Temporary,
+    /// A table that an op's program reads, and that the program cache keeps for good.
+    ProgramCache,
+}
+
 /// One buffer on the device.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BufferRecord {
-    /// The value that it was allocated for: an op's result, or an argument of the entry function.
+    /// The value that it was allocated for: an op's result, or an argument of the entry function. If it is no
+    /// value's, the first result of the op that took it, or else that op's first operand.
     pub value: Value,
-    /// That value's type.
+    /// Whether it holds that value.
+    pub purpose: Purpose,
+    /// Its type.
     pub spec: TensorSpec,
     /// The memory that it is in.
     pub memory: MemoryKind,
@@ -97,6 +126,55 @@ pub struct Failure {
 }
 
 impl Profile {
+    pub(super) fn add_cost(&mut self, step: Option<(usize, Operation)>, cost: &Cost, is_unchecked: bool) {
+        if cost.circular_buffer_bytes > self.circular_buffer_bytes {
+            self.circular_buffer_bytes = cost.circular_buffer_bytes;
+            self.circular_buffer_step = step;
+        }
+        self.flops = self.flops.saturating_add(cost.flops);
+        self.bytes_moved = self.bytes_moved.saturating_add(cost.dram_bytes).saturating_add(cost.l1_bytes);
+        self.floor_seconds += cost.floor_seconds;
+        if let Some(record) = step.and_then(|(number, _)| self.steps.get_mut(number)) {
+            record.cost = *cost;
+            record.is_unchecked = is_unchecked;
+        }
+    }
+
+    /// The most that the circular buffers of any op take of one core's L1.
+    pub fn circular_buffer_bytes(&self) -> u64 {
+        self.circular_buffer_bytes
+    }
+
+    /// The number of the first step that takes that much, and its op.
+    pub fn circular_buffer_step(&self) -> Option<(usize, Operation)> {
+        self.circular_buffer_step
+    }
+
+    /// The arithmetic of all steps on one chip. A multiply-add counts as two.
+    pub fn flops(&self) -> u64 {
+        self.flops
+    }
+
+    /// The bytes that all steps read and write, in the DRAM and L1 of one chip.
+    pub fn bytes_moved(&self) -> u64 {
+        self.bytes_moved
+    }
+
+    /// The sum of each step's [floor](Cost::floor_seconds). It is no forecast: a card takes several times as long.
+    pub fn floor_seconds(&self) -> f64 {
+        self.floor_seconds
+    }
+
+    /// The ops for which it is not known what a card does, each once. They were taken to run.
+    pub fn unchecked_ops(&self) -> &[Operation] {
+        &self.unchecked_ops
+    }
+
+    /// What a card would refuse or have no room for, once for each op. In a dry run the first of these is the failure.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+
     /// When `memory` was fullest.
     pub fn peak(&self, memory: MemoryKind) -> &Peak {
         &self.peaks[memory as usize]

@@ -10,18 +10,26 @@ use super::missing::Missing;
 use super::program::{FunctionId, Program};
 use super::{lifetimes, target};
 use crate::error::{Locate, Result, bail, ensure};
-use crate::model::{Handler, Kernels};
+use crate::model::{Arithmetic, Handler, Kernels};
 use crate::target::{Mesh, Tensors};
 use ttnn_ops::ttcore::CPUModuleOp;
 
 pub(super) const MAX_CALL_DEPTH: usize = 64;
 
 /// Plans `entry` and all that it calls. Unless `dry_run`, everything in them has to be computable.
-pub(crate) fn lower(ctx: &Context, entry: Operation, mesh: &Mesh, kernels: &Kernels, dry_run: bool) -> Result<Program> {
+pub(crate) fn lower(
+    ctx: &Context,
+    entry: Operation,
+    mesh: &Mesh,
+    kernels: &Kernels,
+    arithmetic: Arithmetic,
+    dry_run: bool,
+) -> Result<Program> {
     let mut lowering = Lowering {
         ctx,
         mesh,
         kernels,
+        arithmetic,
         dry_run,
         tensors: target::tensors_of(ctx, entry),
         cpu_module: None,
@@ -31,7 +39,7 @@ pub(crate) fn lower(ctx: &Context, entry: Operation, mesh: &Mesh, kernels: &Kern
         callers: Vec::new(),
         globals: HashMap::default(),
         missing: Missing::default(),
-        program: Program { functions: Vec::new(), keepers: 0 },
+        program: Program { functions: Vec::new(), keepers: 0, card_calls: 0 },
     };
     lowering.function(entry)?;
     if !dry_run {
@@ -44,6 +52,7 @@ pub(super) struct Lowering<'a> {
     pub ctx: &'a Context,
     pub mesh: &'a Mesh,
     pub kernels: &'a Kernels,
+    pub arithmetic: Arithmetic,
     pub dry_run: bool,
     /// How the program holds its tensors, outside the CPU module.
     tensors: Tensors,

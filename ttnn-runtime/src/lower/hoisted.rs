@@ -19,7 +19,7 @@ use super::program::{Action, DecodedKernel, KernelCall};
 use crate::error::{Result, ensure};
 use crate::host::{CpuProgram, check_passable};
 use crate::mesh::Route;
-use crate::model::{Body, HostResult, Kernel, Kernels};
+use crate::model::{Arithmetic, Body, HostResult, Kernel, Kernels};
 use crate::target::TensorSpec;
 
 impl Lowering<'_> {
@@ -71,6 +71,7 @@ impl Lowering<'_> {
         }
         let program = CpuProgram::compile(self.ctx, module, &format!("{name}_helper"))?;
         let kernel = Kernel {
+            card: None,
             decode: Box::new(|_| Ok(Box::new(()))),
             body: Body::PerShard(Box::new(move |_, run| {
                 Ok(program.call_helper(run.ctx(), run.operands(), run.results())?.into())
@@ -82,7 +83,8 @@ impl Lowering<'_> {
         let mut call = KernelCall::allocating(types.operands, &types.results);
         call.kernel = Some(DecodedKernel {
             kernel: Arc::new(kernel),
-            decoded: Box::new(()),
+            decoded: Arc::new(()),
+            arithmetic: Arithmetic::Ideal,
             route: Route::default(),
             host_result: HostResult::PerChip,
         });

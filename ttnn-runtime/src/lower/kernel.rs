@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use ttnn_ir::builtin::TupleType;
 use ttnn_ir::{AttrHandle, Operation};
 use ttnn_ops::rules::{self, Fit};
 use ttnn_ops::ttcore::TopologyAttr;
 
+use super::CardCall;
 use super::draft::{Draft, Signature};
 use super::functions::Lowering;
 use super::program::{Action, DecodedKernel, Home, KernelCall, Slots, Step};
 use crate::error::Result;
 use crate::mesh::Route;
-use crate::model::{Body, HostResult, Kernel, OpTypes};
+use crate::model::{Arithmetic, Body, HostResult, Kernel, OpTypes};
 use crate::target::{TensorSpec, Tensors};
 
 impl Lowering<'_> {
@@ -31,46 +33,52 @@ impl Lowering<'_> {
         if kernel.is_none() || has_tuples {
             self.missing.add(ctx, op);
         }
-        let action = if has_tuples { opaque(types) } else { self.kernel_call(op, types, kernel, draft.tensors)? };
-        draft.push(Step::new(op, operands, results, action))
+        let (action, card) =
+            if has_tuples { (opaque(types), None) } else { self.kernel_call(op, types, kernel, draft.tensors)? };
+        draft.push(Step { card, ..Step::new(op, operands, results, action) })
     }
 
     fn kernel_call(
-        &self,
+        &mut self,
         op: Operation,
         types: Signature,
         kernel: Option<&Arc<Kernel>>,
         tensors: Tensors,
-    ) -> Result<Action> {
+    ) -> Result<(Action, Option<Box<CardCall>>)> {
         let ctx = self.ctx;
         let Signature { operands, results } = types;
         if kernel.is_some_and(|kernel| kernel.is_collective) {
             self.mesh.ensure_declared()?;
         }
         rules::check(ctx, op, [self.mesh.rows(), self.mesh.columns()])?;
-        let types = OpTypes { ctx, op, operands: &operands, results: &results, mesh: self.mesh };
+        let arithmetic = if tensors == Tensors::Exact { Arithmetic::Ideal } else { self.arithmetic };
+        let types = OpTypes { ctx, op, operands: &operands, results: &results, mesh: self.mesh, arithmetic };
         let decoded = kernel.map(|kernel| decode(kernel, &types, tensors)).transpose()?;
 
         let buffers = rules::buffers(ctx, op);
         // A user's kernel may compute anything, so it always runs, and its results get buffers of their own.
         let is_users = kernel.is_some_and(|kernel| !kernel.is_builtin);
         if !is_users && let Some(sources) = viewed_operands(&buffers, results.len()) {
-            return Ok(Action::Alias(sources));
+            let card = self.card_call(types, decoded.as_ref(), true, SmallVec::new());
+            return Ok((Action::Alias(sources), card));
         }
+        let home =
+            |(index, result)| if is_users { Home::OwnBuffer } else { home(buffers.home(index), &operands, result) };
+        let homes: SmallVec<_> = results.iter().enumerate().map(home).collect();
+        let is_fresh = homes.iter().map(|&home| home == Home::OwnBuffer).collect();
+        let card = self.card_call(types, decoded.as_ref(), false, is_fresh);
+
         let mut call = KernelCall::allocating(operands, &results);
+        call.homes = homes;
         call.kernel = decoded;
         call.writes = buffers.written().into();
         call.frees = buffers.freed();
         call.ignores_ones = rules::fit(ctx, op) != Fit::Exact;
-        if !is_users {
-            let home = |(index, result)| home(buffers.home(index), &call.operand_specs, result);
-            call.homes = results.iter().enumerate().map(home).collect();
-        }
         // Such a kernel may hand its operand's data on.
         if kernel.is_some_and(|kernel| matches!(kernel.body, Body::Mesh(_))) {
             call.host_bytes = 0;
         }
-        Ok(Action::Kernel(call))
+        Ok((Action::Kernel(call), card))
     }
 }
 
@@ -111,7 +119,8 @@ fn decode(kernel: &Arc<Kernel>, types: &OpTypes<'_>, tensors: Tensors) -> Result
         (HostResult::LikeFirstOperand, Tensors::Exact) => HostResult::PerChip,
         (stated, _) => stated,
     };
-    Ok(DecodedKernel { kernel: kernel.clone(), decoded: (kernel.decode)(types)?, route, host_result })
+    let decoded = (kernel.decode)(types)?.into();
+    Ok(DecodedKernel { kernel: kernel.clone(), decoded, arithmetic: types.arithmetic(), route, host_result })
 }
 
 /// The route of any collective that the op's kernel starts. Users' ops may have a `topology` too.

@@ -1,5 +1,6 @@
 //! Lowers a function to the steps that the executor runs.
 
+mod card;
 mod control;
 mod draft;
 pub(crate) mod entry;
@@ -12,6 +13,7 @@ mod program;
 mod target;
 mod window;
 
+pub(crate) use self::card::{CardCall, StepDemand};
 pub(crate) use self::functions::lower;
 pub(crate) use self::program::{
     Action, DecodedKernel, Function, FunctionId, Home, KernelCall, Program, Slot, Step, Traced, Window,

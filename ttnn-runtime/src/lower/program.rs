@@ -6,8 +6,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use ttnn_ir::{Attribute, Operation, Value};
 
+use super::CardCall;
 use crate::mesh::Route;
-use crate::model::{Decoded, HostResult, Kernel};
+use crate::model::{Arithmetic, Decoded, HostResult, Kernel};
 use crate::target::TensorSpec;
 
 /// The place of one value in its function's frame. A tuple has one for each of its leaves.
@@ -21,6 +22,8 @@ pub(crate) struct Program {
     pub functions: Vec<Function>,
     /// The number of steps that keep something between runs.
     pub keepers: usize,
+    /// The number of steps that have a [`CardCall`].
+    pub card_calls: usize,
 }
 
 impl Program {
@@ -66,13 +69,15 @@ pub(crate) struct Step {
     pub operands: Slots,
     pub results: Range<Slot>,
     pub action: Action,
+    /// `None` unless it computes, and has a tensor on the device.
+    pub card: Option<Box<CardCall>>,
     /// The slots to let go of afterwards, in a function that has no `deallocate` to say so.
     pub last_uses: Box<[Slot]>,
 }
 
 impl Step {
     pub(super) fn new(op: Operation, operands: Slots, results: Range<Slot>, action: Action) -> Self {
-        Self { op, operands, results, action, last_uses: Box::default() }
+        Self { op, operands, results, action, card: None, last_uses: Box::default() }
     }
 }
 
@@ -153,7 +158,8 @@ impl KernelCall {
 /// A kernel, and what was read from one op for it.
 pub(crate) struct DecodedKernel {
     pub kernel: Arc<Kernel>,
-    pub decoded: Box<Decoded>,
+    pub decoded: Arc<Decoded>,
+    pub arithmetic: Arithmetic,
     pub route: Route,
     pub host_result: HostResult,
 }

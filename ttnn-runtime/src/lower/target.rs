@@ -8,6 +8,9 @@ use super::entry::body;
 use crate::error::{Result, bail, ensure};
 use crate::target::{Chip, Mesh, System, Tensors, Wiring};
 
+/// What the compiler writes for a Wormhole and for a Blackhole when it is given no system descriptor. Firmware keeps more.
+const PLACEHOLDER_L1_BASES: [u64; 2] = [1024, 98_304];
+
 /// The mesh for the function `entry`, as the modules around it describe it. The user may have `asked` for a shape.
 pub(crate) fn mesh_for(
     ctx: &Context,
@@ -79,10 +82,14 @@ fn described_chip(ctx: &Context, described: &ChipDesc) -> Result<Chip> {
         Arch::Blackhole => Chip::BLACKHOLE,
         other => Chip { arch: ttnn_ir::Enum::keyword(other), ..Chip::BLACKHOLE },
     };
+    let cores = described.grid.iter().fold(1, |cores: u64, &side| cores.saturating_mul(side.max(0) as u64));
+    let columns = described.grid.last().map_or(1, |&side| side.max(1) as u64);
+    let l1_reserved = described.l1_unreserved_base.into();
     let chip = Chip {
-        cores: described.grid.iter().fold(1, |cores: u64, &side| cores.saturating_mul(side.max(0) as u64)),
+        cores,
+        grid: [cores / columns, columns],
         l1_size: described.l1_size.into(),
-        l1_reserved: described.l1_unreserved_base.into(),
+        l1_reserved: if PLACEHOLDER_L1_BASES.contains(&l1_reserved) { known.l1_reserved } else { l1_reserved },
         l1_alignment: described.noc_l1_address_align_bytes.into(),
         dram_banks: described.num_dram_channels.into(),
         dram_bank_size: described.dram_channel_size.into(),

@@ -9,7 +9,7 @@ use ttnn_tensor::Tensor;
 
 use super::kernel::{Decode, DescribeHostResult, into_results};
 use super::registry::Key;
-use super::{Body, Compute, HostResult, Kernel, KernelOutput, Kernels, OpTypes, Run};
+use super::{Body, Card, Compute, HostResult, Kernel, KernelOutput, Kernels, OpTypes, Run};
 use crate::error::Result;
 use crate::mesh::MeshTensor;
 use crate::target::TensorSpec;
@@ -58,36 +58,36 @@ impl<'k, O: Op> KernelBuilder<'k, O> {
     }
 }
 
-impl<O: Op, D: 'static> KernelBuilder<'_, O, D> {
+impl<'k, O: Op, D: 'static> KernelBuilder<'k, O, D> {
     /// Registers a kernel that each chip runs on its own shards. Chips that hold the same operands share one call.
-    pub fn per_shard<R, F>(self, kernel: F)
+    pub fn per_shard<R, F>(self, kernel: F) -> Registered<'k, O, D>
     where
         R: KernelOutput<Tensor>,
         F: for<'a> Fn(&D, O::Adaptor<'a, &'a Tensor>, &Run<'a, Tensor>) -> Result<R> + Send + Sync + 'static,
     {
-        self.register(Body::PerShard(erase::<O, _, _, _>(kernel)), false);
+        self.register(Body::PerShard(erase::<O, _, _, _>(kernel)), false)
     }
 
     /// Registers a kernel that sees the whole mesh.
     ///
     /// A dry run calls it too, on tensors that have no shards, so that its traffic is counted. It should therefore
     /// compute through the [`Run`], whose methods work on shapes alone.
-    pub fn on_mesh<R, F>(self, kernel: F)
+    pub fn on_mesh<R, F>(self, kernel: F) -> Registered<'k, O, D>
     where
         R: KernelOutput<MeshTensor>,
         F: for<'a> Fn(&D, O::Adaptor<'a, &'a MeshTensor>, &Run<'a, MeshTensor>) -> Result<R> + Send + Sync + 'static,
     {
-        self.register(Body::Mesh(erase::<O, _, _, _>(kernel)), false);
+        self.register(Body::Mesh(erase::<O, _, _, _>(kernel)), false)
     }
 
     /// As [`on_mesh`](Self::on_mesh), for an op that means nothing unless the shape of the mesh is known. Planning
     /// fails if neither the program nor the planner gives one.
-    pub fn collective<R, F>(self, kernel: F)
+    pub fn collective<R, F>(self, kernel: F) -> Registered<'k, O, D>
     where
         R: KernelOutput<MeshTensor>,
         F: for<'a> Fn(&D, O::Adaptor<'a, &'a MeshTensor>, &Run<'a, MeshTensor>) -> Result<R> + Send + Sync + 'static,
     {
-        self.register(Body::Mesh(erase::<O, _, _, _>(kernel)), true);
+        self.register(Body::Mesh(erase::<O, _, _, _>(kernel)), true)
     }
 
     pub(crate) fn host_result(self, describe: fn(O, &Context) -> HostResult) -> Self {
@@ -95,10 +95,65 @@ impl<O: Op, D: 'static> KernelBuilder<'_, O, D> {
         Self { host_result, ..self }
     }
 
-    fn register(self, body: Body, is_collective: bool) {
+    fn register(self, body: Body, is_collective: bool) -> Registered<'k, O, D> {
         let Self { kernels, key, decode, host_result, .. } = self;
         let is_builtin = kernels.is_adding_builtins();
-        kernels.insert(key, Kernel { decode, body, host_result, is_collective, is_builtin });
+        let kernel = kernels.insert(key, Kernel { decode, body, card: None, host_result, is_collective, is_builtin });
+        Registered { kernel, types: PhantomData }
+    }
+}
+
+/// A kernel that has just been registered, and can still be given a card rule.
+pub struct Registered<'k, O, D> {
+    kernel: &'k mut Kernel,
+    types: PhantomData<fn(O) -> D>,
+}
+
+impl<O: Op, D: 'static> Registered<'_, O, D> {
+    /// States what a card does with the op: the memory and the circular buffers that it needs, and its arithmetic.
+    ///
+    /// An error says why a card would refuse the op. It ends a dry run, and is a warning in a run with data. An op
+    /// without a rule is taken to run, and is counted as [not checked](crate::Profile::unchecked_ops).
+    ///
+    /// The rule is called while planning, and again if it has asked for the [free L1](Card::free_l1) and that has
+    /// changed. It is not called for an op that has no tensor on the device, an empty tensor, or one over 1 TiB.
+    ///
+    /// ```
+    /// use ttnn_ops::ttnn::NegOp;
+    /// use ttnn_runtime::{Error, Kernels, Tensor};
+    ///
+    /// Kernels::builtin()
+    ///     .op::<NegOp>()
+    ///     .per_shard(|(), op, run| {
+    ///         let values: Vec<f32> = op.input().to_f32_vec()?.iter().map(|x| -x).collect();
+    ///         Tensor::from_slice(run.shape(), &values)
+    ///     })
+    ///     .card(|(), op, card| {
+    ///         card.vector_flops(op.input().element_count() as u64);
+    ///         if !op.input().is_tiled() {
+    ///             return Err(Error::new("its input is row-major, but has to be tiled"));
+    ///         }
+    ///         // Two tiles on their way in, and two on their way out.
+    ///         card.run(2 * op.input().tile_bytes() + 2 * card.result().tile_bytes());
+    ///         Ok(())
+    ///     });
+    /// ```
+    pub fn card<F>(self, rule: F)
+    where
+        F: for<'a, 'c> Fn(&D, O::Adaptor<'a, &'a TensorSpec>, &mut Card<'c>) -> Result<()> + Send + Sync + 'static,
+    {
+        self.kernel.card = Some(Box::new(move |decoded, card| {
+            let decoded = decoded.downcast_ref().expect("a rule gets what its kernel's `decode` made");
+            let types = **card;
+            let operands: SmallVec<[&TensorSpec; 8]> = types.operands().iter().collect();
+            rule(decoded, typed::<O>(&types).adaptor_over(types.ctx(), &operands), card)
+        }));
+    }
+}
+
+impl<O: Op, D> fmt::Debug for Registered<'_, O, D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Registered('{}')", O::NAME)
     }
 }
 

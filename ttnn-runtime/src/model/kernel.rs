@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use ttnn_ir::Op;
 use ttnn_tensor::Tensor;
 
+use super::card::Rule;
 use super::{OpTypes, Run};
 use crate::error::Result;
 use crate::mesh::MeshTensor;
@@ -20,6 +21,7 @@ pub(crate) type Results<T> = SmallVec<[T; 1]>;
 pub(crate) struct Kernel {
     pub decode: Box<Decode>,
     pub body: Body,
+    pub card: Option<Box<Rule>>,
     pub host_result: Box<DescribeHostResult>,
     /// Whether its result depends on the shape of the mesh, which the program must therefore declare.
     pub is_collective: bool,

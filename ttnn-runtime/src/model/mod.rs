@@ -1,6 +1,7 @@
 //! What the author of a kernel sees.
 
 mod builder;
+mod card;
 mod control;
 mod kernel;
 mod registry;
@@ -8,7 +9,9 @@ mod role;
 mod run;
 mod types;
 
-pub use self::builder::KernelBuilder;
+pub use self::builder::{KernelBuilder, Registered};
+pub use self::card::{Card, Cost, Temporary};
+pub(crate) use self::card::{Demand, Request, Subject};
 pub(crate) use self::control::{CallKind, Control};
 pub(crate) use self::kernel::{Body, Compute, Decoded, HostResult, Kernel, Results};
 pub use self::kernel::{KernelFn, KernelOutput};
@@ -17,4 +20,4 @@ pub use self::registry::Kernels;
 pub(crate) use self::role::{Flow, Limit, Role, Roles, extent};
 pub(crate) use self::run::{Draws, Site};
 pub use self::run::{Run, ShardRun};
-pub use self::types::OpTypes;
+pub use self::types::{Arithmetic, OpTypes};

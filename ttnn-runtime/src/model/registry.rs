@@ -135,16 +135,18 @@ impl Kernels {
         self.is_adding_builtins
     }
 
-    pub(super) fn insert(&mut self, key: Key, kernel: Kernel) {
+    pub(super) fn insert(&mut self, key: Key, kernel: Kernel) -> &mut Kernel {
         let kernel = Arc::new(kernel);
-        match key {
+        let stored = match key {
             Key::Class(class) => {
-                self.by_class.insert(class_id(class), Handler::Kernel(kernel));
+                match self.by_class.entry(class_id(class)).insert_entry(Handler::Kernel(kernel)).into_mut() {
+                    Handler::Kernel(stored) => stored,
+                    Handler::Control(_) => unreachable!("a kernel was just stored"),
+                }
             }
-            Key::Composite(name) => {
-                self.composites.insert(name, kernel);
-            }
-        }
+            Key::Composite(name) => self.composites.entry(name).insert_entry(kernel).into_mut(),
+        };
+        Arc::get_mut(stored).expect("nothing shares a new kernel")
     }
 }
 

@@ -64,7 +64,8 @@ impl<'a, T> Run<'a, T> {
         self.operands
     }
 
-    pub(crate) fn types(&self) -> &'a OpTypes<'a> {
+    /// The op's types, as `decode` saw them.
+    pub fn types(&self) -> &'a OpTypes<'a> {
         &self.site.types
     }
 

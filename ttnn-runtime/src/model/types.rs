@@ -2,10 +2,23 @@
 
 use std::fmt;
 
-use ttnn_ir::{Context, Operation};
+use ttnn_ir::{AttrHandle, Context, Operation};
+use ttnn_ops::ttnn::{DeviceComputeKernelConfig, DeviceComputeKernelConfigAttr};
 use ttnn_tensor::DType;
 
-use crate::target::{Mesh, TensorSpec};
+use crate::target::{Chip, Mesh, TensorSpec};
+
+/// How matmuls and convolutions multiply and add.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Arithmetic {
+    /// Whole products, summed in f32
+    #[default]
+    Ideal,
+    /// As a card's matrix unit does, by each op's math_fidelity and fp32_dest_acc_en
+    Card,
+}
 
 /// The types of one op and the mesh that it is planned for, as [`decode`](crate::KernelBuilder::decode) sees them.
 #[derive(Clone, Copy)]
@@ -15,6 +28,7 @@ pub struct OpTypes<'a> {
     pub(crate) operands: &'a [TensorSpec],
     pub(crate) results: &'a [TensorSpec],
     pub(crate) mesh: &'a Mesh,
+    pub(crate) arithmetic: Arithmetic,
 }
 
 impl<'a> OpTypes<'a> {
@@ -31,6 +45,23 @@ impl<'a> OpTypes<'a> {
     /// The mesh that it will run on.
     pub fn mesh(&self) -> &'a Mesh {
         self.mesh
+    }
+
+    /// The chip that the mesh is made of.
+    pub fn chip(&self) -> &'a Chip {
+        self.mesh.chip()
+    }
+
+    /// The arithmetic that the plan was [made with](crate::Planner::arithmetic). In TTIR it is always ideal.
+    pub fn arithmetic(&self) -> Arithmetic {
+        self.arithmetic
+    }
+
+    /// The op's `compute_config`. If it has none, one that leaves every choice open.
+    pub fn compute_config(&self) -> DeviceComputeKernelConfig {
+        let attr = self.op.attr(self.ctx, "compute_config");
+        let config = attr.and_then(|attr| attr.cast::<DeviceComputeKernelConfigAttr>(self.ctx));
+        config.map(|config| *config.value(self.ctx)).unwrap_or_default()
     }
 
     /// The types of its operands, in order. The adaptor has them by name.

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use ttnn_ir::builtin::StringAttr;
 use ttnn_ir::func::FuncOp;
-use ttnn_ir::{AttrHandle, Context, Location, Operation, Type, Value};
+use ttnn_ir::{AttrHandle, Context, Location, Operation, Value};
 
 use super::model::{
     FORMAT, Link, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Size, TensorType, VERSION,
@@ -39,7 +39,7 @@ pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
     }
     let mut buffers = Buffers { records: profile.buffers(), sites: HashMap::default() };
     for record in profile.buffers() {
-        buffers.sites.entry((record.value, record.spec.ty())).or_insert_with(|| buffer(ctx, record, &mut types));
+        buffers.sites.entry((record.value, record.spec.clone())).or_insert_with(|| buffer(ctx, record, &mut types));
     }
     let links_per_neighbour = mesh.links_per_neighbour();
     let link_bytes_per_second = mesh.chip().link_bandwidth;
@@ -78,6 +78,8 @@ pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
                 .filter_map(|it| profile.buffers().element_offset(it))
                 .collect(),
         }),
+        circular_buffer_bytes: profile.circular_buffer_bytes(),
+        floor_seconds: profile.floor_seconds(),
         links: links.collect(),
         types: types.all,
         steps,
@@ -89,12 +91,12 @@ pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
 #[derive(Default)]
 struct Types {
     all: Vec<TensorType>,
-    indices: HashMap<Type, usize>,
+    indices: HashMap<TensorSpec, usize>,
 }
 
 impl Types {
     fn index(&mut self, spec: &TensorSpec) -> usize {
-        *self.indices.entry(spec.ty()).or_insert_with(|| {
+        *self.indices.entry(spec.clone()).or_insert_with(|| {
             self.all.push(TensorType {
                 text: spec.to_string(),
                 shape: spec.shape().to_vec(),

@@ -25,6 +25,8 @@ pub(super) struct Model<'a> {
     pub expect: Option<Verdict>,
     pub mesh: Mesh,
     pub memories: PerMemory<Memory>,
+    pub circular_buffer_bytes: u64,
+    pub floor_seconds: f64,
     pub links: Vec<Link>,
     pub types: Vec<TensorType>,
     pub steps: Steps<'a>,

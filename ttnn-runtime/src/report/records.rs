@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
-use ttnn_ir::{Operation, Type, Value};
+use ttnn_ir::{Operation, Value};
 
 use super::model::{Buffer, Origin, PerMemory, Size, Step};
 use crate::execute::{BufferRecord, StepRecord};
+use crate::target::TensorSpec;
 
 pub(super) struct Steps<'a> {
     pub records: &'a [StepRecord],
@@ -69,7 +70,7 @@ impl Serialize for Steps<'_> {
 pub(super) struct Buffers<'a> {
     pub records: &'a [BufferRecord],
     /// A tuple is one value with several types.
-    pub sites: HashMap<(Value, Type), BufferSite<'a>>,
+    pub sites: HashMap<(Value, TensorSpec), BufferSite<'a>>,
 }
 
 /// What all buffers of one value have in common.
@@ -83,7 +84,7 @@ pub(super) struct BufferSite<'a> {
 impl<'a> Buffers<'a> {
     pub(super) fn at(&self, number: usize) -> Buffer<'a> {
         let record = &self.records[number];
-        let &BufferSite { op, index, origin, ty } = &self.sites[&(record.value, record.spec.ty())];
+        let &BufferSite { op, index, origin, ty } = &self.sites[&(record.value, record.spec.clone())];
         Buffer {
             op,
             index,

@@ -14,6 +14,10 @@ pub struct Chip {
     pub arch: &'static str,
     /// Worker cores. The L1 of each is one bank.
     pub cores: u64,
+    /// The rows and columns of the worker cores.
+    pub grid: [u64; 2],
+    /// Cycles a second.
+    pub clock: f64,
     /// L1 in each core, the reserved part included.
     pub l1_size: u64,
     /// L1 that firmware keeps at the bottom of each core.
@@ -41,6 +45,8 @@ impl Chip {
     pub const WORMHOLE: Self = Self {
         arch: "wormhole_b0",
         cores: 64,
+        grid: [8, 8],
+        clock: 1e9,
         l1_size: 1_499_136,
         l1_reserved: 101_664,
         l1_small_size: 65_536,
@@ -57,6 +63,8 @@ impl Chip {
     pub const BLACKHOLE: Self = Self {
         arch: "blackhole",
         cores: 110,
+        grid: [10, 11],
+        clock: 1.35e9,
         l1_size: 1_572_864,
         l1_reserved: 111_104,
         l1_small_size: 65_536,
@@ -68,6 +76,11 @@ impl Chip {
         dram_bandwidth: 512e9,
         link_bandwidth: 400e9 / 8.0,
     };
+
+    /// The bytes of a core's L1 that circular buffers can have while no tensor is there.
+    pub fn circular_buffer_limit(&self) -> u64 {
+        self.l1_size.saturating_sub(self.l1_reserved)
+    }
 }
 
 /// A machine that Tenstorrent sells: its chip, how many there are, and how they are wired.
@@ -87,7 +100,7 @@ pub struct System {
     wraps: [bool; 2],
 }
 
-const WORMHOLE_GALAXY: Chip = Chip { cores: 72, dram_bandwidth: 336e9, ..Chip::WORMHOLE };
+const WORMHOLE_GALAXY: Chip = Chip { cores: 72, grid: [9, 8], dram_bandwidth: 336e9, ..Chip::WORMHOLE };
 const P100: Chip = Chip { dram_banks: 7, dram_bandwidth: 448e9, ..Chip::BLACKHOLE };
 
 const SYSTEMS: &[System] = &[

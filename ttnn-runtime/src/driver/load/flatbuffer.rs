@@ -60,6 +60,7 @@ fn described_chip(described: Table<'_>) -> Result<Chip> {
     let [rows, columns] = described.scalar::<[u32; 2]>(1)?;
     let chip = Chip {
         cores: u64::from(rows) * u64::from(columns),
+        grid: [rows.into(), columns.into()],
         l1_size: described.scalar(3)?,
         dram_banks: word(4)?,
         dram_bank_size: described.scalar(5)?,

@@ -1,5 +1,9 @@
 //! The first-fit allocator of one kind of memory.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use super::holes::{Holes, Search};
 
 /// One free list stands for all banks, because a buffer takes the same addresses in each.
@@ -15,6 +19,15 @@ impl Allocator {
         let mut holes = Holes::default();
         holes.give_back(0..capacity);
         Self { holes, capacity, used: 0, search }
+    }
+
+    /// One in which all but the `free` ranges is taken.
+    pub(super) fn with_holes(capacity: u64, free: &[Range<u64>], search: Search) -> Self {
+        let mut allocator = Self { holes: Holes::default(), capacity, used: capacity, search };
+        for range in free {
+            allocator.free(range.start, range.end - range.start);
+        }
+        allocator
     }
 
     /// The address of `size` bytes, or `None` if no single hole is large enough.
@@ -40,6 +53,11 @@ impl Allocator {
 
     pub(super) fn used(&self) -> u64 {
         self.used
+    }
+
+    /// Up to `count` holes, from the lowest address on.
+    pub(super) fn lowest_holes(&self, count: usize) -> SmallVec<[Range<u64>; 4]> {
+        self.holes.lowest(count)
     }
 
     pub(super) fn largest_hole(&self) -> u64 {

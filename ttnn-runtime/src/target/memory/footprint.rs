@@ -2,16 +2,14 @@
 
 use super::MemoryKind;
 use crate::error::{Result, ensure};
-use crate::target::Chip;
+use crate::target::{Chip, ShardKind, Sharding, TILE};
 use ttnn_tensor::tensor::DType;
 
-/// The height and width of a tile, unless a type says otherwise.
-const TILE: [u64; 2] = [32, 32];
 /// Elements that share an exponent byte in a block float.
 const BLOCK: u64 = 16;
 
 /// The room that elements take on the device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Width {
     pub bits: u64,
     pub shared_exponent: bool,
@@ -29,24 +27,14 @@ impl Width {
     }
 }
 
-/// How pages are spread over banks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spread {
-    /// Page after page, round all banks.
-    Interleaved,
-    /// One shard of this height and width, in elements, on each of `cores` cores.
-    Sharded { shard: [u64; 2], cores: u64 },
-    /// `shards` shards of this height and width, dealt round all banks.
-    Dealt { shard: [u64; 2], shards: u64 },
-}
-
 /// How a tensor is laid out, wherever it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Paging {
     pub width: Width,
     /// `None` for row-major, where a page is a row.
     pub tile: Option<[u64; 2]>,
-    pub spread: Spread,
+    /// `None` for interleaved: page after page, round all banks.
+    pub sharding: Option<Sharding>,
 }
 
 /// What one buffer, or all the buffers in one memory of a chip, come to.
@@ -72,11 +60,11 @@ fn round_up(value: u64, multiple: u64) -> u64 {
 
 impl Paging {
     pub(crate) fn interleaved(dtype: DType, tiled: bool) -> Self {
-        Self { width: Width::of(dtype), tile: tiled.then_some(TILE), spread: Spread::Interleaved }
+        Self { width: Width::of(dtype), tile: tiled.then_some([TILE; 2]), sharding: None }
     }
 
     /// `shape` as one matrix. Each of its own matrices is padded to whole tiles first.
-    fn padded_matrix(&self, shape: &[usize]) -> [u64; 2] {
+    pub(crate) fn padded_matrix(&self, shape: &[usize]) -> [u64; 2] {
         let [tile_height, tile_width] = self.tile.unwrap_or([1, 1]);
         let mut extents = shape.iter().rev().map(|&extent| extent as u64);
         let width = round_up(extents.next().unwrap_or(1), tile_width);
@@ -90,7 +78,7 @@ impl Paging {
     }
 
     /// The number of pages in a matrix, and the size of each before alignment.
-    fn pages(&self, [height, width]: [u64; 2]) -> (u64, u64) {
+    pub(crate) fn pages(&self, [height, width]: [u64; 2]) -> (u64, u64) {
         match self.tile {
             Some(tile) => {
                 (product([height.div_ceil(tile[0]), width.div_ceil(tile[1])]), self.width.bytes(product(tile)))
@@ -99,31 +87,38 @@ impl Paging {
         }
     }
 
-    pub(crate) fn footprint(&self, shape: &[usize], memory: MemoryKind, chip: &Chip) -> Result<Footprint> {
+    /// Fails if there are too few banks for the shards, since the tensor then has no size.
+    pub(crate) fn ensure_banks_suffice(&self, shape: &[usize], memory: MemoryKind, chip: &Chip) -> Result<()> {
+        let Some(Sharding { shard, cores, .. }) = self.sharding.filter(|it| it.kind != ShardKind::Nd) else {
+            return Ok(());
+        };
+        let banks = memory.banks(chip);
+        ensure!(cores <= banks, "it has {cores} shards, but a chip has only {banks} {memory} banks");
+        let matrix = self.padded_matrix(shape);
+        let needed = product([0, 1].map(|side| matrix[side].div_ceil(shard[side].max(1))));
+        ensure!(
+            needed <= cores,
+            "it makes {needed} shards of {}x{}, which is more than its {cores} cores",
+            shard[0],
+            shard[1]
+        );
+        Ok(())
+    }
+
+    pub(crate) fn footprint(&self, shape: &[usize], memory: MemoryKind, chip: &Chip) -> Footprint {
         let banks = memory.banks(chip);
         let matrix = self.padded_matrix(shape);
-        let (unit, units) = match self.spread {
-            Spread::Interleaved => (None, self.pages(matrix).0),
-            Spread::Dealt { shard, shards } => (Some(shard), shards),
-            Spread::Sharded { shard, cores } => {
-                ensure!(cores <= banks, "it has {cores} shards, but a chip has only {banks} {memory} banks");
-                let needed = product([0, 1].map(|side| matrix[side].div_ceil(shard[side].max(1))));
-                ensure!(
-                    needed <= cores,
-                    "it makes {needed} shards of {}x{}, which is more than its {cores} cores",
-                    shard[0],
-                    shard[1]
-                );
-                (Some(shard), cores)
-            }
+        let (unit, units) = match self.sharding {
+            None => (None, self.pages(matrix).0),
+            Some(sharding) => (Some(sharding.shard), sharding.cores),
         };
         let (pages_in_unit, page) = unit.map_or_else(|| (1, self.pages(matrix).1), |shard| self.pages(shard));
         let unit_bytes = pages_in_unit.saturating_mul(round_up(page, memory.alignment(chip)));
-        Ok(Footprint {
+        Footprint {
             data_bytes: self.width.bytes(product(shape.iter().map(|&extent| extent as u64))),
             padded_bytes: units.saturating_mul(unit_bytes),
             bytes_per_bank: round_up(units.div_ceil(banks).saturating_mul(unit_bytes), chip.dram_alignment),
-        })
+        }
     }
 }
 
@@ -132,7 +127,7 @@ mod tests {
     use super::*;
 
     fn check(paging: Paging, shape: &[usize], memory: MemoryKind, padded_bytes: u64, bytes_per_bank: u64) {
-        let footprint = paging.footprint(shape, memory, &Chip::WORMHOLE).unwrap();
+        let footprint = paging.footprint(shape, memory, &Chip::WORMHOLE);
         assert_eq!((footprint.padded_bytes, footprint.bytes_per_bank), (padded_bytes, bytes_per_bank), "{shape:?}");
     }
 
@@ -163,11 +158,11 @@ mod tests {
     #[test]
     fn a_sharded_buffer_takes_one_shard_from_every_core() {
         let sharded = |shard, cores| Paging {
-            spread: Spread::Sharded { shard, cores },
+            sharding: Some(Sharding::new(ShardKind::Height, shard, [cores, 1])),
             ..Paging::interleaved(DType::Bf16, true)
         };
         check(sharded([64, 64], 2), &[128, 64], MemoryKind::L1, 8 * 2048, 4 * 2048);
-        assert!(sharded([32, 32], 65).footprint(&[65 * 32, 32], MemoryKind::L1, &Chip::WORMHOLE).is_err());
-        assert!(sharded([32, 32], 2).footprint(&[96, 32], MemoryKind::L1, &Chip::WORMHOLE).is_err());
+        assert!(sharded([32, 32], 65).ensure_banks_suffice(&[65 * 32, 32], MemoryKind::L1, &Chip::WORMHOLE).is_err());
+        assert!(sharded([32, 32], 2).ensure_banks_suffice(&[96, 32], MemoryKind::L1, &Chip::WORMHOLE).is_err());
     }
 }

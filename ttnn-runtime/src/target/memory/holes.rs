@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use foldhash::quality::FixedState;
+use smallvec::SmallVec;
 
 /// The end of the address range that a search starts from.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +35,13 @@ struct Node {
 impl Holes {
     pub(super) fn largest(&self) -> u64 {
         largest(&self.root)
+    }
+
+    /// Up to `count` holes, from the lowest address on.
+    pub(super) fn lowest(&self, count: usize) -> SmallVec<[Range<u64>; 4]> {
+        let mut holes = SmallVec::new();
+        collect(&self.root, count, &mut holes);
+        holes
     }
 
     /// Cuts `size` bytes, which must be at least 1, from the first hole that has them. Gives their address.
@@ -94,6 +102,15 @@ impl Node {
 
 fn largest(tree: &Tree) -> u64 {
     tree.as_ref().map_or(0, |node| node.largest)
+}
+
+fn collect(tree: &Tree, count: usize, holes: &mut SmallVec<[Range<u64>; 4]>) {
+    let Some(node) = tree else { return };
+    collect(&node.lower, count, holes);
+    if holes.len() < count {
+        holes.push(node.hole.clone());
+        collect(&node.higher, count, holes);
+    }
 }
 
 fn take(tree: &mut Tree, size: u64, search: Search) -> Option<u64> {

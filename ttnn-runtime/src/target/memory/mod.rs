@@ -2,13 +2,15 @@
 
 mod allocator;
 mod footprint;
+mod free_l1;
 mod holes;
 
 use std::fmt;
 
 use self::allocator::Allocator;
 pub use self::footprint::Footprint;
-pub(crate) use self::footprint::{Paging, Spread, Width};
+pub(crate) use self::footprint::{Paging, Width};
+pub(crate) use self::free_l1::FreeL1;
 use self::holes::Search;
 use crate::error::{Error, ErrorKind, Result};
 use crate::target::Chip;
@@ -43,7 +45,7 @@ impl MemoryKind {
         }
     }
 
-    fn alignment(self, chip: &Chip) -> u64 {
+    pub(crate) fn alignment(self, chip: &Chip) -> u64 {
         if self == Self::Dram { chip.dram_alignment } else { chip.l1_alignment }
     }
 }
@@ -109,6 +111,14 @@ impl DeviceMemory {
         usage.bytes_per_bank = allocator.used();
         usage.padded_bytes -= block.footprint.padded_bytes;
         usage.data_bytes -= block.footprint.data_bytes;
+    }
+
+    pub(crate) fn free_l1(&self) -> FreeL1 {
+        FreeL1::of(&self.allocators[MemoryKind::L1 as usize])
+    }
+
+    pub(crate) fn circular_buffer_room(&self, chip: &Chip) -> u64 {
+        free_l1::circular_buffer_room(&self.allocators[MemoryKind::L1 as usize], chip)
     }
 
     /// Indexed by [`MemoryKind`].

@@ -1,6 +1,10 @@
 //! What the type of a value tells the runtime.
 
+mod derived;
+mod geometry;
+
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use ttnn_ir::builtin::{FloatKind, FloatType, IndexType, IntegerType, RankedTensorType, Signedness};
@@ -10,17 +14,18 @@ use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{BufferType, TensorLayout, TensorMemoryLayout, TraceIdAttr};
 
 use crate::error::{Result, bail};
-use crate::target::Chip;
-use crate::target::memory::{Footprint, MemoryKind, Paging, Spread, Width};
+use crate::target::memory::{Footprint, MemoryKind, Paging, Width};
+use crate::target::{Chip, ShardKind, Sharding};
 use ttnn_tensor::tensor::{DType, Dims, Shape, element_count};
 
 /// The shape, element type and layout that the IR gives a value on each chip. Cloning is cheap.
 ///
-/// A value that is no tensor, such as the device, counts as a host tensor with no elements.
+/// A value that is no tensor, such as the device, counts as a host tensor with no elements. Two are equal if a card
+/// could not tell them apart, whatever their types in the IR.
 #[derive(Clone, Debug)]
 pub struct TensorSpec(Arc<Parts>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Parts {
     ty: Type,
     shape: Shape,
@@ -29,14 +34,27 @@ struct Parts {
     place: Place,
     paging: Paging,
     footprint: Footprint,
+    /// Whether the type says where and how the tensor lies.
+    has_layout: bool,
+    chip: Chip,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Place {
     /// A device, a semaphore, a trace id or the like.
     NoTensor,
     Host,
     Device(MemoryKind),
+}
+
+impl Place {
+    /// The memory that its footprint is reckoned for.
+    fn charged_to(self) -> MemoryKind {
+        match self {
+            Self::Device(memory) => memory,
+            Self::Host | Self::NoTensor => MemoryKind::Dram,
+        }
+    }
 }
 
 /// How the tensors of a function are held.
@@ -64,12 +82,14 @@ impl TensorSpec {
                 place: Place::NoTensor,
                 paging: Paging::interleaved(DType::U8, false),
                 footprint: Footprint::default(),
+                has_layout: false,
+                chip: *chip,
             },
         };
         Ok(Self(Arc::new(parts)))
     }
 
-    /// The type in the IR.
+    /// The type in the IR. For an op's temporary, the type that it was derived from.
     pub fn ty(&self) -> Type {
         self.0.ty
     }
@@ -116,6 +136,10 @@ impl TensorSpec {
         self.0.place != Place::NoTensor
     }
 
+    pub(crate) fn has_layout(&self) -> bool {
+        self.0.has_layout
+    }
+
     pub(crate) fn is_computable(&self) -> bool {
         self.0.dtype.is_some()
     }
@@ -128,6 +152,20 @@ impl TensorSpec {
     /// Whether data of this type can stand for data of the other, wherever the two are.
     pub(crate) fn holds_same_data(&self, other: &Self) -> bool {
         self.shape() == other.shape() && self.0.dtype == other.0.dtype
+    }
+}
+
+impl PartialEq for TensorSpec {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.identity() == other.0.identity()
+    }
+}
+
+impl Eq for TensorSpec {}
+
+impl Hash for TensorSpec {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.identity().hash(state);
     }
 }
 
@@ -144,7 +182,7 @@ impl fmt::Display for TensorSpec {
         }
         f.write_str(if self.is_tiled() { ", tiled, " } else { ", row-major, " })?;
         match self.memory() {
-            Some(memory) if self.0.paging.spread == Spread::Interleaved => write!(f, "{memory}"),
+            Some(memory) if !self.is_sharded() => write!(f, "{memory}"),
             Some(memory) => write!(f, "sharded {memory}"),
             None => f.write_str("host"),
         }
@@ -152,52 +190,76 @@ impl fmt::Display for TensorSpec {
 }
 
 impl Parts {
+    fn identity(&self) -> (&[usize], Option<DType>, Place, &Paging) {
+        (&self.shape, self.dtype, self.place, &self.paging)
+    }
+
     fn of_tensor(ctx: &Context, tensor: RankedTensorType, chip: &Chip, tensors: Tensors) -> Result<Self> {
         let Ok(shape) = tensor.shape(ctx).iter().map(|&extent| usize::try_from(extent)).collect::<Result<Shape, _>>()
         else {
             bail!("its shape is dynamic");
         };
         element_count(&shape)?;
-        if tensors == Tensors::Exact {
-            let dtype = exact_dtype(ctx, tensor.element_type(ctx))?;
-            let paging = Paging::interleaved(dtype, false);
-            let footprint = paging.footprint(&shape, MemoryKind::Dram, chip)?;
-            return Ok(Self { ty: tensor.into(), shape, dtype: Some(dtype), place: Place::Host, paging, footprint });
-        }
-        let layout = TensorLayout::of(ctx, tensor);
-        let (dtype, width) = elements(ctx, tensor.element_type(ctx), layout.and_then(|layout| layout.data_type))?;
-        let mut paging = Paging { width, tile: None, spread: Spread::Interleaved };
-        // Without a layout, a tensor lies in rows in DRAM.
-        let mut place = Place::Device(MemoryKind::Dram);
+        let element = tensor.element_type(ctx);
+        let layout = if tensors == Tensors::Exact { None } else { TensorLayout::of(ctx, tensor) };
+        let (dtype, width) = match tensors {
+            Tensors::Exact => exact_dtype(ctx, element).map(|dtype| (Some(dtype), Width::of(dtype)))?,
+            Tensors::OnCard => elements(ctx, element, layout.and_then(|layout| layout.data_type))?,
+        };
+        let place = match layout.map(|layout| layout.buffer_type) {
+            None if tensors == Tensors::Exact => Place::Host,
+            Some(BufferType::SystemMemory) => Place::Host,
+            Some(BufferType::L1) => Place::Device(MemoryKind::L1),
+            Some(BufferType::L1Small) => Place::Device(MemoryKind::L1Small),
+            // Without a layout, a tensor lies in rows in DRAM.
+            _ => Place::Device(MemoryKind::Dram),
+        };
+        let mut paging = Paging { width, tile: None, sharding: None };
         if let Some(layout) = layout {
             paging.tile = layout.tile.map(|tile| tile.map(|side| side.max(1) as u64));
-            paging.spread = spread(&layout, paging.tile);
-            place = match layout.buffer_type {
-                BufferType::SystemMemory => Place::Host,
-                BufferType::L1 => Place::Device(MemoryKind::L1),
-                BufferType::L1Small => Place::Device(MemoryKind::L1Small),
-                _ => Place::Device(MemoryKind::Dram),
-            };
+            if place != Place::Host {
+                paging.sharding = sharding(ctx, &layout, paging.tile, chip);
+            }
         }
-        let footprint = match place {
-            Place::Device(memory) => paging.footprint(&shape, memory, chip)?,
-            _ => Paging { spread: Spread::Interleaved, ..paging }.footprint(&shape, MemoryKind::Dram, chip)?,
-        };
-        Ok(Self { ty: tensor.into(), shape, dtype, place, paging, footprint })
+        paging.ensure_banks_suffice(&shape, place.charged_to(), chip)?;
+        let footprint = paging.footprint(&shape, place.charged_to(), chip);
+        let has_layout = layout.is_some();
+        Ok(Self { ty: tensor.into(), shape, dtype, place, paging, footprint, has_layout, chip: *chip })
     }
 }
 
-fn spread(layout: &TensorLayout<'_>, tile: Option<[u64; 2]>) -> Spread {
+fn sharding(ctx: &Context, layout: &TensorLayout<'_>, tile: Option<[u64; 2]>, chip: &Chip) -> Option<Sharding> {
+    let kind = match layout.memory_layout? {
+        TensorMemoryLayout::Interleaved => return None,
+        TensorMemoryLayout::HeightSharded => ShardKind::Height,
+        TensorMemoryLayout::WidthSharded => ShardKind::Width,
+        TensorMemoryLayout::BlockSharded => ShardKind::Block,
+        TensorMemoryLayout::NdSharded => ShardKind::Nd,
+    };
+    let [tile_height, tile_width] = tile.unwrap_or([1, 1]);
+    let [rows, columns] = folded(layout.shard_shape);
+    let shard = [rows.saturating_mul(tile_height), columns.saturating_mul(tile_width)];
+    let mut sharding = Sharding::new(kind, shard, folded(layout.grid_shape));
+    if let Some(ranges) = layout.core_ranges
+        && let Some((first, last)) = ranges.bounding_box(ctx)
+    {
+        sharding.cores = ranges.core_count(ctx);
+        sharding.origin = [first.y, first.x];
+        sharding.grid = [last.y - first.y, last.x - first.x].map(|span| span.saturating_add(1));
+    } else if kind != ShardKind::Block {
+        // The compiler fills the chip row by row.
+        let columns = sharding.cores.clamp(1, chip.grid[1]);
+        sharding.grid = [sharding.cores.div_ceil(columns), columns];
+    }
+    Some(sharding)
+}
+
+/// The product of all extents but the last, and the last.
+fn folded(extents: &[i64]) -> [u64; 2] {
     let volume =
         |extents: &[i64]| extents.iter().fold(1, |volume: u64, &extent| volume.saturating_mul(extent.max(0) as u64));
-    let (rows, columns) = layout.shard_shape.split_at(layout.shard_shape.len().saturating_sub(1));
-    let [tile_height, tile_width] = tile.unwrap_or([1, 1]);
-    let shard = [volume(rows).saturating_mul(tile_height), volume(columns).saturating_mul(tile_width)];
-    match layout.memory_layout {
-        None | Some(TensorMemoryLayout::Interleaved) => Spread::Interleaved,
-        Some(TensorMemoryLayout::NdSharded) => Spread::Dealt { shard, shards: volume(layout.grid_shape) },
-        Some(_) => Spread::Sharded { shard, cores: volume(layout.grid_shape) },
-    }
+    let (leading, last) = extents.split_at(extents.len().saturating_sub(1));
+    [volume(leading), volume(last)]
 }
 
 /// The type to compute in, if there is one, and the room that an element takes on the device.

@@ -1,20 +1,23 @@
 //! The buffers that values name: their data, their device memory, and who still holds them.
 
+mod shortage;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use ttnn_ir::{Attribute, Context, Operation, Value};
 
-use super::profile::{BufferRecord, Peak};
-use crate::error::Locate;
-use crate::error::{Error, ErrorKind, Result};
+use super::CardRules;
+use super::profile::{BufferRecord, Peak, Purpose};
+use crate::error::{Error, Result};
 use crate::lower::{FunctionId, Window};
 use crate::mesh::MeshTensor;
 use crate::target::Chip;
 use crate::target::TensorSpec;
-use crate::target::memory::{Block, Bytes, DeviceMemory, Footprint, MemoryKind, Shortage};
+use crate::target::memory::{Block, DeviceMemory, Footprint, FreeL1};
 
 pub(super) type BufferId = usize;
 
@@ -28,6 +31,9 @@ pub(super) struct Buffer {
     pub aggregated: bool,
     /// The value that it was made for.
     value: Value,
+    purpose: Purpose,
+    /// The op that took it for itself, unless it is a value's.
+    made_by: Option<Operation>,
     spec: TensorSpec,
     /// Names in frames, caches, traces and buffers that lie within it.
     holders: u32,
@@ -38,6 +44,8 @@ pub(super) struct Buffer {
     /// The buffer that owns the device memory: itself, unless it lies within another.
     root: BufferId,
     block: Option<Block>,
+    /// Whether it counts as being on the device although it has no block: it did not fit, or its op is freeing it.
+    is_unplaced: bool,
     /// The op that freed the device memory while there were holders.
     freed_by: Option<Operation>,
     host_bytes: u64,
@@ -61,11 +69,22 @@ pub(super) struct Trace {
     pub outputs: Vec<BufferId>,
 }
 
+/// The first request of a run that did not fit, when the run goes on past those.
+pub(super) struct Overflow {
+    /// `None` for an argument.
+    pub op: Option<Operation>,
+    pub error: Error,
+}
+
 pub(super) struct Buffers {
     all: Vec<Buffer>,
     unused: Vec<BufferId>,
     chip: Chip,
+    rules: CardRules,
     memory: DeviceMemory,
+    /// The keys under which ops have left memory for good.
+    pub program_cache: HashSet<u64>,
+    pub overflow: Option<Overflow>,
     /// The step that is running.
     pub step: Option<(usize, Operation)>,
     pub peaks: [Peak; 3],
@@ -81,11 +100,14 @@ pub(super) struct Buffers {
 }
 
 impl Buffers {
-    pub(super) fn new(chip: &Chip) -> Self {
+    pub(super) fn new(chip: &Chip, rules: CardRules) -> Self {
         Self {
             all: Vec::new(),
             unused: Vec::new(),
             chip: *chip,
+            rules,
+            program_cache: HashSet::default(),
+            overflow: None,
             memory: DeviceMemory::new(chip),
             step: None,
             peaks: Default::default(),
@@ -113,14 +135,45 @@ impl Buffers {
         self.memory.usage()
     }
 
+    pub(super) fn free_l1(&self) -> FreeL1 {
+        self.memory.free_l1()
+    }
+
     /// A buffer with one holder and no data yet.
     pub(super) fn allocate(&mut self, ctx: &Context, value: Value, spec: &TensorSpec) -> Result<BufferId> {
+        self.allocate_for(Purpose::Value, ctx, value, spec)
+    }
+
+    pub(super) fn allocate_for(
+        &mut self,
+        purpose: Purpose,
+        ctx: &Context,
+        value: Value,
+        spec: &TensorSpec,
+    ) -> Result<BufferId> {
         let Some(memory) = spec.memory() else { return Ok(self.insert(value, spec, None, None)) };
+        let op = self.step.map(|(_, op)| op);
         let block = match self.memory.allocate(memory, spec.footprint()) {
             Ok(block) => block,
-            Err(shortage) => return Err(self.out_of_memory(ctx, memory, spec, &shortage)),
+            Err(shortage) if self.rules == CardRules::Advisory => {
+                if self.overflow.is_none() {
+                    self.overflow =
+                        Some(Overflow { op, error: self.out_of_memory(ctx, purpose, memory, spec, &shortage) });
+                }
+                let id = self.insert(value, spec, None, None);
+                self[id].is_unplaced = true;
+                return Ok(id);
+            }
+            Err(shortage) => {
+                self.refused = Some(spec.clone());
+                return Err(self.out_of_memory(ctx, purpose, memory, spec, &shortage));
+            }
         };
         let id = self.insert(value, spec, Some(block), None);
+        if purpose != Purpose::Value {
+            self[id].purpose = purpose;
+            self[id].made_by = op;
+        }
         self.tick += 1;
         let usage = self.usage()[memory as usize];
         if usage.bytes_per_bank > self.peaks[memory as usize].usage.bytes_per_bank {
@@ -144,12 +197,15 @@ impl Buffers {
             written: false,
             aggregated: false,
             value,
+            purpose: Purpose::Value,
+            made_by: None,
             spec: spec.clone(),
             holders: 1,
             keepers: 0,
             is_argument: false,
             root: root.unwrap_or(id),
             block,
+            is_unplaced: false,
             freed_by: None,
             host_bytes: 0,
             record: 0,
@@ -167,6 +223,7 @@ impl Buffers {
             buffer.record = records.len();
             records.push(BufferRecord {
                 value: buffer.value,
+                purpose: buffer.purpose,
                 spec: buffer.spec.clone(),
                 memory: block.memory,
                 address: block.address,
@@ -244,7 +301,7 @@ impl Buffers {
     /// Whether `deallocate` can do more to it than forget a name: it has device memory, and is not kept.
     pub(super) fn can_be_freed(&self, id: BufferId) -> bool {
         let root = &self[self[id].root];
-        root.keepers == 0 && root.block.is_some()
+        root.keepers == 0 && (root.block.is_some() || root.is_unplaced)
     }
 
     /// Frees the device memory of `id` whoever holds it, unless it is kept.
@@ -258,6 +315,15 @@ impl Buffers {
                     self.drop_data(id);
                 }
             }
+        }
+    }
+
+    /// Gives back the device memory of `id` ahead of [`force_free`](Self::force_free), and leaves its data.
+    pub(super) fn free_early(&mut self, id: BufferId) {
+        let root = self[id].root;
+        if self.can_be_freed(id) {
+            self.free_block(root);
+            self[root].is_unplaced = true;
         }
     }
 
@@ -279,6 +345,7 @@ impl Buffers {
     }
 
     fn free_block(&mut self, id: BufferId) {
+        self[id].is_unplaced = false;
         let Some(block) = self[id].block.take() else { return };
         self.memory.free(block);
         self.tick += 1;
@@ -313,54 +380,6 @@ impl Buffers {
                 }
             }
         }
-    }
-
-    #[cold]
-    fn out_of_memory(&mut self, ctx: &Context, memory: MemoryKind, spec: &TensorSpec, shortage: &Shortage) -> Error {
-        const LISTED: usize = 5;
-        self.refused = Some(spec.clone());
-        let banks = memory.banks(&self.chip);
-        let size = spec.footprint();
-        let message = format!(
-            "is out of memory in {memory}: a tensor ({spec}) takes {} B, which is {} B in each of {banks} banks, but the \
-             largest free block is {} B (of {} B in a bank, {} B are allocated and {} B are free)",
-            size.padded_bytes,
-            size.bytes_per_bank,
-            shortage.largest_block,
-            shortage.bank_size,
-            shortage.allocated,
-            shortage.bank_size - shortage.allocated,
-        );
-        let mut error = Error::of(ErrorKind::OutOfMemory, message)
-            .with_figure("requested_bytes", size.padded_bytes as f64)
-            .with_figure("banks", banks as f64)
-            .with_figure("bytes_per_bank", size.bytes_per_bank as f64)
-            .with_figure("largest_free_block", shortage.largest_block as f64)
-            .with_figure("allocated_bytes", shortage.allocated as f64)
-            .with_figure("bank_size", shortage.bank_size as f64);
-        let mut live: Vec<_> =
-            self.all.iter().filter(|it| it.block.is_some_and(|block| block.memory == memory)).collect();
-        live.sort_by_key(|buffer| std::cmp::Reverse(buffer.spec.footprint().bytes_per_bank));
-        for buffer in live.into_iter().take(LISTED) {
-            let size = buffer.spec.footprint();
-            let (name, op) = match buffer.value.defining_op(ctx) {
-                Some(op) => (format!("a result of '{}'", op.name(ctx)), Some(op)),
-                None => (
-                    format!("argument #{}", buffer.value.index(ctx)),
-                    buffer.value.block(ctx).and_then(|it| it.parent_op(ctx)),
-                ),
-            };
-            let total = Bytes(size.padded_bytes);
-            let per_bank = size.bytes_per_bank;
-            if let Some(op) = op {
-                error = error.with_note(
-                    ctx,
-                    op,
-                    format!("{name} is live ({}): {total}, or {per_bank} B a bank", buffer.spec),
-                );
-            }
-        }
-        error
     }
 }
 

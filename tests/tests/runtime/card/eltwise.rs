@@ -1,0 +1,1 @@
+//! The card rules of elementwise ops, reductions and norms.

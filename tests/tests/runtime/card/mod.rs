@@ -1,0 +1,6 @@
+//! What a card would do: refusals, circular buffers, and the memory that ops take for themselves.
+
+mod conv;
+mod eltwise;
+mod matmul;
+mod movement;

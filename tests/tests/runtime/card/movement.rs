@@ -1,0 +1,1 @@
+//! The card rules of ops that move data.
