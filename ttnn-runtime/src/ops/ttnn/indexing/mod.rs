@@ -1,17 +1,23 @@
 //! Ops whose indices come from a tensor.
 
+mod card;
+
 use ttnn_ops::ttcore::ReduceType;
 use ttnn_ops::ttnn::{EmbeddingBackwardOp, EmbeddingOp, GatherOp, ScatterOp};
 use ttnn_tensor::Tensor;
 use ttnn_tensor::compute::indexing::{embedding, embedding_backward, gather, scatter};
 use ttnn_tensor::compute::lanes::Combine;
 
+use self::card::embedding_rule;
 use super::attributes::axis;
 use crate::error::{Result, bail};
 use crate::model::{Flow, Kernels, Role, extent};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<EmbeddingOp>(|op, _| embedding(op.input(), op.weight()));
+    kernels
+        .op::<EmbeddingOp>()
+        .per_shard(|(), op, _| embedding(op.input(), op.weight()))
+        .card(|(), op, card| embedding_rule(card, op.input(), op.weight()));
     kernels.add_per_shard::<EmbeddingBackwardOp>(|op, run| {
         embedding_backward(op.input(), op.weight().shape(), op.in_gradient(), run.dtype())
     });

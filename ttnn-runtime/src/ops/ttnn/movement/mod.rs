@@ -1,5 +1,7 @@
 //! Ops that rearrange elements.
 
+pub(in crate::ops) mod card;
+
 use ttnn_ir::builtin::RankedTensorType;
 use ttnn_ir::{Context, Op, Value};
 use ttnn_ops::ttnn::{
@@ -10,32 +12,41 @@ use ttnn_tensor::compute::movement::{Span, bitcast, concat, pad, permute, repeat
 use ttnn_tensor::compute::rows::integers;
 use ttnn_tensor::tensor::{Dims, Shape, Tensor};
 
+use self::card::{Route, concat_rule, pad_rule, repeat_rule, slice_rule};
 use super::attributes::{axis, counts};
 use crate::error::{Result, ensure};
-use crate::model::{Flow, Kernels, Role};
+use crate::model::{Card, Flow, Kernels, Role};
 use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
     // The verifier holds the `shape` attribute against the result's type.
-    kernels.add::<ReshapeOp>(|op, run| op.input().reshape(run.shape()));
+    kernels.op::<ReshapeOp>().on_mesh(|(), op, run| op.input().reshape(run.shape())).card(|(), op, card| {
+        let mut route = Route::new(op.input());
+        route.reshape(card.result());
+        route.into_result(card)
+    });
     kernels.add_per_shard::<BitcastConvertOp>(|op, run| bitcast(op.input(), run.dtype()));
     // `pad_value` only fills the padding of tiles, which no op reads.
     kernels
         .op::<PermuteOp>()
         .decode(|op, _| counts("permutation", op.permutation()))
-        .per_shard(|order, op, _| permute(op.input(), order));
+        .per_shard(|order, op, _| permute(op.input(), order))
+        .card(|order, op, card| permute_rule(card, op.input(), order));
     kernels
         .op::<TransposeOp>()
         .decode(|op, _| swapped(op.dim0(), op.dim1(), op.input()))
-        .per_shard(|order, op, _| permute(op.input(), order));
+        .per_shard(|order, op, _| permute(op.input(), order))
+        .card(|order, op, card| permute_rule(card, op.input(), order));
     kernels
         .op::<ConcatOp>()
         .decode(|op, types| axis(op.dim(), types.result()))
-        .per_shard(|&axis, op, _| concat(op.inputs(), axis));
+        .per_shard(|&axis, op, _| concat(op.inputs(), axis))
+        .card(|&axis, op, card| concat_rule(card, op.inputs(), axis));
     kernels
         .op::<RepeatOp>()
         .decode(|op, _| counts("repeat_dims", &op.repeat_dims().shape))
-        .per_shard(|counts, op, _| repeat(op.input(), counts));
+        .per_shard(|counts, op, _| repeat(op.input(), counts))
+        .card(|_, op, card| repeat_rule(card, op.input()));
     kernels
         .op::<RepeatInterleaveOp>()
         .decode(|op, _| Ok(Interleave { axis: axis(op.dim(), op.input())?, count: op.repeats() as usize }))
@@ -43,11 +54,13 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<PadOp>()
         .decode(|op, _| Padding::new(op.padding(), op.value()))
-        .per_shard(|padding, op, _| padding.run(op.input()));
+        .per_shard(|padding, op, _| padding.run(op.input()))
+        .card(|padding, op, card| pad_rule(card, op.input(), &padding.edges, op.use_multicore()));
     kernels
         .op::<SliceStaticOp>()
         .decode(|op, _| Ok(spans(op.begins(), op.ends(), op.step())))
-        .per_shard(|spans, op, _| slice(op.input(), spans));
+        .per_shard(|spans, op, _| slice(op.input(), spans))
+        .card(|spans, op, card| slice_rule(card, op.input(), spans));
     kernels
         .op::<SliceDynamicOp>()
         .decode(|op, _| DynamicSlice::new(op.input(), op.begins(), op.ends(), op.step()))
@@ -72,6 +85,12 @@ fn register_roles(kernels: &mut Kernels) {
     kernels.role::<SliceDynamicOp>(|op, ctx| {
         DynamicSlice::role(ctx, [op.begins(ctx).into(), op.ends(ctx).into(), op.result(ctx).into()], op.step(ctx))
     });
+}
+
+fn permute_rule(card: &mut Card<'_>, input: &TensorSpec, order: &[usize]) -> Result<()> {
+    let mut route = Route::new(input);
+    route.permute(order, card.result());
+    route.into_result(card)
 }
 
 /// The order of the dimensions of `input` with two of them swapped.

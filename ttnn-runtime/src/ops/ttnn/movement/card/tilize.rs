@@ -1,0 +1,105 @@
+//! The programs that turn rows into tiles.
+
+use ttnn_tensor::tensor::DType;
+
+use super::blocks::Tiles;
+use super::{Route, ensure_aligned_shard_rows, is_whole_tiles, matrices, shard_kind};
+use crate::error::{Result, ensure};
+use crate::model::Card;
+use crate::target::memory::MemoryKind;
+use crate::target::{ShardKind, TILE, TensorSpec};
+
+/// Turns rows into tiles, which it pads and may give another element type.
+pub(in crate::ops) fn tilize(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {
+    if is_whole_tiles(input) {
+        ensure_aligned_shard_rows("input", input)?;
+    } else {
+        ensure!(
+            input.dtype() != DType::U8,
+            Refused: "it has to pad {input} to whole tiles, which takes elements of 16 or 32 bits"
+        );
+    }
+    if let Some(bytes) = buffers_within_shards(input, output) {
+        card.run(bytes);
+        return Ok(());
+    }
+    let buffers = Buffers::new(card, input, output);
+    if input.is_sharded() && !buffers.holds_a_row() {
+        // Only interleaved tensors can be cut into blocks.
+        let mut route = Route::new(input);
+        route.interleave_in(MemoryKind::Dram);
+        route.hold();
+        route.then(output.interleaved_in(MemoryKind::Dram), |card, input, output| {
+            card.run(Buffers::new(card, input, output).for_blocks());
+            Ok(())
+        });
+        route.move_to(output);
+        return route.into_allocated(card);
+    }
+    let prefers_blocks =
+        !input.is_sharded() && buffers.tiles.prefers_blocks(Tiles::of_all(output).height, buffers.cores);
+    card.run(if prefers_blocks || !buffers.holds_a_row() { buffers.for_blocks() } else { buffers.for_rows() });
+    Ok(())
+}
+
+/// The buffers of a program in which each core tilizes its own shard, if there is one for these tensors.
+fn buffers_within_shards(input: &TensorSpec, output: &TensorSpec) -> Option<u64> {
+    let from = input.sharding()?;
+    if !input.is_in_l1() || !output.is_in_l1() {
+        return None;
+    }
+    let Some(to) = output.sharding() else {
+        let is_tiled_shard = from.kind == ShardKind::Height && from.shard.iter().all(|side| side.is_multiple_of(TILE));
+        return is_tiled_shard.then(|| from.shard_tiles()[1] * output.tile_bytes());
+    };
+    if shard_kind(input) != shard_kind(output) {
+        return None;
+    }
+    // Height shards are padded as rows first, and then are whole tiles too.
+    if is_whole_tiles(input) || from.kind == ShardKind::Height {
+        return Some(0);
+    }
+    let pads_only_height =
+        from.kind == ShardKind::Width && input.dim(-1).next_multiple_of(from.shard[1].max(1)) == output.padded_dim(-1);
+    let [height, width] = to.shard_tiles();
+    pads_only_height.then(|| 2 * (height * width / matrices(input)) * input.tile_bytes() + input.page_bytes())
+}
+
+/// The circular buffers of the programs that read any page from anywhere.
+struct Buffers {
+    tiles: Tiles,
+    cores: u64,
+    /// An input tile and an output tile.
+    pair: u64,
+    /// What blocks need besides, for each tile: one of its rows.
+    staging: u64,
+    slack: u64,
+    free: u64,
+}
+
+impl Buffers {
+    fn new(card: &Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Self {
+        Self {
+            tiles: Tiles::of_matrix(output),
+            cores: card.chip().cores,
+            pair: input.tile_bytes() + output.tile_bytes(),
+            staging: input.tile_bytes() / TILE,
+            slack: 2 * card.chip().dram_alignment,
+            free: card.free_l1(),
+        }
+    }
+
+    fn holds_a_row(&self) -> bool {
+        self.tiles.width * (self.pair + self.staging) + self.slack < self.free
+    }
+
+    fn for_rows(&self) -> u64 {
+        self.tiles.width * self.pair
+    }
+
+    fn for_blocks(&self) -> u64 {
+        let per_tile = self.pair + self.staging;
+        let room = self.free.saturating_sub(self.slack) / per_tile;
+        self.tiles.buffered(self.cores, room) * per_tile + self.slack
+    }
+}
