@@ -2,5 +2,7 @@
 
 mod conv;
 mod eltwise;
+mod framework;
 mod matmul;
 mod movement;
+mod tensors;

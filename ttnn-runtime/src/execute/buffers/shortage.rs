@@ -4,7 +4,7 @@ use ttnn_ir::Context;
 
 use super::{Buffer, Buffers};
 use crate::error::{Error, ErrorKind, Locate, Result};
-use crate::execute::Purpose;
+use crate::execute::{CardRules, Purpose};
 use crate::target::TensorSpec;
 use crate::target::memory::{Bytes, MemoryKind, Shortage};
 
@@ -56,19 +56,24 @@ impl Buffers {
     #[cold]
     fn no_room(&self, ctx: &Context, bytes: u64, room: u64) -> Error {
         let limit = self.chip.circular_buffer_limit();
-        let mut in_the_way = Vec::new();
         let reason = if bytes > limit {
             format!("grow beyond L1, which has {limit} B for them")
         } else {
-            in_the_way.extend(self.live_in(MemoryKind::L1).filter(|it| it.block.is_some_and(|it| it.address < bytes)));
-            in_the_way.sort_by_key(|buffer| buffer.block.map(|block| block.address));
             format!("clash with a tensor in L1, which leaves {room} B for them")
         };
         let message = format!("does not fit on a card: its circular buffers take {bytes} B of a core, and so {reason}");
         let allocated = self.usage()[MemoryKind::L1 as usize].bytes_per_bank;
         let shortage = Shortage { bank_size: limit, allocated, largest_block: room };
         let error = self.with_figures(Error::of(ErrorKind::OutOfMemory, message), MemoryKind::L1, bytes, &shortage);
-        with_notes(ctx, error.with_figure("requested_bytes", bytes as f64 * self.chip.cores as f64), &in_the_way)
+        let error = error.with_figure("requested_bytes", bytes as f64 * self.chip.cores as f64);
+        // A warning has no notes, and a search of all buffers for each one would take quadratic time.
+        if bytes > limit || self.rules != CardRules::Enforced {
+            return error;
+        }
+        let address = |buffer: &Buffer| buffer.block.map_or(0, |block| block.address);
+        let mut in_the_way: Vec<_> = self.live_in(MemoryKind::L1).filter(|buffer| address(buffer) < bytes).collect();
+        in_the_way.sort_by_key(|buffer| address(buffer));
+        with_notes(ctx, error, &in_the_way)
     }
 
     fn with_figures(&self, error: Error, memory: MemoryKind, bytes_per_bank: u64, shortage: &Shortage) -> Error {

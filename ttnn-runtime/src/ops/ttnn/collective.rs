@@ -11,7 +11,8 @@ use ttnn_tensor::tensor::Dims;
 
 use crate::error::{Result, bail, ensure};
 use crate::mesh::{MeshTensor, Reduction, Route};
-use crate::model::{Flow, HostResult, Kernels, OpTypes, Run};
+use crate::model::{Card, Flow, HostResult, Kernels, OpTypes, Run};
+use crate::target::memory::MemoryKind;
 use crate::target::{MeshAxis, TensorSpec, Wiring};
 
 pub(super) fn register(kernels: &mut Kernels) {
@@ -22,15 +23,18 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<AllReduceOp>()
         .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), None))
-        .collective(|reduce, op, run| reduce.run(op.input(), run));
+        .collective(|reduce, op, run| reduce.run(op.input(), run))
+        .card(|reduce, op, card| reduce.on_card(op.input(), card));
     kernels
         .op::<AllReduceAsyncOp>()
         .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), None))
-        .collective(|reduce, op, run| reduce.run(op.input(), run));
+        .collective(|reduce, op, run| reduce.run(op.input(), run))
+        .card(|reduce, op, card| reduce.on_card(op.input(), card));
     kernels
         .op::<ReduceScatterOp>()
         .decode(|op, _| Reduce::new(op.reduce_type(), op.cluster_axis(), Some(op.scatter_dim())))
-        .collective(|reduce, op, run| reduce.run(op.input(), run));
+        .collective(|reduce, op, run| reduce.run(op.input(), run))
+        .card(|reduce, op, card| reduce.on_card(op.input(), card));
     kernels
         .op::<MeshPartitionOp>()
         .decode(|op, _| Ok(Partition { dim: op.dim(), axis: op.cluster_axis().map(MeshAxis) }))
@@ -98,6 +102,20 @@ impl Reduce {
             Some(dim) => run.fabric().reduce_scatter(input, self.reduction, dim.into(), self.axis, run.route()),
             None => run.fabric().all_reduce(input, self.reduction, self.axis, run.route()),
         }
+    }
+
+    /// Only a lower bound on its memory is known, since the library's mock device runs no collective.
+    pub(super) fn on_card(&self, input: &TensorSpec, card: &mut Card<'_>) -> Result<()> {
+        card.unchecked();
+        let members = card.mesh().extent(self.axis).unwrap_or(1) as u64;
+        if members > 1 {
+            let elements = input.element_count() as u64;
+            card.vector_flops(elements - elements / members);
+            card.allocate_results();
+            // The partial sums that arrive from other chips. On a line the library takes twice as much.
+            card.allocate(&input.interleaved_in(MemoryKind::Dram));
+        }
+        Ok(())
     }
 }
 

@@ -12,25 +12,40 @@ use ttnn_tensor::tensor::{DType, Shape, Tensor};
 
 use super::attributes::{counts, scalar};
 use crate::error::{Result, bail, ensure};
-use crate::model::{Flow, Kernels, OpTypes};
+use crate::model::{Card, Flow, Kernels, OpTypes};
 
 pub(super) fn register(kernels: &mut Kernels) {
-    kernels.add_per_shard::<ZerosOp>(|_, run| Tensor::zeros(run.dtype(), run.shape()));
-    kernels.add_per_shard::<OnesOp>(|_, run| full(run.dtype(), run.shape(), Scalar::Integer(1)));
+    kernels
+        .op::<ZerosOp>()
+        .per_shard(|(), _, run| Tensor::zeros(run.dtype(), run.shape()))
+        .card(|(), _, card| upload(card));
+    kernels
+        .op::<OnesOp>()
+        .per_shard(|(), _, run| full(run.dtype(), run.shape(), Scalar::Integer(1)))
+        .card(|(), _, card| upload(card));
     kernels
         .op::<FullOp>()
         .decode(|op, _| Ok(scalar(op.fill_value())))
-        .per_shard(|&value, _, run| full(run.dtype(), run.shape(), value));
+        .per_shard(|&value, _, run| full(run.dtype(), run.shape(), value))
+        .card(|_, _, card| upload(card));
     // The count is the verifier's, which rounds down where the library would round up and contradict the type.
     kernels
         .op::<ArangeOp>()
         .decode(|op, _| Ok(Progression { start: op.start(), step: op.step() }))
-        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()));
+        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()))
+        .card(|_, _, card| upload(card));
     kernels
         .op::<ConstantOp>()
         .decode(|op, types| Constant::new(op.value_attr(), types))
-        .per_shard(|constant, _, run| constant.values(run.ctx(), run.dtype()));
+        .per_shard(|constant, _, run| constant.values(run.ctx(), run.dtype()))
+        .card(|_, _, card| upload(card));
     register_roles(kernels);
+}
+
+/// The library makes these tensors on the host and copies them over, so they need no program and no other memory.
+pub(super) fn upload(card: &mut Card<'_>) -> Result<()> {
+    card.allocate_results();
+    Ok(())
 }
 
 fn register_roles(kernels: &mut Kernels) {

@@ -6,7 +6,7 @@ use ttnn_tensor::compute::unary::{Unary, unary};
 
 use super::attributes::check_dtype;
 use super::collective::Reduce;
-use super::creation::Progression;
+use super::creation::{Progression, upload};
 use crate::error::{Result, ensure};
 use crate::model::{Kernels, Role, extent};
 
@@ -15,7 +15,8 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<AllReduceOp>()
         .decode(|op, _| Reduce::new(op.math_op(), 1, None))
-        .collective(|reduce, op, run| reduce.run(op.input(), run));
+        .collective(|reduce, op, run| reduce.run(op.input(), run))
+        .card(|reduce, op, card| reduce.on_card(op.input(), card));
     kernels
         .op::<CollectivePermuteOp>()
         .decode(|op, types| {
@@ -29,7 +30,8 @@ pub(super) fn register(kernels: &mut Kernels) {
             check_dtype(op.dtype(), types)?;
             Ok(Progression { start: op.start(), step: op.step() })
         })
-        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()));
+        .per_shard(|range, _, run| range.values(run.dtype(), run.shape()))
+        .card(|_, _, card| upload(card));
     kernels.role::<EmbeddingBackwardOp>(|op, ctx| {
         Role::default().index(Some(op.input(ctx)), extent(ctx, op.weight(ctx), -2))
     });
