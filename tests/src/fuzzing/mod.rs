@@ -13,7 +13,7 @@ use ttnn_ir::{Context, Diagnostic, Operation};
 use ttnn_ops::ttnn::Ttnn;
 use ttnn_ops::upgrade;
 use ttnn_ops::v2025::V2025;
-use ttnn_runtime::{Plan, Planner};
+use ttnn_runtime::{ErrorKind, Plan, Planner};
 
 pub use self::mutate::mutate;
 pub use self::seeds::keep_seed;
@@ -94,7 +94,12 @@ pub fn check_run(source: &str) -> bool {
     let of_2025 = |_| parse(crate::running::context::<V2025>(), source);
     let Ok((ctx, module)) = parse(context(), source).or_else(of_2025) else { return false };
     let Ok(mut dry) = Planner::new(&ctx, module).dry_run(true).record(true).plan() else { return false };
-    if dry.run(&mut []).is_err() || !is_small(&dry, module) {
+    // A run with data goes on past what a card would refuse.
+    if dry.run(&mut []).is_err_and(|error| error.kind() != ErrorKind::Refused) {
+        return false;
+    }
+    let Ok(plan) = Planner::new(&ctx, module).plan() else { return false };
+    if !is_small(&plan, module) {
         return false;
     }
     let run = |mut plan: Plan<'_>| {
@@ -104,7 +109,7 @@ pub fn check_run(source: &str) -> bool {
         let results = plan.run(&mut arguments)?;
         plan.outputs(&arguments, &results).map(drop)
     };
-    Planner::new(&ctx, module).plan().and_then(run).is_ok()
+    run(plan).is_ok()
 }
 
 fn is_small(plan: &Plan<'_>, module: Operation) -> bool {

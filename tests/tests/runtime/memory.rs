@@ -1,6 +1,6 @@
 //! Device memory over a run: what is allocated, shared and freed, and what the profile says of it.
 
-use ttnn_runtime::{MemoryKind, System};
+use ttnn_runtime::{MemoryKind, Purpose, System};
 use ttnn_tests::running::{Program, assert_fails, run};
 
 /// A tensor of this type is one tile, and takes 2048 bytes of each bank.
@@ -30,7 +30,8 @@ fn only_a_reshape_that_keeps_rows_and_padding_is_a_view() {
         let shape: Vec<_> = to.split('x').map(|extent| format!("{extent} : i32")).collect();
         let op = format!("%y = reshape(%x) {{shape = [{}]}} : {to}xbf16{layout}", shape.join(", "));
         let program = Program::new("1x1", &format!("func main(%x: {from}xbf16{layout})\n{op}\nreturn %y"));
-        program.dry_run().unwrap().profile().buffers().len() == 2
+        let plan = program.dry_run().unwrap();
+        plan.profile().buffers().iter().filter(|buffer| buffer.purpose == Purpose::Value).count() == 2
     };
     assert!(!takes_memory("2x32x8", "64x8", "/tiled"));
     assert!(!takes_memory("2x3x5x8", "6x5x8", "/tiled"));
