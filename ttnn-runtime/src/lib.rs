@@ -35,6 +35,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+mod divergence;
 mod driver;
 mod error;
 mod execute;
@@ -48,13 +49,14 @@ mod report;
 mod target;
 mod verdict;
 
+pub use divergence::{Cause, Divergence, OpSite, Pairing, Suspect};
 pub use driver::{
-    Arguments, Budget, Cause, Divergence, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, OpSite, Plan,
-    Planner, Port, Revision, Selector, Stage, Stop, Suspect, Watch,
+    Arguments, Budget, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, Plan, Planner, Port, Revision,
+    Selector, Stage, Stop, Watch,
 };
 pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, Purpose, StepRecord};
 pub use host::CpuProgram;
-pub use mesh::{LinkTraffic, MeshTensor};
+pub use mesh::{LinkShare, LinkTraffic, MeshTensor};
 pub use model::{
     Arithmetic, Card, Cost, KernelBuilder, KernelFn, KernelOutput, Kernels, OpTypes, Registered, Run, ShardRun,
     Temporary,

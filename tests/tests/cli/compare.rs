@@ -6,7 +6,7 @@ use ttnn_tests::shorthand::mlir;
 use crate::Finished;
 use crate::folder::Folder;
 
-const LAYER: &str = "
+pub(crate) const LAYER: &str = "
     func main(%x: 32x32xbf16/tiled, %w: 32x32xbf16/tiled {ttir.name = \"weight\"})
       %packed = typecast(%w) : 32x32xbf16/tiled
       %h = matmul(%x, %packed) : 32x32xbf16/tiled
@@ -67,6 +67,25 @@ fn rounding_is_told_from_a_wrong_op_and_ranked() {
     assert_eq!(findings["suspects"][0]["line"], 2, "{findings}");
     assert_eq!(findings["suspects"][0]["dtype"], "bfp_bf4");
     assert!(compare(&program, "--tolerance 0.5").output().contains("the two agree"));
+}
+
+#[test]
+fn a_report_has_the_error_of_each_tensor() {
+    let folder = Folder::with_program("1x1", &LAYER.replace("gelu", "relu"));
+    folder.write("reference.mlir", mlir("1x1", LAYER));
+    let finished = folder.ttnn("compare reference.mlir p.mlir --json --report out.json");
+    finished.assert_fails(1, "it differs from reference.mlir");
+    assert_eq!(folder.text("out.json"), finished.stdout);
+    let findings: Value = serde_json::from_str(&finished.stdout).unwrap();
+    let [_, before, wrong, ..] = &findings["pairings"].as_array().unwrap()[..] else { panic!("{findings}") };
+    assert!(before["error_after"] == 0.0 && before["is_explained"] == true && before["suspect"].is_null(), "{before}");
+    assert!(wrong["line"] == 4 && wrong["is_explained"] == false && wrong["suspect"] == 0, "{wrong}");
+    assert_eq!(wrong["error_after"], findings["suspects"][0]["error_after"]);
+
+    folder.ttnn("compare reference.mlir p.mlir --inputs absent.npz --report out.json").assert_fails(1, "absent.npz");
+    assert!(folder.text("out.json").contains("absent.npz"));
+    folder.write("p.json", mlir("1x1", LAYER));
+    folder.ttnn("compare p.json p.mlir --report p.json").assert_fails(1, "which is read as the reference");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The `ttnn` command, as a user runs it.
 
+#[cfg(unix)]
+mod browser;
 #[cfg(target_os = "linux")]
 mod caps;
 mod compare;
@@ -12,6 +14,7 @@ mod loading;
 mod ops;
 mod opt;
 mod outputs;
+#[cfg(unix)]
 mod page;
 mod passes;
 mod reports;

@@ -32,6 +32,29 @@ pub(crate) const FRAGMENTED: &str = "
       %c = exp(%y) : 32x307200xf32/tiled/l1
       return %b, %c";
 
+/// On a line of four chips. A gather sends 1, 2 and 3 tiles over the links from left to right, and the reverse the other
+/// way. A scatter of the same size does the opposite.
+pub(crate) const GATHERS_AND_SCATTER: &str = "
+    func gather(%x: 32x32xf32/tiled)
+      %all = all_gather(%x) {all_gather_dim = 0 : si32, cluster_axis = 1 : ui32} : 128x32xf32/tiled
+      return %all
+    func main(%x: 32x32xf32/tiled)
+      %a = func.call(%x) {callee = @gather} : 128x32xf32/tiled
+      %b = func.call(%x) {callee = @gather} : 128x32xf32/tiled
+      %c = reduce_scatter(%b) {scatter_dim = 0 : si32, cluster_axis = 1 : ui32, reduce_type = #ttcore.reduce_type<sum>} : 32x32xf32/tiled
+      return %a, %c";
+
+/// A card would refuse the matmul, whose inputs are not tiled.
+pub(crate) const REFUSED: &str = "
+    func main(%x: 64x64xbf16, %y: 64x64xbf16/tiled)
+      %a = matmul(%y, %y) : 64x64xbf16/tiled
+      %b = matmul(%x, %x) : 64x64xbf16/tiled
+      return %a, %b";
+
+/// It is read and verified, but a size that is not known cannot be planned.
+pub(crate) const UNPLANNABLE: &str =
+    "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {\nreturn %x : tensor<?xf32>\n}";
+
 /// A folder with a program as `test.mlir`.
 pub(crate) struct Folder(pub TempDir);
 
@@ -68,6 +91,8 @@ fn version_1_of_the_schema() {
             json!({
                 "op": op, "name": null, "position": position, "source": null, "depth": depth, "operands": operands,
                 "results": results, "start_ns": null, "duration_ns": null, "link_bytes": link_bytes,
+                "own_duration_ns": null,
+                "peak_usage": {"dram": tiles(alive), "l1": tiles(0), "l1_small": tiles(0)},
                 "usage": {"dram": tiles(alive), "l1": tiles(0), "l1_small": tiles(0)},
             })
         };
@@ -78,7 +103,12 @@ fn version_1_of_the_schema() {
         })
     };
     let unused = |size: u64| json!({"banks": 64, "bank_size": size, "peak": tiles(0), "peak_step": null, "steady_peak": null, "alive_at_peak": []});
-    let link = |from: u32, to: u32| json!({"from": from, "to": to, "bytes": 4096, "lower_bound_seconds": 1.6384e-7});
+    let link = |from: u32, to: u32| {
+        json!({
+            "from": from, "to": to, "bytes": 4096, "lower_bound_seconds": 1.6384e-7, "is_busiest": true,
+            "ops": [{"op": "ttnn.all_reduce", "first_step": 2, "count": 1, "bytes": 4096}],
+        })
+    };
     let expected = json!({
         "format": "ttnn-report", "version": 1, "function": "main", "file": "test.mlir", "duration_ns": null,
         "error": null, "failed_step": null, "out_of_memory": null, "expect": null,
@@ -136,6 +166,59 @@ fn every_field_is_documented() {
     }
     found.retain(|key| !include_str!("../../../docs/reports.md").contains(&format!("`{key}`")));
     assert_eq!(found, BTreeSet::new());
+}
+
+#[test]
+fn each_link_lists_the_ops_that_fill_it() {
+    let folder = Folder::new(&mlir("1x4", GATHERS_AND_SCATTER));
+    let summary = folder.run("--dry-run --report out.json");
+    assert!(summary.output().contains("28.0 KiB from one chip to another (1 to 0, one of 2 that tie)"), "{summary:?}");
+    let links = &folder.json("out.json")["links"];
+    assert_eq!(each(links, "from"), json!([0, 1, 1, 2, 2, 3]));
+    assert_eq!(each(links, "to"), json!([1, 2, 0, 3, 1, 2]));
+    assert_eq!(each(links, "bytes"), json!([5, 6, 7, 7, 6, 5].map(|tiles| tiles * 4096)));
+    assert_eq!(each(links, "is_busiest"), json!([false, false, true, true, false, false]));
+    let gather = |tiles: u64| json!({"op": "ttnn.all_gather", "first_step": 1, "count": 2, "bytes": tiles * 4096});
+    let scatter = |tiles: u64| json!({"op": "ttnn.reduce_scatter", "first_step": 4, "count": 1, "bytes": tiles * 4096});
+    assert_eq!(links[0]["ops"], json!([scatter(3), gather(2)]));
+    assert_eq!(links[3]["ops"], json!([gather(6), scatter(1)]));
+}
+
+#[test]
+fn a_call_has_a_time_of_its_own_and_the_peak_of_its_ops() {
+    let program = "
+        func spike(%x: 32x32xf32/tiled)
+          %a = neg(%x) : 32x32xf32/tiled/l1
+          %b = abs(%a) : 32x32xf32/tiled
+          deallocate(%a)
+          return %b
+        func main(%x: 32x32xf32/tiled)
+          %y = func.call(%x) {callee = @spike} : 32x32xf32/tiled
+          return %y";
+    let folder = Folder::new(&mlir("1x1", program));
+    folder.run("--report out.json").output();
+    let steps = &folder.json("out.json")["steps"];
+    let own_times = each(steps, "own_duration_ns");
+    let all_time: u64 = own_times.as_array().unwrap().iter().map(|time| time.as_u64().unwrap()).sum();
+    assert_eq!(steps[0]["duration_ns"], all_time);
+    let in_l1 = |usage: &str| each(&each(&each(steps, usage), "l1"), "bytes_per_bank");
+    assert_eq!(in_l1("usage"), json!([0, 4096, 4096, 0]));
+    assert_eq!(in_l1("peak_usage"), json!([4096, 4096, 4096, 0]));
+}
+
+#[test]
+fn a_program_that_cannot_be_planned_has_its_error_under_the_same_keys() {
+    let folder = Folder::new(UNPLANNABLE);
+    let finished = folder.run("--report out.json --json");
+    finished.assert_fails(1, "dynamic");
+    let report = folder.json("out.json");
+    assert_eq!(serde_json::from_str::<Value>(&finished.stdout).unwrap(), report);
+    assert!(report["error"].as_str().unwrap().contains("dynamic") && report["memories"].is_null(), "{report}");
+
+    let planned = Folder::new(&mlir("1x2", CALL_AND_SUM));
+    planned.run("--dry-run --report out.json").output();
+    let keys = |report: &Value| report.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
+    assert_eq!(keys(&report), keys(&planned.json("out.json")));
 }
 
 #[test]

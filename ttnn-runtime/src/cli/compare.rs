@@ -6,14 +6,19 @@ use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::json;
 use ttnn_ir::cli::{report, write_output};
 
 use super::flags::{Setup, Tolerances};
+use super::paths::{self, Named};
+use super::reports::{first_error, report_path, write_each};
 use super::summary;
 use super::tool::TtnnTool;
-use crate::driver::{Census, LoadedProgram, Plan, Stage};
+use crate::divergence::Divergence;
+use crate::driver::{Census, Inputs, LoadedProgram, Plan, Stage};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Kernels;
+use crate::report::{Page, SideBySide};
 use crate::target::memory::Bytes;
 
 /// Runs two programs on the same inputs, and names the op at which they part
@@ -35,6 +40,10 @@ pub(super) struct Compare {
     #[arg(long, conflicts_with_all = ["inputs", "tolerance", "pcc"])]
     dry_run: bool,
 
+    /// Write the findings to this .html or .json file: the page has the error along the program; may be repeated
+    #[arg(long, value_name = "FILE", value_parser = report_path())]
+    report: Vec<PathBuf>,
+
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
@@ -46,6 +55,11 @@ struct Censuses {
     program: Census,
 }
 
+enum Findings {
+    Values(Box<Divergence>),
+    Figures(Box<Censuses>),
+}
+
 impl Compare {
     pub(super) fn run(&self, tool: &TtnnTool<'_>) -> Result<()> {
         let load = |path: &Path, stage| self.setup.load(tool, path, stage, self.dry_run);
@@ -53,21 +67,54 @@ impl Compare {
             Some(program) => (load(&self.reference, None)?, load(program, None)?),
             None => (load(&self.reference, Some(Stage::Ttir))?, load(&self.reference, Some(Stage::Ttnn))?),
         };
+        // An input that cannot be opened still gets its report, so this error waits.
+        let inputs = self.setup.inputs();
+        self.check_paths(&reference, &program, inputs.as_ref().ok())?;
         let kernels = self.setup.kernels(tool.kernels)?;
-        self.setup.on_threads(|| {
-            let ours = self.plan(&program, &kernels, None)?;
-            // A source may leave its mesh to the compiler's options.
-            let theirs = self.plan(&reference, &kernels, Some([ours.mesh().rows(), ours.mesh().columns()]))?;
-            let outcome = if self.dry_run {
-                self.compare_figures(theirs, ours)
-            } else {
-                self.compare_values((&reference, theirs), (&program, ours))
-            };
-            outcome.map_err(|error| match error.position() {
-                Some(position) if position.file == reference.name() => reference.locate(error),
-                _ => program.locate(error),
-            })
-        })
+        match self.setup.on_threads(|| self.find(&reference, &program, &kernels, inputs)) {
+            Ok(Findings::Values(divergence)) => self.tell_values(&reference, &program, &divergence),
+            Ok(Findings::Figures(censuses)) => self.tell_figures(&reference, &program, &censuses),
+            Err(error) => self.tell_error(&program, error),
+        }
+    }
+
+    fn check_paths(&self, reference: &LoadedProgram, program: &LoadedProgram, inputs: Option<&Inputs>) -> Result<()> {
+        let mut read = self.setup.files(inputs);
+        read.extend(reference.path().map(|path| ("the reference", path)));
+        read.extend(program.path().map(|path| ("the program", path)));
+        let written: Vec<Named<'_>> = self.report.iter().map(|path| ("--report", path.as_path())).collect();
+        paths::check(&written, &read)
+    }
+
+    fn find(
+        &self,
+        reference: &LoadedProgram,
+        program: &LoadedProgram,
+        kernels: &Kernels,
+        inputs: Result<Inputs>,
+    ) -> Result<Findings> {
+        let mut ours = self.plan(program, kernels, None)?;
+        // A source may leave its mesh to the compiler's options.
+        let mut theirs = self.plan(reference, kernels, Some([ours.mesh().rows(), ours.mesh().columns()]))?;
+        let locate = |error: Error| match error.position() {
+            Some(position) if position.file == reference.name() => reference.locate(error),
+            _ => program.locate(error),
+        };
+        if self.dry_run {
+            let reference = Census::take(&mut theirs).map_err(locate)?;
+            let program = Census::take(&mut ours).map_err(locate)?;
+            return Ok(Findings::Figures(Box::new(Censuses { reference, program })));
+        }
+        let arguments = inputs.and_then(|inputs| inputs.read(&ours)).map_err(locate)?;
+        for warning in &arguments.warnings {
+            report(warning);
+        }
+        for line in summary::of_warnings(ours.profile()) {
+            _ = writeln!(std::io::stderr(), "{line}");
+        }
+        let mut divergence = ours.compare(theirs, arguments.tensors, self.tolerances.limits()).map_err(locate)?;
+        divergence.quote(reference, program);
+        Ok(Findings::Values(Box::new(divergence)))
     }
 
     fn plan(&self, program: &LoadedProgram, kernels: &Kernels, mesh: Option<[usize; 2]>) -> Result<Plan<'static>> {
@@ -78,30 +125,29 @@ impl Compare {
         planner.plan().map_err(|error| program.locate(error))
     }
 
-    fn compare_values(
-        &self,
-        (reference, theirs): (&LoadedProgram, Plan<'_>),
-        (program, mut ours): (&LoadedProgram, Plan<'_>),
-    ) -> Result<()> {
-        let arguments = self.setup.inputs()?.read(&ours)?;
-        for warning in &arguments.warnings {
-            report(warning);
+    fn tell_values(&self, reference: &LoadedProgram, program: &LoadedProgram, divergence: &Divergence) -> Result<()> {
+        let mut outcomes = write_each(&self.report, || Page::of_divergence(divergence), divergence);
+        outcomes.push(self.print(divergence, &divergence.to_string()));
+        if !divergence.agrees {
+            let error = Error::of(ErrorKind::Mismatch, format!("it differs from {}", reference.name()));
+            outcomes.push(Err(program.locate(error)));
         }
-        for line in summary::of_warnings(ours.profile()) {
-            _ = writeln!(std::io::stderr(), "{line}");
-        }
-        let mut divergence = ours.compare(theirs, arguments.tensors, self.tolerances.limits())?;
-        divergence.quote(reference, program);
-        self.print(&divergence, &divergence.to_string())?;
-        if divergence.agrees {
-            return Ok(());
-        }
-        Err(Error::of(ErrorKind::Mismatch, format!("it differs from {}", reference.name())))
+        first_error(outcomes)
     }
 
-    fn compare_figures(&self, mut theirs: Plan<'_>, mut ours: Plan<'_>) -> Result<()> {
-        let censuses = Censuses { reference: Census::take(&mut theirs)?, program: Census::take(&mut ours)? };
-        self.print(&censuses, &table([&censuses.reference, &censuses.program]))
+    fn tell_figures(&self, reference: &LoadedProgram, program: &LoadedProgram, censuses: &Censuses) -> Result<()> {
+        let rows = side_by_side([&censuses.reference, &censuses.program]);
+        let page = || Page::of_figures(reference.name(), program.name(), &rows);
+        let mut outcomes = write_each(&self.report, page, censuses);
+        outcomes.push(self.print(censuses, &table(&rows)));
+        first_error(outcomes)
+    }
+
+    /// Replaces the reports too, so that none from an earlier comparison is taken for this one's.
+    fn tell_error(&self, program: &LoadedProgram, error: Error) -> Result<()> {
+        let page = || Page::of_error(program.name(), "The two cannot be compared", &error);
+        let outcomes = write_each(&self.report, page, &json!({"error": error.to_string()}));
+        first_error([Err(error)].into_iter().chain(outcomes))
     }
 
     fn print(&self, findings: &impl Serialize, text: &str) -> Result<()> {
@@ -115,24 +161,33 @@ impl Compare {
     }
 }
 
-/// The figures side by side, and the ops whose counts differ.
-fn table(sides: [&Census; 2]) -> String {
-    let mut text = String::new();
-    let mut row = |title: &str, [reference, program]: [String; 2]| {
-        _ = writeln!(text, "{title:<44} {reference:>12} {program:>12}");
+/// The figures of both, and the ops whose counts differ.
+fn side_by_side(sides: [&Census; 2]) -> Vec<SideBySide> {
+    let sizes = |title: &str, figure: fn(&Census) -> u64| SideBySide {
+        title: title.to_owned(),
+        figures: sides.map(|side| Bytes(figure(side)).to_string()),
     };
-    let sizes = |figure: fn(&Census) -> u64| sides.map(|side| Bytes(figure(side)).to_string());
-    row("", ["reference", "program"].map(str::to_owned));
-    row("peak DRAM per chip", sizes(|side| side.peak_dram));
-    row("steady peak DRAM per chip", sizes(|side| side.steady_peak_dram));
-    row("peak L1 per chip", sizes(|side| side.peak_l1));
-    row("link traffic", sizes(|side| side.link_bytes));
-    row("ops", sides.map(|side| side.steps.to_string()));
+    let counts = |title: String, counts: [usize; 2]| SideBySide { title, figures: counts.map(|it| it.to_string()) };
+    let mut rows = vec![
+        sizes("peak DRAM per chip", |side| side.peak_dram),
+        sizes("steady peak DRAM per chip", |side| side.steady_peak_dram),
+        sizes("peak L1 per chip", |side| side.peak_l1),
+        sizes("link traffic", |side| side.link_bytes),
+        counts("ops".to_owned(), sides.map(|side| side.steps)),
+    ];
     for name in sides.iter().flat_map(|side| side.ops.keys()).collect::<BTreeSet<_>>() {
-        let counts = sides.map(|side| side.ops.get(name).copied().unwrap_or(0));
-        if counts[0] != counts[1] {
-            row(&format!("  {name}"), counts.map(|count| count.to_string()));
+        let found = sides.map(|side| side.ops.get(name).copied().unwrap_or(0));
+        if found[0] != found[1] {
+            rows.push(counts(format!("  {name}"), found));
         }
+    }
+    rows
+}
+
+fn table(rows: &[SideBySide]) -> String {
+    let mut text = format!("{:<44} {:>12} {:>12}\n", "", "reference", "program");
+    for SideBySide { title, figures: [reference, program] } in rows {
+        _ = writeln!(text, "{title:<44} {reference:>12} {program:>12}");
     }
     text
 }

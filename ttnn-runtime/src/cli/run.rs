@@ -5,18 +5,18 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ttnn_ir::cli::{report, write_output};
+use ttnn_ir::cli::write_output;
 use ttnn_tensor::TensorFile;
 
 use super::flags::{Setup, Tolerances};
 use super::paths::{self, Named};
 use super::progress::Progress;
-use super::reports::Reports;
+use super::reports::{Reports, first_error};
 use super::summary::describe;
 use super::tool::TtnnTool;
 use super::{job, summary};
 use crate::driver::{Budget, Expectation, Inputs, LoadedProgram, Plan, Selector, Stop, Watch};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::mesh::{MeshTensor, Transport};
 use crate::model::Kernels;
 use crate::report::Report;
@@ -139,8 +139,11 @@ impl Run {
     ) -> Result<()> {
         let is_first_rank = transport.as_ref().is_none_or(|transport| transport.rank() == 0);
         let planner = self.setup.planner(program)?.kernels(kernels).dry_run(self.dry_run);
-        let plan =
-            planner.record(is_first_rank && !self.reports.paths().is_empty()).transport(transport.clone()).plan()?;
+        let planner = planner.record(is_first_rank && !self.reports.paths().is_empty()).transport(transport.clone());
+        let plan = match planner.plan() {
+            Ok(plan) => plan,
+            Err(error) => return self.fail_unplanned(program, error, transport.as_deref()),
+        };
         let watch = self.watch(program, &plan, expectation)?;
         let mut session =
             Session { flags: self, plan, watch, expectation, is_first_rank, summary: String::new(), verdict: None };
@@ -159,6 +162,15 @@ impl Run {
             job::leave_error_to_first_rank(&*transport)?;
         }
         outcome
+    }
+
+    fn fail_unplanned(&self, program: &LoadedProgram, error: Error, transport: Option<&dyn Transport>) -> Result<()> {
+        let outcomes = match transport {
+            _ if self.reports.paths().is_empty() => Vec::new(),
+            Some(transport) if transport.rank() > 0 => vec![job::leave_error_to_first_rank(transport)],
+            _ => self.reports.write_unplanned(program.name(), &program.locate(error.clone())),
+        };
+        first_error([Err(error)].into_iter().chain(outcomes))
     }
 
     fn watch(&self, program: &LoadedProgram, plan: &Plan<'_>, expectation: Option<&Expectation>) -> Result<Watch> {
@@ -197,13 +209,7 @@ impl Session<'_> {
             let times = self.plan.time_runs(&arguments, count.get() - 1)?;
             self.summary += &summary::of_times(first_time, times);
         }
-
-        let mut errors = outcomes.into_iter().filter_map(Result::err);
-        let first_error = errors.next();
-        for error in errors {
-            report(error.diagnostic());
-        }
-        first_error.map_or(Ok(()), Err)
+        first_error(outcomes)
     }
 
     /// Gives the arguments as they were before the run, if later runs need them.

@@ -150,7 +150,14 @@ pub(super) fn of_figures(plan: &Plan<'_>) -> String {
         let total = Bytes(profile.links().iter().fold(0, |total: u64, link| total.saturating_add(link.bytes)));
         let &LinkTraffic { from, to, bytes, .. } = busiest;
         let most = Bytes(bytes);
-        _ = writeln!(text, "link traffic: {total} in all, at most {most} from one chip to another ({from} to {to})");
+        let ties = match profile.links().iter().filter(|link| link.bytes == bytes).count() {
+            1 => String::new(),
+            count => format!(", one of {count} that tie"),
+        };
+        _ = writeln!(
+            text,
+            "link traffic: {total} in all, at most {most} from one chip to another ({from} to {to}{ties})"
+        );
     }
     text
 }

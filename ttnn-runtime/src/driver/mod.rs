@@ -20,7 +20,6 @@ use ttnn_ir::{Context, Operation};
 pub use self::budget::Budget;
 #[cfg(feature = "cli")]
 pub(crate) use self::compare::Census;
-pub use self::compare::{Cause, Divergence, OpSite, Suspect};
 pub use self::expect::{Expectation, Limits};
 pub use self::extract::Extract;
 pub use self::inputs::{Arguments, Inputs};

@@ -85,10 +85,10 @@ impl Execution<'_, '_> {
                 }
                 &Request::Run(bytes) => {
                     if let Err(error) = buffers.ensure_circular_buffers_fit(ctx, bytes) {
-                        self.object(step.op, call, error)?;
+                        self.object(call, error)?;
                     }
                 }
-                Request::Refuse(error) => self.object(step.op, call, error.clone())?,
+                Request::Refuse(error) => self.object(call, error.clone())?,
             }
         }
         for id in temporaries.into_iter().flatten() {
@@ -108,12 +108,12 @@ impl Execution<'_, '_> {
 
     /// Fails with `error`, or warns of it once for each op.
     #[cold]
-    fn object(&mut self, op: Operation, call: &CardCall, error: Error) -> Result<()> {
+    fn object(&mut self, call: &CardCall, error: Error) -> Result<()> {
         if self.machine.rules == CardRules::Enforced {
             return Err(error);
         }
         if !std::mem::replace(&mut self.machine.said[call.id].has_warned, true) {
-            self.warn(op, error);
+            self.warn(self.machine.buffers.step, error);
         }
         Ok(())
     }
@@ -128,13 +128,16 @@ impl Execution<'_, '_> {
         let Some(error) = function.parameter_specs().enumerate().find_map(check) else { return Ok(()) };
         match self.machine.rules {
             CardRules::Enforced => return Err(error.at(self.ctx, function.op)),
-            CardRules::Advisory => self.warn(function.op, error),
+            CardRules::Advisory => self.warn(None, error),
             CardRules::Ignored => {}
         }
         Ok(())
     }
 
-    pub(super) fn warn(&mut self, op: Operation, error: Error) {
+    /// Without a step, the warning is about the entry function.
+    pub(super) fn warn(&mut self, step: Option<(usize, Operation)>, error: Error) {
+        let op = step.map_or(self.program.functions[self.program.entry()].op, |(_, op)| op);
+        self.machine.profile.warning_steps.push(step.map(|(number, _)| number));
         let warning = error.map_diagnostic(|diagnostic| Diagnostic::warning(diagnostic.message()));
         self.machine.profile.warnings.push(warning.at(self.ctx, op));
     }

@@ -144,8 +144,8 @@ impl Machine {
         let mut borrowed = Vec::new();
         let mut execution = Execution { ctx, program, machine: self, hook, started, depth: 0 };
         let mut outcome = execution.entry(arguments, &mut borrowed);
-        if let Some(Overflow { op, error }) = execution.machine.buffers.overflow.take() {
-            execution.warn(op.unwrap_or(program.functions[program.entry()].op), error);
+        if let Some(Overflow { step, error }) = execution.machine.buffers.overflow.take() {
+            execution.warn(step, error);
             self.profile.has_overflowed = true;
         }
         for (index, id) in borrowed.into_iter().enumerate() {
@@ -158,6 +158,7 @@ impl Machine {
         self.profile.duration = started.elapsed();
         self.profile.peaks = self.buffers.peaks;
         self.profile.links = self.fabric.traffic().links(self.fabric.mesh());
+        self.profile.link_shares = self.fabric.traffic().shares();
         self.profile.buffers = self.buffers.records.take().unwrap_or_default();
         if let Err(error) = &mut outcome {
             let step = self.buffers.step;
@@ -249,12 +250,19 @@ impl<'a> Execution<'a, '_> {
             cost: Default::default(),
             is_unchecked: false,
             usage: Default::default(),
+            peak_usage: Default::default(),
         });
+        self.machine.fabric.traffic().charge_to(number, step.op);
+        let fullest_before = std::mem::take(&mut self.machine.buffers.fullest);
         let outcome = self.step(frame, step);
         let record = &mut self.machine.profile.steps[number];
         record.duration = self.started.elapsed() - record.start;
         record.link_bytes = self.machine.fabric.traffic().total() - sent_before;
         record.usage = *self.machine.buffers.usage();
+        self.machine.buffers.raise_fullest(record.usage);
+        record.peak_usage = self.machine.buffers.fullest;
+        // The call that this step is in goes on from the higher of the two.
+        self.machine.buffers.raise_fullest(fullest_before);
         outcome
     }
 

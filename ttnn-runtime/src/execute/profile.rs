@@ -5,7 +5,7 @@ use std::time::Duration;
 use ttnn_ir::{Operation, Value};
 
 use crate::error::Error;
-use crate::mesh::LinkTraffic;
+use crate::mesh::{LinkShare, LinkTraffic};
 use crate::model::Cost;
 use crate::target::TensorSpec;
 use crate::target::memory::{Footprint, MemoryKind};
@@ -19,6 +19,7 @@ use crate::target::memory::{Footprint, MemoryKind};
 pub struct Profile {
     pub(super) peaks: [Peak; 3],
     pub(super) links: Vec<LinkTraffic>,
+    pub(super) link_shares: Vec<LinkShare>,
     pub(super) steps: Vec<StepRecord>,
     pub(super) buffers: Vec<BufferRecord>,
     pub(super) step_count: usize,
@@ -31,6 +32,7 @@ pub struct Profile {
     floor_seconds: f64,
     pub(super) unchecked_ops: Vec<Operation>,
     pub(super) warnings: Vec<Error>,
+    pub(super) warning_steps: Vec<Option<usize>>,
     /// Whether one of the warnings is of a tensor that did not fit.
     pub(crate) has_overflowed: bool,
 }
@@ -69,12 +71,18 @@ pub struct StepRecord {
     /// Whether it is not known what a card does with it, so that it was taken to run.
     pub is_unchecked: bool,
     pub(super) usage: [Footprint; 3],
+    pub(super) peak_usage: [Footprint; 3],
 }
 
 impl StepRecord {
     /// What was in use when it ended.
     pub fn usage(&self, memory: MemoryKind) -> Footprint {
         self.usage[memory as usize]
+    }
+
+    /// The most that was in use after one of its allocations, or when it ended.
+    pub fn peak_usage(&self, memory: MemoryKind) -> Footprint {
+        self.peak_usage[memory as usize]
     }
 }
 
@@ -175,6 +183,11 @@ impl Profile {
         &self.warnings
     }
 
+    /// The step of each of the [`warnings`](Self::warnings). `None` for one about an argument.
+    pub fn warning_steps(&self) -> &[Option<usize>] {
+        &self.warning_steps
+    }
+
     /// When `memory` was fullest.
     pub fn peak(&self, memory: MemoryKind) -> &Peak {
         &self.peaks[memory as usize]
@@ -189,6 +202,11 @@ impl Profile {
     /// The links that carried data, one entry for each direction.
     pub fn links(&self) -> &[LinkTraffic] {
         &self.links
+    }
+
+    /// What each op sent over each link, ordered by link and then by step. It is empty unless the plan records.
+    pub fn link_shares(&self) -> &[LinkShare] {
+        &self.link_shares
     }
 
     /// Every step, by its number.

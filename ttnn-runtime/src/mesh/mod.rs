@@ -16,6 +16,6 @@ pub(crate) use self::fabric::{Fabric, map_in_order};
 pub(crate) use self::reduce::Reduction;
 pub(crate) use self::tensor::Classes;
 pub use self::tensor::MeshTensor;
-pub use self::traffic::LinkTraffic;
 pub(crate) use self::traffic::Traffic;
+pub use self::traffic::{LinkShare, LinkTraffic};
 pub(crate) use self::transport::{Share, Transport};

@@ -1,5 +1,8 @@
 //! Bytes on each link, along the route that each collective takes.
 
+use foldhash::HashMap;
+use ttnn_ir::Operation;
+
 use crate::target::{Mesh, MeshAxis};
 
 /// The bytes that one chip sent to a neighbour, over all the Ethernet links between the two.
@@ -12,6 +15,21 @@ pub struct LinkTraffic {
     pub to: usize,
     /// The bytes, tile padding included.
     pub bytes: u64,
+}
+
+/// What one op, in all its executions, sent from one chip to a neighbour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkShare {
+    /// The link, with the bytes of this op alone.
+    pub traffic: LinkTraffic,
+    /// The op.
+    pub op: Operation,
+    /// The first step in which it used the link.
+    pub first_step: usize,
+    /// In how many steps it did.
+    pub count: usize,
+    last_step: usize,
 }
 
 /// Towards higher or lower positions along an axis.
@@ -35,16 +53,34 @@ pub(super) enum Phase {
 pub(crate) struct Traffic {
     sent: Vec<[[u64; 2]; 2]>,
     total: u64,
+    /// The step that is sending, if the run is recorded.
+    sender: Option<(usize, Operation)>,
+    /// By sending chip, receiving chip and op.
+    shares: HashMap<(usize, usize, Operation), LinkShare>,
 }
 
 impl Traffic {
     pub(crate) fn new(mesh: &Mesh) -> Self {
-        Self { sent: vec![[[0; 2]; 2]; mesh.chips()], total: 0 }
+        Self { sent: vec![[[0; 2]; 2]; mesh.chips()], total: 0, sender: None, shares: HashMap::default() }
     }
 
     pub(crate) fn clear(&mut self) {
         self.sent.fill([[0; 2]; 2]);
         self.total = 0;
+        self.sender = None;
+        self.shares.clear();
+    }
+
+    /// Charges what is sent from now on to this step and its op.
+    pub(crate) fn charge_to(&mut self, step: usize, op: Operation) {
+        self.sender = Some((step, op));
+    }
+
+    /// What was charged to each op, ordered by link and then by step.
+    pub(crate) fn shares(&self) -> Vec<LinkShare> {
+        let mut shares: Vec<_> = self.shares.values().copied().collect();
+        shares.sort_unstable_by_key(|share| (share.traffic.from, share.traffic.to, share.first_step));
+        shares
     }
 
     /// The sum over all links.
@@ -83,7 +119,7 @@ impl Traffic {
                     Phase::Gather => 2 * (behind + 1),
                     Phase::Scatter => 2 * ahead,
                 };
-                self.add(chip, axis, direction, halves_to_bytes(halves));
+                self.add(mesh, chip, axis, direction, halves_to_bytes(halves));
             }
         }
     }
@@ -97,16 +133,29 @@ impl Traffic {
             let round_the_back = rings[axis.0 as usize] && 2 * here.abs_diff(there) > extent(mesh, axis);
             let direction = if (here < there) != round_the_back { Direction::Up } else { Direction::Down };
             while mesh.position(chip, axis) != there {
-                self.add(chip, axis, direction, bytes);
+                self.add(mesh, chip, axis, direction, bytes);
                 chip = neighbour(mesh, chip, axis, direction);
             }
         }
     }
 
-    fn add(&mut self, chip: usize, axis: MeshAxis, direction: Direction, bytes: u64) {
+    fn add(&mut self, mesh: &Mesh, chip: usize, axis: MeshAxis, direction: Direction, bytes: u64) {
         let counter = &mut self.sent[chip][axis.0 as usize][direction as usize];
         *counter = counter.saturating_add(bytes);
         self.total = self.total.saturating_add(bytes);
+        if let Some((step, op)) = self.sender
+            && bytes > 0
+        {
+            let to = neighbour(mesh, chip, axis, direction);
+            let traffic = LinkTraffic { from: chip, to, bytes: 0 };
+            let first = LinkShare { traffic, op, first_step: step, count: 1, last_step: step };
+            let share = self.shares.entry((chip, to, op)).or_insert(first);
+            share.traffic.bytes = share.traffic.bytes.saturating_add(bytes);
+            if share.last_step != step {
+                share.last_step = step;
+                share.count += 1;
+            }
+        }
     }
 }
 

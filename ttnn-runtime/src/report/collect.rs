@@ -1,16 +1,21 @@
 //! From a plan's profile to the model.
 
-use foldhash::HashMap;
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
 use ttnn_ir::builtin::StringAttr;
 use ttnn_ir::func::FuncOp;
 use ttnn_ir::{AttrHandle, Context, Location, Operation, Value};
 
 use super::model::{
-    FORMAT, Link, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Size, TensorType, VERSION,
+    FORMAT, Link, LinkOp, Memory, Mesh, Model, Origin, OutOfMemory, PerMemory, Place, Position, Refusal, Size,
+    TensorType, VERSION,
 };
 use super::records::{BufferSite, Buffers, StepSite, Steps};
-use crate::execute::{BufferRecord, Profile};
+use crate::error::{Error, ErrorKind};
+use crate::execute::{Profile, Purpose};
 use crate::lower::entry::name_of;
+use crate::mesh::LinkTraffic;
 use crate::target::{self, TensorSpec};
 
 /// The run that a report is about.
@@ -28,27 +33,8 @@ pub(crate) struct Subject<'a> {
 pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
     let &Subject { ctx, entry, mesh, profile, is_measured, .. } = subject;
     let mut types = Types::default();
-    let mut steps = Steps { records: profile.steps(), sites: HashMap::default(), is_measured };
-    for record in profile.steps() {
-        steps.sites.entry(record.op).or_insert_with(|| StepSite {
-            op: record.op.name(ctx),
-            origin: op_origin(ctx, record.op),
-            operands: record.operands.iter().map(|spec| types.index(spec)).collect(),
-            results: record.results.iter().map(|spec| types.index(spec)).collect(),
-        });
-    }
-    let mut buffers = Buffers { records: profile.buffers(), sites: HashMap::default() };
-    for record in profile.buffers() {
-        buffers.sites.entry((record.value, record.spec.clone())).or_insert_with(|| buffer(ctx, record, &mut types));
-    }
-    let links_per_neighbour = mesh.links_per_neighbour();
-    let link_bytes_per_second = mesh.chip().link_bandwidth;
-    let links = profile.links().iter().map(|link| Link {
-        from: link.from,
-        to: link.to,
-        bytes: link.bytes,
-        lower_bound_seconds: link.bytes as f64 / (f64::from(links_per_neighbour) * link_bytes_per_second),
-    });
+    let steps = steps(subject, &mut types);
+    let buffers = buffers(subject, &mut types);
     Model {
         format: FORMAT,
         version: VERSION,
@@ -64,8 +50,8 @@ pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
             columns: mesh.columns(),
             arch: mesh.chip().arch,
             system: mesh.system().map(|system| system.name()),
-            links_per_neighbour,
-            link_bytes_per_second,
+            links_per_neighbour: mesh.links_per_neighbour(),
+            link_bytes_per_second: mesh.chip().link_bandwidth,
         },
         memories: PerMemory::new(|memory| Memory {
             banks: memory.banks(mesh.chip()),
@@ -79,12 +65,105 @@ pub(super) fn model<'a>(subject: &Subject<'a>) -> Model<'a> {
                 .collect(),
         }),
         circular_buffer_bytes: profile.circular_buffer_bytes(),
+        circular_buffer_step: profile.circular_buffer_step().map(|(number, _)| number),
+        circular_buffer_limit: mesh.chip().circular_buffer_limit(),
+        flops: profile.flops(),
+        bytes_moved: profile.bytes_moved(),
         floor_seconds: profile.floor_seconds(),
-        links: links.collect(),
+        refusals: refusals(profile),
+        unchecked: unchecked(profile),
+        links: links(subject),
         types: types.all,
         steps,
         buffers,
     }
+}
+
+fn steps<'a>(subject: &Subject<'a>, types: &mut Types) -> Steps<'a> {
+    let &Subject { ctx, mesh, profile, is_measured, .. } = subject;
+    let mut sites = HashMap::default();
+    for record in profile.steps() {
+        sites.entry(record.op).or_insert_with(|| StepSite {
+            op: record.op.name(ctx),
+            origin: op_origin(ctx, record.op),
+            operands: record.operands.iter().map(|spec| types.index(spec)).collect(),
+            results: record.results.iter().map(|spec| types.index(spec)).collect(),
+        });
+    }
+    let mut temporary_bytes = HashMap::<_, u64>::default();
+    for record in profile.buffers() {
+        if let (Purpose::Temporary, Some(step)) = (record.purpose, record.allocated_by) {
+            let taken = record.spec.footprint().bytes_per_bank.saturating_mul(record.memory.banks(mesh.chip()));
+            let bytes = temporary_bytes.entry(step).or_default();
+            *bytes = bytes.saturating_add(taken);
+        }
+    }
+    Steps { records: profile.steps(), sites, temporary_bytes, is_measured }
+}
+
+fn buffers<'a>(subject: &Subject<'a>, types: &mut Types) -> Buffers<'a> {
+    let &Subject { ctx, profile, .. } = subject;
+    let mut buffers = Buffers { records: profile.buffers(), sites: Vec::new(), site_indices: Vec::new() };
+    let mut known = HashMap::default();
+    for record in profile.buffers() {
+        let (op, index) = match (record.purpose, record.allocated_by) {
+            (Purpose::Value, _) | (_, None) => (record.value.defining_op(ctx), record.value.index(ctx)),
+            // Its value may be an operand, which another op made.
+            (_, Some(step)) => (Some(profile.steps()[step].op), 0),
+        };
+        let ty = types.index(&record.spec);
+        // A tuple is one value with several types.
+        let site_index = *known.entry((record.value, record.purpose, op, ty)).or_insert(buffers.sites.len());
+        if site_index == buffers.sites.len() {
+            let origin = op.map_or_else(|| argument_origin(ctx, record.value), |op| op_origin(ctx, op));
+            buffers.sites.push(BufferSite { op: op.map(|op| op.name(ctx)), index, origin, ty });
+        }
+        buffers.site_indices.push(site_index);
+    }
+    buffers
+}
+
+fn refusals(profile: &Profile) -> Vec<Refusal> {
+    let refusal = |error: &Error, step: Option<usize>, ended_the_run: bool| Refusal {
+        step,
+        message: error.diagnostic().message().to_owned(),
+        is_out_of_memory: error.kind() == ErrorKind::OutOfMemory,
+        ended_the_run,
+    };
+    let warnings = profile.warnings().iter().zip(profile.warning_steps());
+    let mut refusals: Vec<_> = warnings.map(|(warning, &step)| refusal(warning, step, false)).collect();
+    if let Some(failure) = profile.failure()
+        && matches!(failure.error.kind(), ErrorKind::Refused | ErrorKind::OutOfMemory)
+    {
+        refusals.push(refusal(&failure.error, failure.step.map(|(number, _)| number), true));
+    }
+    refusals
+}
+
+fn unchecked(profile: &Profile) -> Vec<usize> {
+    let mut seen = HashSet::default();
+    let steps = profile.steps().iter().enumerate();
+    steps.filter(|(_, step)| step.is_unchecked && seen.insert(step.op)).map(|(number, _)| number).collect()
+}
+
+fn links<'a>(subject: &Subject<'a>) -> Vec<Link<'a>> {
+    let &Subject { ctx, mesh, profile, .. } = subject;
+    let mut ops = HashMap::<_, Vec<_>>::default();
+    for share in profile.link_shares() {
+        let LinkTraffic { from, to, bytes } = share.traffic;
+        let op = LinkOp { op: share.op.name(ctx), first_step: share.first_step, count: share.count, bytes };
+        ops.entry((from, to)).or_default().push(op);
+    }
+    let bytes_per_second = f64::from(mesh.links_per_neighbour()) * mesh.chip().link_bandwidth;
+    let most = profile.links().iter().map(|link| link.bytes).max();
+    let mut links = Vec::new();
+    for &LinkTraffic { from, to, bytes } in profile.links() {
+        let mut ops = ops.remove(&(from, to)).unwrap_or_default();
+        ops.sort_by_key(|op| Reverse(op.bytes));
+        let lower_bound_seconds = bytes as f64 / bytes_per_second;
+        links.push(Link { from, to, bytes, lower_bound_seconds, is_busiest: Some(bytes) == most, ops });
+    }
+    links
 }
 
 /// Each distinct type once.
@@ -107,16 +186,6 @@ impl Types {
             });
             self.all.len() - 1
         })
-    }
-}
-
-fn buffer<'a>(ctx: &'a Context, record: &BufferRecord, types: &mut Types) -> BufferSite<'a> {
-    let op = record.value.defining_op(ctx);
-    BufferSite {
-        op: op.map(|op| op.name(ctx)),
-        index: record.value.index(ctx),
-        origin: op.map_or_else(|| argument_origin(ctx, record.value), |op| op_origin(ctx, op)),
-        ty: types.index(&record.spec),
     }
 }
 

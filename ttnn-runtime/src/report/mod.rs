@@ -5,15 +5,25 @@ mod model;
 mod page;
 mod records;
 mod trace;
+#[cfg(feature = "cli")]
+mod unplanned;
 
 use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
+use serde::Serialize;
 use ttnn_output::replace_file;
 
 pub(crate) use self::collect::Subject;
 use self::model::Model;
+#[cfg(not(feature = "cli"))]
+use self::page::Page;
+#[cfg(feature = "cli")]
+pub(crate) use self::page::{Page, SideBySide};
+#[cfg(feature = "cli")]
+pub(crate) use self::unplanned::Unplanned;
+use crate::divergence::Divergence;
 use crate::error::{Error, ErrorKind, Result};
 use crate::verdict::Verdict;
 
@@ -52,12 +62,12 @@ impl<'a> Report<'a> {
 
     /// Writes all figures as JSON.
     pub fn write_json(&self, path: impl AsRef<Path>) -> Result<()> {
-        write(path.as_ref(), |out| Ok(serde_json::to_writer(out, &self.0)?))
+        write_json(path.as_ref(), &self.0)
     }
 
     /// Writes a page that needs no other file and no network.
     pub fn write_html(&self, path: impl AsRef<Path>) -> Result<()> {
-        write(path.as_ref(), |out| out.write_all(page::render(&self.0).0.as_bytes()))
+        Page::of_run(&self.0).write(path.as_ref())
     }
 
     /// Writes Chrome trace events, with a track for each chip.
@@ -70,6 +80,18 @@ impl fmt::Debug for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Report(@{}, {} steps)", self.0.function, self.0.steps.len())
     }
+}
+
+impl Divergence {
+    /// Writes a page with the error along the program, where a click leads to the pair of ops. It shows their lines
+    /// of text if they were [quoted](Divergence::quote).
+    pub fn write_html(&self, path: impl AsRef<Path>) -> Result<()> {
+        Page::of_divergence(self).write(path.as_ref())
+    }
+}
+
+pub(crate) fn write_json(path: &Path, figures: &impl Serialize) -> Result<()> {
+    write(path, |out| Ok(serde_json::to_writer(out, figures)?))
 }
 
 fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -5,6 +5,7 @@
 use serde::Serialize;
 
 use super::records::{Buffers, Steps};
+use crate::execute::Purpose;
 use crate::target::memory::{Footprint, MemoryKind};
 use crate::verdict::Verdict;
 
@@ -26,8 +27,15 @@ pub(super) struct Model<'a> {
     pub mesh: Mesh,
     pub memories: PerMemory<Memory>,
     pub circular_buffer_bytes: u64,
+    pub circular_buffer_step: Option<usize>,
+    pub circular_buffer_limit: u64,
+    pub flops: u64,
+    pub bytes_moved: u64,
     pub floor_seconds: f64,
-    pub links: Vec<Link>,
+    pub refusals: Vec<Refusal>,
+    /// The first step of each op that no rule checked.
+    pub unchecked: Vec<usize>,
+    pub links: Vec<Link<'a>>,
     pub types: Vec<TensorType>,
     pub steps: Steps<'a>,
     pub buffers: Buffers<'a>,
@@ -110,12 +118,33 @@ pub(super) struct OutOfMemory {
     pub alive: Vec<usize>,
 }
 
+/// Something that a card would refuse, or have no room for.
 #[derive(Serialize)]
-pub(super) struct Link {
+pub(super) struct Refusal {
+    pub step: Option<usize>,
+    pub message: String,
+    pub is_out_of_memory: bool,
+    pub ended_the_run: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Link<'a> {
     pub from: usize,
     pub to: usize,
     pub bytes: u64,
     pub lower_bound_seconds: f64,
+    pub is_busiest: bool,
+    /// The one that sent most comes first.
+    pub ops: Vec<LinkOp<'a>>,
+}
+
+/// What one op, in all its executions, sent over a link.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct LinkOp<'a> {
+    pub op: &'a str,
+    pub first_step: usize,
+    pub count: usize,
+    pub bytes: u64,
 }
 
 #[derive(Serialize)]
@@ -153,14 +182,40 @@ pub(super) struct Step<'a> {
     pub results: &'a [usize],
     pub start_ns: Option<u64>,
     pub duration_ns: Option<u64>,
+    pub own_duration_ns: Option<u64>,
     pub link_bytes: u64,
     pub usage: PerMemory<Size>,
+    pub peak_usage: PerMemory<Size>,
+    pub cost: StepCost,
+    pub is_unchecked: bool,
+}
+
+/// What a step costs one chip.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+pub(super) struct StepCost {
+    pub circular_buffer_bytes: u64,
+    pub temporary_bytes: u64,
+    pub flops: u64,
+    pub fidelity: Option<&'static str>,
+    pub dram_bytes: u64,
+    pub l1_bytes: u64,
+    pub floor_seconds: f64,
 }
 
 #[derive(Serialize)]
+#[serde(remote = "Purpose", rename_all = "snake_case")]
+enum PurposeName {
+    Value,
+    Temporary,
+    ProgramCache,
+}
+
+#[derive(Clone, Copy, Serialize)]
 pub(super) struct Buffer<'a> {
     pub op: Option<&'a str>,
     pub index: usize,
+    #[serde(with = "PurposeName")]
+    pub purpose: Purpose,
     #[serde(flatten)]
     pub origin: Origin<'a>,
     #[serde(rename = "type")]

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
-use ttnn_ir::{Operation, Value};
+use ttnn_ir::Operation;
+use ttnn_ops::ttnn::MathFidelity;
 
-use super::model::{Buffer, Origin, PerMemory, Size, Step};
+use super::model::{Buffer, Origin, PerMemory, Size, Step, StepCost};
 use crate::execute::{BufferRecord, StepRecord};
-use crate::target::TensorSpec;
 
 pub(super) struct Steps<'a> {
     pub records: &'a [StepRecord],
     pub sites: HashMap<Operation, StepSite<'a>>,
+    /// What the temporaries of a step take from a chip, added up.
+    pub temporary_bytes: HashMap<usize, u64>,
     pub is_measured: bool,
 }
 
@@ -41,8 +43,25 @@ impl Steps<'_> {
             results: &site.results,
             start_ns: time(record.start),
             duration_ns: time(record.duration),
+            own_duration_ns: time(record.duration.saturating_sub(self.children(number).map(|it| it.duration).sum())),
             link_bytes: record.link_bytes,
             usage: PerMemory::new(|memory| Size(record.usage(memory))),
+            peak_usage: PerMemory::new(|memory| Size(record.peak_usage(memory))),
+            cost: self.cost(number),
+            is_unchecked: record.is_unchecked,
+        }
+    }
+
+    pub(super) fn cost(&self, number: usize) -> StepCost {
+        let cost = &self.records[number].cost;
+        StepCost {
+            circular_buffer_bytes: cost.circular_buffer_bytes,
+            temporary_bytes: self.temporary_bytes.get(&number).copied().unwrap_or(0),
+            flops: cost.flops,
+            fidelity: cost.fidelity.map(fidelity_name),
+            dram_bytes: cost.dram_bytes,
+            l1_bytes: cost.l1_bytes,
+            floor_seconds: cost.floor_seconds,
         }
     }
 
@@ -55,9 +74,23 @@ impl Steps<'_> {
         self.inside(number).next().is_none()
     }
 
+    /// The records of the steps directly inside one.
+    pub(super) fn children(&self, number: usize) -> impl Iterator<Item = &StepRecord> {
+        self.inside(number).filter(move |child| child.depth == self.records[number].depth + 1)
+    }
+
     /// The records of the steps inside one, at any depth.
     pub(super) fn inside(&self, number: usize) -> impl Iterator<Item = &StepRecord> {
         self.records[number + 1..].iter().take_while(move |next| next.depth > self.records[number].depth)
+    }
+}
+
+fn fidelity_name(fidelity: MathFidelity) -> &'static str {
+    match fidelity {
+        MathFidelity::Lofi => "lofi",
+        MathFidelity::Hifi2 => "hifi2",
+        MathFidelity::Hifi3 => "hifi3",
+        MathFidelity::Hifi4 => "hifi4",
     }
 }
 
@@ -69,11 +102,12 @@ impl Serialize for Steps<'_> {
 
 pub(super) struct Buffers<'a> {
     pub records: &'a [BufferRecord],
-    /// A tuple is one value with several types.
-    pub sites: HashMap<(Value, TensorSpec), BufferSite<'a>>,
+    pub sites: Vec<BufferSite<'a>>,
+    /// For each record, the index of its site.
+    pub site_indices: Vec<usize>,
 }
 
-/// What all buffers of one value have in common.
+/// What all buffers of one value, or all temporaries of one type and op, have in common.
 pub(super) struct BufferSite<'a> {
     pub op: Option<&'a str>,
     pub index: usize,
@@ -84,10 +118,11 @@ pub(super) struct BufferSite<'a> {
 impl<'a> Buffers<'a> {
     pub(super) fn at(&self, number: usize) -> Buffer<'a> {
         let record = &self.records[number];
-        let &BufferSite { op, index, origin, ty } = &self.sites[&(record.value, record.spec.clone())];
+        let &BufferSite { op, index, origin, ty } = &self.sites[self.site_indices[number]];
         Buffer {
             op,
             index,
+            purpose: record.purpose,
             origin,
             ty,
             address: record.address,

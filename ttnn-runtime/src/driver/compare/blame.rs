@@ -18,12 +18,15 @@ const ROUNDING: f64 = 0.015;
 const MOST_SUSPECTS: usize = 12;
 
 /// An op of the program, with the error before and after it.
+#[derive(Clone, Copy)]
 pub(super) struct Blamed {
     pub node: NodeId,
     /// Its counterpart in the reference.
     pub counterpart: Option<NodeId>,
     pub before: f64,
     pub after: Option<f64>,
+    /// For an op that only rounds, the error that it adds.
+    pub added: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,6 +77,10 @@ impl<'a> Blame<'a> {
     /// Whether the rounding on the way to `node` explains this much error in it.
     pub(super) fn explains(&self, node: NodeId, error: f64) -> bool {
         error <= self.states[node].allowance
+    }
+
+    pub(super) fn is_sound(&self, node: NodeId) -> bool {
+        self.states[node].is_sound
     }
 
     pub(super) fn sound_count(&self) -> usize {
@@ -170,19 +177,19 @@ impl<'a> Blame<'a> {
     }
 
     /// The ops that add the most error by rounding, with how much each adds.
-    pub(super) fn roundings(&self) -> Vec<(Blamed, f64)> {
-        let mut added = Vec::new();
+    pub(super) fn roundings(&self) -> Vec<Blamed> {
+        let mut roundings = Vec::new();
         for (id, state) in self.states.iter().enumerate() {
             if state.error > state.before && self.program.nodes[id].origin.is_some() {
-                let blamed = Blamed { after: Some(state.error), ..self.with_pair(self.computed_by(id)) };
-                added.push((blamed, (state.error.powi(2) - state.before.powi(2)).sqrt()));
+                let added = Some((state.error.powi(2) - state.before.powi(2)).sqrt());
+                roundings.push(Blamed { after: Some(state.error), added, ..self.with_pair(self.computed_by(id)) });
             }
         }
-        added.sort_by(|a, b| b.1.total_cmp(&a.1));
+        roundings.sort_by(|a, b| b.added.unwrap_or(0.0).total_cmp(&a.added.unwrap_or(0.0)));
         let mut listed = HashSet::new();
-        added.retain(|(blamed, _)| listed.insert(blamed.node));
-        added.truncate(MOST_SUSPECTS);
-        added
+        roundings.retain(|blamed| listed.insert(blamed.node));
+        roundings.truncate(MOST_SUSPECTS);
+        roundings
     }
 
     /// An op that only moves values rounds nothing. Error that first shows there is that of the op before it.
@@ -198,13 +205,14 @@ impl<'a> Blame<'a> {
         id
     }
 
-    fn with_pair(&self, id: NodeId) -> Blamed {
+    pub(super) fn with_pair(&self, id: NodeId) -> Blamed {
         let pair = self.program.nodes[id].pair;
         Blamed {
             node: id,
             counterpart: pair.map(|pair| pair.node),
             before: self.states[id].before,
             after: pair.map(|pair| pair.error),
+            added: None,
         }
     }
 
@@ -243,7 +251,7 @@ impl<'a> Blame<'a> {
                 !self.program.with_len(node.sketch.len()).any(|(_, ours)| is_near(twin, ours, allowance(twin)));
             if is_lost && !is_fused {
                 let after = Some(twin.sketch.distance(&node.sketch));
-                return Some(Blamed { node: id, counterpart: Some(twin_id), before: state.before, after });
+                return Some(Blamed { node: id, counterpart: Some(twin_id), before: state.before, after, added: None });
             }
         }
         None

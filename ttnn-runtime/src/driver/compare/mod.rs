@@ -5,13 +5,13 @@
 mod blame;
 #[cfg(feature = "cli")]
 mod census;
-mod divergence;
 mod flow;
+mod quote;
+mod sides;
 mod sketch;
 
 use std::collections::HashMap;
 
-use ttnn_ir::{Context, Operation};
 use ttnn_tensor::files::Stack;
 use ttnn_tensor::tensor::Dims;
 use ttnn_tensor::{DType, Tensor};
@@ -19,10 +19,11 @@ use ttnn_tensor::{DType, Tensor};
 use self::blame::{Blame, Blamed};
 #[cfg(feature = "cli")]
 pub(crate) use self::census::Census;
-pub use self::divergence::{Cause, Divergence, OpSite, Suspect};
 use self::flow::{Dataflow, NodeId};
+use self::sides::{Side, Sides};
 use super::expect::{Judge, Ties};
 use super::{Limits, Plan, Port, outputs};
+use crate::divergence::{Cause, Divergence};
 use crate::error::{Result, ensure};
 use crate::execute::{Event, Hook};
 use crate::mesh::MeshTensor;
@@ -62,6 +63,7 @@ impl Plan<'_> {
         let expected: HashMap<String, Stack> = reference.output_stacks(&theirs, &results)?.into_iter().collect();
         let are_alike = is_compiled(&reference) == is_compiled(self);
         let their_ctx = reference.ctx.clone();
+        let their_entry = reference.entry();
         drop((reference, theirs, results));
 
         let mut hooks = Hooks { flow: Dataflow::new(self, &arguments, Some(&their_flow)), ties: Ties::of(self) };
@@ -73,7 +75,10 @@ impl Plan<'_> {
             tensors.filter_map(|(port, tensor)| Some((port.name(), hooks.flow.find(tensor)?))).collect();
 
         let blame = Blame::new(&their_flow, &hooks.flow, are_alike);
-        let sides = Sides { ours: (self.ctx(), &hooks.flow), theirs: (&*their_ctx, &their_flow) };
+        let sides = Sides {
+            ours: Side { ctx: self.ctx(), entry: self.entry(), flow: &hooks.flow },
+            theirs: Side { ctx: &their_ctx, entry: their_entry, flow: &their_flow },
+        };
         Ok(conclude(blame, verdict, &nodes, limits, &sides))
     }
 
@@ -198,8 +203,7 @@ fn conclude(
             wrong.extend(node);
         }
     }
-    let rounding: Vec<_> =
-        blame.roundings().iter().filter_map(|(it, added)| sides.describe(it, Some(*added))).collect();
+    let roundings = blame.roundings();
     let paired = blame.sound_count();
     blame.trace_back(&wrong);
 
@@ -207,51 +211,22 @@ fn conclude(
     let is_identical = outputs.tensors.iter().all(|it| it.worst_at.is_none() && it.passed == Some(true));
     let changed = if is_identical { None } else { blame.first_changed_op() };
     let (cause, suspects) = match changed {
-        Some(changed) => (Some(Cause::WrongOp), Vec::from_iter(sides.describe(&changed, None))),
+        Some(changed) => (Some(Cause::WrongOp), vec![changed]),
         None if outputs.passed => (None, Vec::new()),
-        None if is_all_rounding => (Some(Cause::Rounding), rounding.clone()),
-        None => (Some(Cause::WrongOp), blame.suspects().iter().filter_map(|it| sides.describe(it, None)).collect()),
+        None if is_all_rounding => (Some(Cause::Rounding), roundings.clone()),
+        None => (Some(Cause::WrongOp), blame.suspects()),
     };
+    let described = |blamed: &[Blamed]| blamed.iter().filter_map(|it| sides.describe(it)).collect();
     Divergence {
+        file: sides.ours.file(),
+        reference_file: sides.theirs.file(),
         agrees: cause.is_none(),
         cause,
-        suspects,
-        rounding,
+        suspects: described(&suspects),
+        rounding: described(&roundings),
         outputs,
-        tensors: sides.ours.1.nodes.len(),
+        tensors: sides.ours.flow.nodes.len(),
         paired,
-    }
-}
-
-struct Sides<'a> {
-    ours: (&'a Context, &'a Dataflow<'a>),
-    theirs: (&'a Context, &'a Dataflow<'a>),
-}
-
-impl Sides<'_> {
-    fn describe(&self, blamed: &Blamed, error_added: Option<f64>) -> Option<Suspect> {
-        let site = |(ctx, flow): (&Context, &Dataflow<'_>), node: NodeId| {
-            flow.nodes[node].origin.map(|(op, step)| site_of(ctx, op, step))
-        };
-        Some(Suspect {
-            site: site(self.ours, blamed.node)?,
-            reference: blamed.counterpart.and_then(|node| site(self.theirs, node)),
-            error_before: blamed.before,
-            error_after: blamed.after,
-            error_added,
-            dtype: self.ours.1.nodes[blamed.node].dtype.to_string(),
-        })
-    }
-}
-
-fn site_of(ctx: &Context, op: Operation, step: usize) -> OpSite {
-    let position = op.origin(ctx).file_position(ctx);
-    OpSite {
-        op: op.name(ctx).to_owned(),
-        file: position.map(|(file, _, _)| file.to_owned()),
-        line: position.map(|(_, line, _)| line),
-        step,
-        name: op.location(ctx).name(ctx).map(str::to_owned),
-        text: None,
+        pairings: sides.pairings(&blame, &suspects, cause),
     }
 }

@@ -3,6 +3,7 @@
 mod shortage;
 
 use std::borrow::Cow;
+use std::cmp::max_by_key;
 use std::collections::HashMap;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -72,7 +73,7 @@ pub(super) struct Trace {
 /// The first request of a run that did not fit, when the run goes on past those.
 pub(super) struct Overflow {
     /// `None` for an argument.
-    pub op: Option<Operation>,
+    pub step: Option<(usize, Operation)>,
     pub error: Error,
 }
 
@@ -88,6 +89,8 @@ pub(super) struct Buffers {
     /// The step that is running.
     pub step: Option<(usize, Operation)>,
     pub peaks: [Peak; 3],
+    /// The most that each memory has held since a recorded step took this.
+    pub fullest: [Footprint; 3],
     /// `None` unless the run is recorded.
     pub records: Option<Vec<BufferRecord>>,
     /// The request that did not fit.
@@ -111,6 +114,7 @@ impl Buffers {
             memory: DeviceMemory::new(chip),
             step: None,
             peaks: Default::default(),
+            fullest: Default::default(),
             records: None,
             refused: None,
             tick: 0,
@@ -139,6 +143,12 @@ impl Buffers {
         self.memory.free_l1()
     }
 
+    pub(super) fn raise_fullest(&mut self, usage: [Footprint; 3]) {
+        for (fullest, usage) in self.fullest.iter_mut().zip(usage) {
+            *fullest = max_by_key(usage, *fullest, |it| it.bytes_per_bank);
+        }
+    }
+
     /// A buffer with one holder and no data yet.
     pub(super) fn allocate(&mut self, ctx: &Context, value: Value, spec: &TensorSpec) -> Result<BufferId> {
         self.allocate_for(Purpose::Value, ctx, value, spec)
@@ -157,8 +167,10 @@ impl Buffers {
             Ok(block) => block,
             Err(shortage) if self.rules == CardRules::Advisory => {
                 if self.overflow.is_none() {
-                    self.overflow =
-                        Some(Overflow { op, error: self.out_of_memory(ctx, purpose, memory, spec, &shortage) });
+                    self.overflow = Some(Overflow {
+                        step: self.step,
+                        error: self.out_of_memory(ctx, purpose, memory, spec, &shortage),
+                    });
                 }
                 let id = self.insert(value, spec, None, None);
                 self[id].is_unplaced = true;
@@ -179,6 +191,7 @@ impl Buffers {
         if usage.bytes_per_bank > self.peaks[memory as usize].usage.bytes_per_bank {
             self.peaks[memory as usize] = Peak { usage, step: self.step, tick: self.tick };
         }
+        self.fullest[memory as usize] = max_by_key(usage, self.fullest[memory as usize], |it| it.bytes_per_bank);
         self.record(id);
         Ok(id)
     }

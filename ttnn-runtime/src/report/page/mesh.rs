@@ -26,8 +26,8 @@ pub(super) fn drawing(model: &Model<'_>) -> Markup {
     html! {
         .mesh {
             svg viewBox={ (-margins[0]) " " (-margins[1]) " " (width) " " (height) }
-                style={ "min-width:" (0.75 * width) "px;max-width:" (1.3 * width) "px" }
-                role="img" aria-label="The mesh, and the bytes on each link" {
+                style={ "min-width:" (width) "px;max-width:" (1.3 * width) "px" }
+                role="group" aria-label="The mesh, and the bytes on each link" {
                 @for [x, y] in chips.clone().map(|chip| centre(mesh, chip)) {
                     path.grid d={ "M" (x) " " (y) "H" (last[0].min(x + PITCH[0])) "M" (x) " " (y) "V" (last[1].min(y + PITCH[1])) } {}
                 }
@@ -42,6 +42,11 @@ pub(super) fn drawing(model: &Model<'_>) -> Markup {
     }
 }
 
+/// Where the ops that fill `link` are shown.
+pub(super) fn address(link: &Link<'_>) -> String {
+    format!("#link-{}-{}", link.from, link.to)
+}
+
 struct Arrow {
     /// The sender's centre.
     origin: [f64; 2],
@@ -52,7 +57,7 @@ struct Arrow {
 }
 
 impl Arrow {
-    fn of(mesh: &Mesh, link: &Link) -> Self {
+    fn of(mesh: &Mesh, link: &Link<'_>) -> Self {
         let origin = centre(mesh, link.from);
         let target = centre(mesh, link.to);
         let hops = [0, 1].map(|axis| (target[axis] - origin[axis]) / PITCH[axis]);
@@ -66,8 +71,14 @@ impl Arrow {
         [x + ahead * across - aside * down, y + ahead * down + aside * across]
     }
 
+    /// The corners of a polygon, each so far ahead of the sender and aside from the arrow's lane.
+    fn points(&self, corners: &[(f64, f64)]) -> String {
+        let points = corners.iter().map(|&(ahead, aside)| self.point(ahead, LANE + aside));
+        points.map(|[x, y]| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
+    }
+
     /// `load` is its share of the busiest link's bytes.
-    fn draw(&self, link: &Link, load: f64) -> Markup {
+    fn draw(&self, link: &Link<'_>, load: f64) -> Markup {
         let pitch = PITCH[usize::from(self.heading[1] != 0.0)];
         let tail = RADIUS + 3.0;
         let tip = pitch - RADIUS - 3.0;
@@ -81,16 +92,17 @@ impl Arrow {
             (tip - 8.0, half),
             (tail, half),
         ];
-        let points =
-            outline.map(|(ahead, aside)| self.point(ahead, LANE + aside)).map(|[x, y]| format!("{x:.1},{y:.1}"));
+        // A thin arrow is hard to hit, so its whole side of the link answers.
+        let target = [(tail, -LANE), (tip, -LANE), (tip, 20.0), (tail, 20.0)];
         let (anchor, [x, y]) = match self.heading[1] {
             0.0 => ("middle", self.point(pitch / 2.0, LANE + 12.0)),
             down => (if down > 0.0 { "end" } else { "start" }, self.point(pitch / 2.0 - 7.0, LANE + 7.0)),
         };
         html! {
-            g.link {
+            a.link.busiest[link.is_busiest] href=(address(link)) {
                 title { "chip " (link.from) " to chip " (link.to) ": " (link.bytes) " bytes" }
-                polygon points=(points.join(" ")) fill-opacity=(format!("{:.2}", 0.4 + 0.6 * load)) {}
+                polygon.target points=(self.points(&target)) {}
+                polygon points=(self.points(&outline)) fill-opacity=(format!("{:.2}", 0.4 + 0.6 * load)) {}
                 text class=(anchor) x=(x) y=(y + 4.0) { (Bytes(link.bytes)) }
                 @if self.wraps {
                     @let [x, y] = self.point(tip + 13.0, LANE);

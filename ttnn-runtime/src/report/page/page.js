@@ -1,150 +1,143 @@
 "use strict";
 
-function scaled(value, base, units) {
-  let unit = 0;
-  for (; value >= base && unit < units.length - 1; unit++) value /= base;
-  return `${value.toFixed(unit === 0 ? 0 : value < 10 ? 2 : 1)} ${units[unit]}`;
-}
+// Each step, link and pair of ops has an address, such as #step-12, so that it can be sent on and Back returns from it.
 
-const FORMATS = {
-  bytes: (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"]),
-  time: (nanoseconds) => scaled(nanoseconds, 1000, ["ns", "µs", "ms", "s"]),
-  share: (thousandths) => `${(thousandths / 10).toFixed(1)}%`,
-};
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const tables = new Map(all(".table").map((root) => [root.id, new Table(root)]));
 
-/** Keeps all rows as data, and makes elements only for the page that is shown. */
-class Table {
-  constructor(root) {
-    const { texts, columns } = JSON.parse(root.dataset.rows);
+/** A section that shows one of many things. `fill` draws the one at an address, and says whether there is one. */
+class Panel {
+  constructor(root, fill) {
     this.root = root;
-    this.texts = texts;
-    this.pageSize = Number(root.dataset.page);
-    this.filter = root.querySelector("input");
-    this.columns = [...root.querySelectorAll("th")].map((header, index) => {
-      const kind = header.className;
-      return { header, kind, isText: kind === "text" || kind === "types", cells: columns[index] };
-    });
-    this.count = columns[0].length;
-    this.filter.oninput = () => this.arrange();
-    root.querySelector(".previous").onclick = () => this.show(this.page - 1);
-    root.querySelector(".next").onclick = () => this.show(this.page + 1);
-    for (const column of this.columns) column.header.onclick = () => this.sortBy(column);
-    this.arrange();
+    this.fill = fill;
+    this.open(root.dataset.first);
   }
 
-  text({ kind, isText, cells }, row) {
-    if (cells[row] === null) return "";
-    return isText ? this.texts[cells[row]] : (FORMATS[kind] ?? String)(cells[row]);
+  open(address) {
+    if (!this.fill(this.root, address)) return null;
+    this.address = address;
+    return this.root;
   }
 
-  /** The text of a row in the column with this title, if there is such a column. */
-  lookUp(title, row) {
-    const column = this.columns.find(({ header }) => header.textContent === title);
-    return column ? this.text(column, row) : "";
+  save() {
+    return this.address;
   }
 
-  sortBy(column) {
-    const [first, second] = column.isText ? ["ascending", "descending"] : ["descending", "ascending"];
-    const order = column.header.ariaSort === first ? second : first;
-    for (const { header } of this.columns) header.ariaSort = header === column.header ? order : null;
-    this.arrange();
-  }
-
-  /** The place of each text in alphabetical order, where layer 2 comes before layer 10. */
-  rankTexts() {
-    const { compare } = new Intl.Collator("en", { numeric: true });
-    const ranks = new Array(this.texts.length);
-    const sorted = [...this.texts.keys()].sort((a, b) => compare(this.texts[a], this.texts[b]));
-    sorted.forEach((index, rank) => (ranks[index] = rank));
-    return ranks;
-  }
-
-  /** Filters and sorts the rows. A row stays if each word is in one of its texts, or is one of its counts. */
-  arrange() {
-    this.rows = Array.from({ length: this.count }, (_, row) => row);
-    for (const word of this.filter.value.toLowerCase().match(/\S+/g) ?? []) {
-      const hits = this.texts.map((text) => text.toLowerCase().includes(word));
-      const matches = ({ kind, isText, cells }, row) =>
-        isText ? hits[cells[row]] : kind === "count" && cells[row] === Number(word);
-      this.rows = this.rows.filter((row) => this.columns.some((column) => matches(column, row)));
-    }
-    const column = this.columns.find(({ header }) => header.ariaSort);
-    if (column) {
-      const ranks = column.isText && (this.ranks ??= this.rankTexts());
-      const keys = column.cells.map((cell) => (cell === null ? -1 : ranks ? ranks[cell] : cell));
-      const sign = column.header.ariaSort === "ascending" ? 1 : -1;
-      this.rows.sort((a, b) => sign * (keys[a] - keys[b]));
-    }
-    this.show(0);
-  }
-
-  show(page, markedRow) {
-    const first = page * this.pageSize;
-    const shown = this.rows.slice(first, first + this.pageSize);
-    const body = this.root.querySelector("tbody");
-    this.page = page;
-    body.replaceChildren();
-    for (const row of shown) {
-      const line = body.insertRow();
-      line.classList.toggle("marked", row === markedRow);
-      for (const column of this.columns) this.fill(line.insertCell(), column, row);
-    }
-    const range = `${first + 1}–${first + shown.length} of ${this.rows.length}`;
-    this.root.querySelector("output").textContent = shown.length ? range : "No row matches";
-    this.root.querySelector(".previous").disabled = page === 0;
-    this.root.querySelector(".next").disabled = first + shown.length === this.rows.length;
-  }
-
-  fill(cell, column, row) {
-    const [text, value] = [this.text(column, row), column.cells[row]];
-    cell.className = column.kind;
-    if (value === null) return;
-    if (column.kind === "step") {
-      const link = Object.assign(document.createElement("a"), { href: "#steps", textContent: text });
-      link.dataset.step = value;
-      cell.append(link);
-      return;
-    }
-    cell.textContent = text;
-    if (column.kind === "text") cell.title = text;
-    if (column.kind === "bytes") cell.title = `${value} bytes`;
-    if (column.kind === "share") cell.style.setProperty("--share", text);
-  }
-
-  /** Shows a row among its neighbours. */
-  reveal(row) {
-    this.filter.value = "";
-    for (const { header } of this.columns) header.ariaSort = null;
-    this.arrange();
-    this.show(Math.floor(row / this.pageSize), row);
-    this.root.querySelector(".marked").scrollIntoView({ block: "center" });
+  restore(address) {
+    this.open(address);
   }
 }
 
-const tables = [...document.querySelectorAll(".table")].map((root) => new Table(root));
-const steps = tables.find(({ root }) => root.id === "steps");
-const tooltip = document.getElementById("tooltip");
+function fillLink(root, address) {
+  const group = JSON.parse(root.dataset.groups)[address];
+  if (group === undefined) return false;
+  const [from, to] = address.match(/\d+/g);
+  root.querySelector("h2 span").textContent = `from chip ${from} to chip ${to}`;
+  for (const [index, summary] of all("div.group", root).entries()) summary.hidden = index !== group;
+  for (const arrow of all(".link")) arrow.classList.toggle("chosen", arrow.getAttribute("href") === address);
+  tables.get("link-ops").change({ group, filter: "", page: 0 });
+  return true;
+}
 
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[data-step]");
-  if (!link) return;
-  event.preventDefault();
-  steps.reveal(Number(link.dataset.step));
+function fillPair(root, address) {
+  const table = tables.get("pairs");
+  const row = Number(address.match(/^#pair-(\d+)$/)?.[1]);
+  if (!(row < table.count)) return false;
+  for (const field of all("[data-field]", root)) field.textContent = table.text(table.column(field.dataset.field), row);
+  root.querySelector(".previous").href = `#pair-${Math.max(row - 1, 0)}`;
+  root.querySelector(".next").href = `#pair-${Math.min(row + 1, table.count - 1)}`;
+  const plot = document.querySelector(".plot");
+  const { steps, columns } = plot.dataset;
+  showCursor(plot, Math.floor((table.column("Step").cells[row] * columns) / steps));
+  return true;
+}
+
+const panels = new Map();
+for (const [id, fill] of Object.entries({ link: fillLink, pair: fillPair })) {
+  const root = document.getElementById(id);
+  if (root) panels.set(id, new Panel(root, fill));
+}
+
+/** Panels come first, since opening one resets its table. */
+const views = [...panels.values(), ...tables.values()];
+
+/** Makes the page show what is at an address, and gives its element. */
+function find(address) {
+  const step = address.match(/^#step-(\d+)$/);
+  if (step) return tables.get("steps")?.reveal(Number(step[1]));
+  const kind = address.match(/^#(\w+)-/)?.[1];
+  return panels.has(kind) ? panels.get(kind).open(address) : document.getElementById(address.slice(1));
+}
+
+function visit(address) {
+  const target = address && find(address);
+  if (!target) return;
+  if (target.matches("tr")) target.cells[0].scrollIntoView({ block: "center" });
+  else target.scrollIntoView({ block: "nearest" });
+  if (target.contains(document.activeElement)) return;
+  target.tabIndex = -1;
+  target.focus({ preventScroll: true });
+}
+
+/** Leaves all that Back needs in the history, with the link that was followed, if it was one. */
+function go(address, link) {
+  if (address !== location.hash) {
+    history.replaceState({ views: views.map((view) => view.save()), link: all("a").indexOf(link), scrollY }, "");
+    history.pushState(null, "", address);
+  }
+  visit(address);
+}
+
+addEventListener("popstate", ({ state }) => {
+  if (state?.views.length !== views.length) return visit(location.hash);
+  for (const [index, view] of views.entries()) view.restore(state.views[index]);
+  all("a")[state.link]?.focus({ preventScroll: true });
+  scrollTo(0, state.scrollY);
 });
 
-for (const plot of steps ? document.querySelectorAll(".plot") : []) {
-  const stepAt = (event) => {
-    const { left, width } = plot.getBoundingClientRect();
-    return Math.max(0, Math.min(steps.count - 1, Math.floor(((event.clientX - left) / width) * steps.count)));
-  };
-  plot.onclick = (event) => steps.reveal(stepAt(event));
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  go(link.getAttribute("href"), link);
+});
+
+function showCursor(plot, column) {
+  const cursor = plot.ownerSVGElement.querySelector(".cursor");
+  const x = `${(100 * (column + 0.5)) / plot.dataset.columns}%`;
+  for (const [name, value] of Object.entries({ x1: x, x2: x, visibility: "visible" })) cursor.setAttribute(name, value);
+}
+
+/** The first of the highest picks under the pointer, or else the nearest. */
+function pickAt(plot, picks, event) {
+  const REACH = 4;
+  const { left, width } = plot.ownerSVGElement.getBoundingClientRect();
+  const columnWidth = width / plot.dataset.columns;
+  const distance = ({ column }) => Math.max(0, Math.abs(event.clientX - left - (column + 0.5) * columnWidth) - columnWidth / 2);
+  // Columns that are wide enough to aim at need no help.
+  const reach = Math.max(columnWidth < 2 * REACH ? REACH : 0, Math.min(...picks.map(distance)));
+  return picks.filter((pick) => distance(pick) <= reach).reduce((best, pick) => (pick.rank > best.rank ? pick : best));
+}
+
+const tooltip = document.getElementById("tooltip");
+
+function showTooltip(text, { clientX, clientY }) {
+  tooltip.textContent = text.trim();
+  tooltip.hidden = false;
+  tooltip.style.left = `${Math.max(0, Math.min(clientX + 14, innerWidth - tooltip.offsetWidth - 20))}px`;
+  tooltip.style.top = `${clientY + 14}px`;
+}
+
+for (const plot of all(".plot")) {
+  const picks = JSON.parse(plot.dataset.picks);
+  plot.onpointermove = (event) => showTooltip(pickAt(plot, picks, event).label, event);
   plot.onpointerleave = () => (tooltip.hidden = true);
-  plot.onpointermove = (event) => {
-    const step = stepAt(event);
-    const [op, name, taken] = ["Op", "Name", plot.dataset.memory].map((title) => steps.lookUp(title, step));
-    tooltip.textContent = [`step ${step}: ${taken || "0 B"}`, op, name].join("\n").trim();
-    tooltip.hidden = false;
-    tooltip.style.left = `${Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 20)}px`;
-    tooltip.style.top = `${event.clientY + 14}px`;
+  plot.onclick = (event) => {
+    const { address, column } = pickAt(plot, picks, event);
+    showCursor(plot, column);
+    tooltip.hidden = true;
+    if (address) go(address);
   };
 }
+
+visit(location.hash);

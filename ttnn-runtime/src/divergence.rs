@@ -4,13 +4,16 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::driver::LoadedProgram;
 use crate::verdict::Verdict;
 
 /// Whether two programs agree, and where they part. It displays as `ttnn compare` prints it.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Divergence {
+    /// The file that has the program.
+    pub file: Option<String>,
+    /// The file that has the reference.
+    pub reference_file: Option<String>,
     /// Whether the outputs are within their limits, and no op was found wrong.
     pub agrees: bool,
     /// Why not.
@@ -25,6 +28,21 @@ pub struct Divergence {
     pub tensors: usize,
     /// How many of those the reference has too, as nearly as rounding explains.
     pub paired: usize,
+    /// The error along the program: each tensor that an op gave, in order.
+    pub pairings: Vec<Pairing>,
+}
+
+/// A tensor of the program, with the op that gave it and the nearest that the reference has.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Pairing {
+    /// The two ops, and the error before and after them.
+    #[serde(flatten)]
+    pub ops: Suspect,
+    /// Whether it is as near to its pair as the error of its inputs and rounding explain.
+    pub is_explained: bool,
+    /// Its place in [`Divergence::suspects`], if it is there.
+    pub suspect: Option<usize>,
 }
 
 /// Why two programs differ.
@@ -73,30 +91,6 @@ pub struct OpSite {
     pub name: Option<String>,
     /// That line, once it is [quoted](Divergence::quote).
     pub text: Option<String>,
-}
-
-impl Divergence {
-    /// Adds each op's line of text, from the two programs that were compared.
-    pub fn quote(&mut self, reference: &LoadedProgram, program: &LoadedProgram) {
-        for suspect in self.suspects.iter_mut().chain(&mut self.rounding) {
-            suspect.site.quote(program);
-            if let Some(site) = &mut suspect.reference {
-                site.quote(reference);
-            }
-        }
-    }
-}
-
-impl OpSite {
-    fn quote(&mut self, program: &LoadedProgram) {
-        const WIDTH: usize = 150;
-        let index = self.line.and_then(|line| (line as usize).checked_sub(1));
-        let Some(line) = program.text().zip(index).and_then(|(text, index)| text.lines().nth(index)) else { return };
-        // Control characters in a file must not reach the terminal.
-        let mut letters = line.trim().chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-        let shown: String = letters.by_ref().take(WIDTH).collect();
-        self.text = Some(if letters.next().is_some() { shown + "..." } else { shown });
-    }
 }
 
 impl fmt::Display for OpSite {
