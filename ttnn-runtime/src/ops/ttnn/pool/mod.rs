@@ -1,5 +1,7 @@
 //! Ops that shrink or enlarge images.
 
+mod card;
+
 use ttnn_ops::ttnn::{AvgPool2dOp, GlobalAvgPool2dOp, MaxPool2dOp, MaxPool2dWithIndicesOp, ScaleFactor, UpsampleOp};
 use ttnn_tensor::compute::pool::{Interpolation, average_pool, max_pool, max_pool_indices, upsample};
 use ttnn_tensor::compute::reduce::{Over, mean};
@@ -20,7 +22,8 @@ pub(super) fn register(kernels: &mut Kernels) {
             let window = window(op.batch_size(), op.channels(), axes, op.ceil_mode())?;
             Ok(Average { window, counts_padding: op.count_include_pad() })
         })
-        .per_shard(|average, op, run| average.run(op.input(), run));
+        .per_shard(|average, op, run| average.run(op.input(), run))
+        .card(|_, op, card| card::average_pool(&op, card));
     kernels
         .op::<MaxPool2dOp>()
         .decode(|op, _| {
@@ -28,7 +31,8 @@ pub(super) fn register(kernels: &mut Kernels) {
             let axes = sliding.axes([op.input_height(), op.input_width()], op.padding(), Edges::StartsFirst)?;
             window(op.batch_size(), op.channels(), axes, op.ceil_mode())
         })
-        .per_shard(|window, op, run| max_pool(window, op.input(), run.shape(), run.dtype()));
+        .per_shard(|window, op, run| max_pool(window, op.input(), run.shape(), run.dtype()))
+        .card(|_, op, card| card::max_pool(&op, card));
     kernels
         .op::<MaxPool2dWithIndicesOp>()
         .decode(|op, _| {
@@ -36,11 +40,21 @@ pub(super) fn register(kernels: &mut Kernels) {
             let axes = sliding.axes([op.input_height(), op.input_width()], op.padding(), Edges::StartsFirst)?;
             window(op.batch_size(), op.channels(), axes, op.ceil_mode())
         })
-        .per_shard(|window, op, run| max_pool_with_indices(window, op.input(), run));
+        .per_shard(|window, op, run| max_pool_with_indices(window, op.input(), run))
+        .card(|_, op, card| {
+            card::count_taps(op.kernel_size(), card);
+            card.unchecked();
+            Ok(())
+        });
     kernels
         .op::<GlobalAvgPool2dOp>()
         .decode(|op, _| Over::new([1, 2], op.input().rank(), true))
-        .per_shard(|over, op, run| mean(op.input(), over, run.dtype()));
+        .per_shard(|over, op, run| mean(op.input(), over, run.dtype()))
+        .card(|_, op, card| {
+            card.vector_flops(op.input().element_count() as u64);
+            card.unchecked();
+            Ok(())
+        });
     kernels
         .op::<UpsampleOp>()
         .decode(|op, _| Upsampling::new(op.scale_factor(), op.mode()))

@@ -1,5 +1,7 @@
 //! The attributes that slide a window over an image, which convolutions and pooling share.
 
+pub(super) mod card;
+
 use super::attributes::count;
 use crate::error::{Result, bail, ensure};
 use ttnn_tensor::compute::window::Axis;

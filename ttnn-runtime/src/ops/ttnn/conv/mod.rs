@@ -1,5 +1,8 @@
 //! Convolutions, and the ops that lay out their weights and biases.
 
+mod card;
+mod precision;
+
 use ttnn_ir::Context;
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{
@@ -11,6 +14,7 @@ use ttnn_tensor::compute::conv::{Convolution, Filter, Order, prepare_bias};
 use ttnn_tensor::compute::window::{Axis, Fit};
 use ttnn_tensor::tensor::{DType, Tensor};
 
+use self::precision::Precision;
 use super::activation::fused;
 use super::attributes::{count, counts, extents};
 use super::window::{Edges, Sliding};
@@ -22,19 +26,23 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<Conv1dOp>()
         .decode(conv1d)
-        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()));
+        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()))
+        .card(card::conv1d);
     kernels
         .op::<Conv2dOp>()
         .decode(conv2d)
-        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()));
+        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()))
+        .card(card::conv2d);
     kernels
         .op::<Conv3dOp>()
         .decode(conv3d)
-        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()));
+        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()))
+        .card(card::conv3d);
     kernels
         .op::<ConvTranspose2dOp>()
         .decode(conv_transpose2d)
-        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()));
+        .per_shard(|conv, op, run| conv.run(op.input(), op.weight(), op.bias(), run.result()))
+        .card(card::conv_transpose2d);
 
     kernels
         .op::<PrepareConv2dWeightsOp>()
@@ -110,11 +118,15 @@ fn conv1d(op: Conv1dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<C
 }
 
 fn conv2d(op: Conv2dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<Conv> {
-    let sliding = Sliding { kernel: op.kernel_size(), stride: op.stride(), dilation: op.dilation() };
-    let axes = sliding.axes([op.input_height(), op.input_width()], op.padding(), Edges::ByAxis)?;
-    let filter = filter(op.in_channels(), op.out_channels(), op.groups(), sliding.kernel, Order::ByTap)?;
+    let axes = conv2d_axes(&op)?;
+    let filter = filter(op.in_channels(), op.out_channels(), op.groups(), op.kernel_size(), Order::ByTap)?;
     let conv = Conv::new(count("batch_size", op.batch_size())?, axes, Fit::Inside, filter)?;
     conv.configured(types.ctx(), op.conv2d_config())
+}
+
+fn conv2d_axes(op: &Conv2dOpAdaptor<'_, &TensorSpec>) -> Result<[Axis; 3]> {
+    let sliding = Sliding { kernel: op.kernel_size(), stride: op.stride(), dilation: op.dilation() };
+    sliding.axes([op.input_height(), op.input_width()], op.padding(), Edges::ByAxis)
 }
 
 fn conv_transpose2d(op: ConvTranspose2dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<Conv> {

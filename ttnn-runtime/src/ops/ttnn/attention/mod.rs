@@ -1,5 +1,7 @@
 //! Attention over whole sequences, for one new token, and in training.
 
+mod card;
+
 use ttnn_ops::ttcore::AttentionMaskType;
 use ttnn_ops::ttnn::{
     ChunkedScaledDotProductAttentionOp, FlashMlaPrefillOp, IndexerScoreDsaOp, PagedFlashMultiLatentAttentionDecodeOp,
@@ -10,6 +12,7 @@ use ttnn_tensor::compute::attention::{Attention, Masking, Reach, indexer_scores}
 use ttnn_tensor::compute::rows::{integer, integers};
 use ttnn_tensor::tensor::{DType, Dims, Tensor};
 
+use self::card::Operands;
 use super::attributes::extents;
 use super::cache::paged;
 use crate::error::{Result, bail, ensure};
@@ -24,7 +27,8 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<IndexerScoreDsaOp>()
         .decode(|op, types| Indexer::new(op.query(), op.chunk_start_idx(), op.cluster_axis(), types))
-        .on_mesh(|indexer, op, run| indexer.run([op.query(), op.key(), op.weights()], run));
+        .on_mesh(|indexer, op, run| indexer.run([op.query(), op.key(), op.weights()], run))
+        .card(|_, op, card| card::indexer(op.query(), op.key(), card));
     register_roles(kernels);
 }
 
@@ -54,7 +58,8 @@ fn register_prefill(kernels: &mut Kernels) {
         .per_shard(|scoring, op, run| {
             let attention = scoring.of(op.query(), op.key(), op.value(), op.attention_mask());
             Attention { sinks: op.attention_sink(), ..attention }.run(run.dtype())
-        });
+        })
+        .card(card::whole_sequences);
     kernels
         .op::<FlashMlaPrefillOp>()
         .decode(|op, _| {
@@ -63,6 +68,9 @@ fn register_prefill(kernels: &mut Kernels) {
         })
         .per_shard(|scoring, op, run| {
             scoring.of(op.query(), op.key(), op.value().unwrap_or(op.key()), op.attention_mask()).run(run.dtype())
+        })
+        .card(|scoring, op, card| {
+            card::latent(scoring, Operands::new(op.query(), op.key(), op.value().unwrap_or(op.key())), card)
         });
     kernels
         .op::<ChunkedScaledDotProductAttentionOp>()
@@ -70,7 +78,8 @@ fn register_prefill(kernels: &mut Kernels) {
         .per_shard(|scoring, op, run| {
             let attention = scoring.of(op.query(), op.key(), op.value(), None);
             run_chunk(attention, op.page_table(), op.chunk_start_idx(), run.dtype())
-        });
+        })
+        .card(|scoring, op, card| card::chunk(scoring, Operands::new(op.query(), op.key(), op.value()), card));
 }
 
 fn register_decode(kernels: &mut Kernels) {
@@ -83,6 +92,9 @@ fn register_decode(kernels: &mut Kernels) {
         .per_shard(|scoring, op, run| {
             let attention = scoring.of(op.query(), op.key(), op.value(), op.attention_mask());
             run_one_token(Attention { sinks: op.attention_sink(), ..attention }, op.cur_pos_tensor(), run.dtype())
+        })
+        .card(|scoring, op, card| {
+            card::one_token(scoring, Operands::new(op.query(), op.key(), op.value()), None, card)
         });
     kernels
         .op::<PagedScaledDotProductAttentionDecodeOp>()
@@ -94,6 +106,9 @@ fn register_decode(kernels: &mut Kernels) {
             let attention = scoring.of(op.query(), op.key(), op.value(), op.attention_mask());
             let paged = Attention { page_table: Some(op.page_table()), sinks: op.attention_sink(), ..attention };
             run_one_token(paged, op.cur_pos_tensor(), run.dtype())
+        })
+        .card(|scoring, op, card| {
+            card::one_token(scoring, Operands::new(op.query(), op.key(), op.value()), Some(op.page_table()), card)
         });
     kernels
         .op::<PagedFlashMultiLatentAttentionDecodeOp>()
@@ -105,6 +120,14 @@ fn register_decode(kernels: &mut Kernels) {
             let attention = scoring.of(op.query(), op.key(), op.value().unwrap_or(op.key()), op.attention_mask());
             let paged = Attention { page_table: Some(op.page_table()), sinks: op.attention_sink(), ..attention };
             run_one_token(paged, op.cur_pos_tensor(), run.dtype())
+        })
+        .card(|scoring, op, card| {
+            card::one_token(
+                scoring,
+                Operands::new(op.query(), op.key(), op.value().unwrap_or(op.key())),
+                Some(op.page_table()),
+                card,
+            )
         });
 }
 
@@ -114,14 +137,17 @@ fn register_training(kernels: &mut Kernels) {
         .decode(|op, _| Scoring::training(op.mask_type(), op.dropout_probability()))
         .per_shard(|scoring, op, run| {
             run_forward(scoring.of(op.query(), op.key(), op.value(), op.attention_mask()), run)
-        });
+        })
+        .card(|scoring, op, card| card::training(scoring, Operands::new(op.query(), op.key(), op.value()), 2, card));
     kernels
         .op::<SDPABackwardOp>()
         .decode(|op, _| Scoring::training(op.mask_type(), op.dropout_probability()))
         .per_shard(|scoring, op, _| {
             let attention = scoring.of(op.query(), op.key(), op.value(), op.attention_mask());
             attention.backward(op.grad_output(), op.attn_output(), op.intermediates())
-        });
+        })
+        // The scores again, and the gradients of the weights, the query, the key and the value.
+        .card(|scoring, op, card| card::training(scoring, Operands::new(op.query(), op.key(), op.value()), 5, card));
 }
 
 /// All of an attention but its tensors.
