@@ -65,7 +65,7 @@ pub struct Suspect {
     pub site: OpSite,
     /// The op of the reference that has the same inputs or the nearest result, if there is one.
     pub reference: Option<OpSite>,
-    /// The largest error among its inputs.
+    /// The largest error among its inputs. One that is further off than rounding explains counts with what it does.
     pub error_before: f64,
     /// `None` if the reference has nothing like its result.
     pub error_after: Option<f64>,

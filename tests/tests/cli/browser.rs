@@ -18,6 +18,7 @@ const HELPERS: &str = r#"
     const texts = (selector) => all(selector).map((element) => element.textContent);
     const header = (id, title) => all(`#${id} th`).find((it) => it.textContent === title);
     const column = (id, title) => texts(`#${id} td:nth-child(${header(id, title).cellIndex + 1})`);
+    const figure = (label) => all(".figures dt").find((it) => it.textContent === label).nextSibling.firstChild.textContent;
     const marked = (title) => texts(".marked td")[header("steps", title).cellIndex];
     const filter = (id, text) => Object.assign(one(`#${id} input`), { value: text }).dispatchEvent(new Event("input"));
     const isInView = (element) => {

@@ -89,6 +89,22 @@ fn a_report_has_the_error_of_each_tensor() {
 }
 
 #[test]
+fn a_call_that_is_the_first_op_hides_no_wrong_op_inside_it() {
+    let reference = "
+        func inner(%x: 32x32xbf16/tiled)
+          %y = gelu(%x) : 32x32xbf16/tiled
+          return %y
+        func main(%x: 32x32xbf16/tiled)
+          %y = func.call(%x) {callee = @inner} : 32x32xbf16/tiled
+          return %y";
+    let folder = Folder::with_program("1x1", &reference.replace("gelu", "neg"));
+    folder.write("reference.mlir", mlir("1x1", reference));
+    let findings: Value = serde_json::from_str(&folder.ttnn("compare reference.mlir p.mlir --json").stdout).unwrap();
+    let [only] = &findings["pairings"].as_array().unwrap()[..] else { panic!("{findings}") };
+    assert!(only["op"] == "ttnn.neg" && only["suspect"] == 0, "{only}");
+}
+
+#[test]
 fn a_dry_run_compares_counts_and_peaks() {
     let table = compare(&LAYER.replace("gelu", "relu"), "--dry-run");
     let rows: Vec<Vec<&str>> = table.output().lines().map(|row| row.split_whitespace().collect()).collect();

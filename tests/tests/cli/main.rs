@@ -4,6 +4,7 @@
 mod browser;
 #[cfg(target_os = "linux")]
 mod caps;
+mod card_reports;
 mod compare;
 mod expect;
 mod extract;

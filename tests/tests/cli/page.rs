@@ -163,18 +163,18 @@ fn tables_sort_filter_and_keep_one_page_of_elements() {
     let body = r##"
         const isTime = (text) => /^[\d.]+ (ns|µs|ms|s)$/.test(text);
         return {
-            title: document.title, figures: texts(".figures b").slice(0, 4), legend: texts("#chart-DRAM .legend li"),
+            title: document.title, figures: ["Peak DRAM", "Tile padding", "Peak L1", "Link traffic"].map(figure), legend: texts("#chart-DRAM .legend li"),
             bound: one(".mesh + .note").textContent.includes("82 ns. That is a lower bound from the data sheet"),
             alive: column("peak-DRAM", "Made by"), lines: column("steps", "Line"), results: column("steps", "Results"),
             padding: column("steps", "Tile padding"), fetched: all("[src], link").length,
             timed: [...column("steps", "Host time"), ...column("steps", "Own time")].every(isTime),
         };"##;
     let expected = json!({
-        "title": "p.mlir @main · 144.0 KiB of DRAM",
-        "figures": ["144.0 KiB", "11.9 KiB", "0 B", "8.0 KiB"],
-        "legend": ["data 72 B", "tile padding 11.9 KiB", "unfilled bank space 132.0 KiB"],
+        "title": "p.mlir @main · 192.0 KiB of DRAM",
+        "figures": ["192.0 KiB", "15.9 KiB", "0 B", "8.0 KiB"],
+        "legend": ["data 96 B", "tile padding 15.9 KiB", "unfilled bank space 176.0 KiB"],
         "bound": true,
-        "alive": ["argument 0", "ttnn.add", "ttnn.all_reduce"],
+        "alive": ["argument 0", "ttnn.add", "ttnn.all_reduce", "ttnn.all_reduce (temporary)"],
         "lines": ["5", "2", "6", "7"],
         "results": ["2x3 f32", "2x3 f32", "2x3 f32", ""],
         "padding": ["4.0 KiB", "4.0 KiB", "4.0 KiB", ""],

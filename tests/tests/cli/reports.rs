@@ -44,16 +44,20 @@ pub(crate) const GATHERS_AND_SCATTER: &str = "
       %c = reduce_scatter(%b) {scatter_dim = 0 : si32, cluster_axis = 1 : ui32, reduce_type = #ttcore.reduce_type<sum>} : 32x32xf32/tiled
       return %a, %c";
 
-/// A card would refuse the matmul, whose inputs are not tiled.
-pub(crate) const REFUSED: &str = "
-    func main(%x: 64x64xbf16, %y: 64x64xbf16/tiled)
-      %a = matmul(%y, %y) : 64x64xbf16/tiled
-      %b = matmul(%x, %x) : 64x64xbf16/tiled
-      return %a, %b";
-
 /// It is read and verified, but a size that is not known cannot be planned.
 pub(crate) const UNPLANNABLE: &str =
     "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {\nreturn %x : tensor<?xf32>\n}";
+
+const CARD_KEYS: [&str; 8] = [
+    "circular_buffer_bytes",
+    "circular_buffer_step",
+    "circular_buffer_limit",
+    "flops",
+    "bytes_moved",
+    "floor_seconds",
+    "refusals",
+    "unchecked",
+];
 
 /// A folder with a program as `test.mlir`.
 pub(crate) struct Folder(pub TempDir);
@@ -75,7 +79,7 @@ impl Folder {
 }
 
 /// One field of each element of a list.
-fn each(list: &Value, field: &str) -> Value {
+pub(crate) fn each(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|element| element[field].clone()).collect()
 }
 
@@ -86,20 +90,24 @@ fn version_1_of_the_schema() {
 
     let tiles = |n: u64| json!({"data_bytes": 24 * n, "padded_bytes": 4096 * n, "bytes_per_bank": 4096 * n});
     let at = |line: u32, column: u32| json!({"file": "test.mlir", "line": line, "column": column});
-    let step =
-        |op: &str, position: Value, depth: u32, [operands, results]: [&[u32]; 2], link_bytes: u64, alive: u64| {
-            json!({
-                "op": op, "name": null, "position": position, "source": null, "depth": depth, "operands": operands,
-                "results": results, "start_ns": null, "duration_ns": null, "link_bytes": link_bytes,
-                "own_duration_ns": null,
-                "peak_usage": {"dram": tiles(alive), "l1": tiles(0), "l1_small": tiles(0)},
-                "usage": {"dram": tiles(alive), "l1": tiles(0), "l1_small": tiles(0)},
-            })
-        };
+    let step = |op: &str,
+                position: Value,
+                depth: u32,
+                [operands, results]: [&[u32]; 2],
+                link_bytes: u64,
+                [most, alive]: [u64; 2]| {
+        json!({
+            "op": op, "name": null, "position": position, "source": null, "depth": depth, "operands": operands,
+            "results": results, "start_ns": null, "duration_ns": null, "link_bytes": link_bytes,
+            "own_duration_ns": null,
+            "peak_usage": {"dram": tiles(most), "l1": tiles(0), "l1_small": tiles(0)},
+            "usage": {"dram": tiles(alive), "l1": tiles(0), "l1_small": tiles(0)},
+        })
+    };
     let buffer = |op: Value, name: Value, position: Value, address: u64, allocated_by: Value, freed_by: Value| {
         json!({
             "op": op, "index": 0, "name": name, "position": position, "source": null, "type": 0, "address": address,
-            "allocated_by": allocated_by, "freed_by": freed_by,
+            "purpose": "value", "allocated_by": allocated_by, "freed_by": freed_by,
         })
     };
     let unused = |size: u64| json!({"banks": 64, "bank_size": size, "peak": tiles(0), "peak_step": null, "steady_peak": null, "alive_at_peak": []});
@@ -109,6 +117,12 @@ fn version_1_of_the_schema() {
             "ops": [{"op": "ttnn.all_reduce", "first_step": 2, "count": 1, "bytes": 4096}],
         })
     };
+    let mut partial_sums = buffer(json!("ttnn.all_reduce"), Value::Null, at(6, 8), 12288, json!(2), json!(2));
+    partial_sums["purpose"] = json!("temporary");
+    partial_sums["type"] = json!(1);
+    let tile = json!({
+        "text": "2x3 f32, tiled, DRAM", "shape": [2, 3], "dtype": "f32", "tiled": true, "memory": "dram", "size": tiles(1),
+    });
     let expected = json!({
         "format": "ttnn-report", "version": 1, "function": "main", "file": "test.mlir", "duration_ns": null,
         "error": null, "failed_step": null, "out_of_memory": null, "expect": null,
@@ -117,27 +131,36 @@ fn version_1_of_the_schema() {
             "link_bytes_per_second": 12.5e9,
         },
         "memories": {
-            "dram": {"banks": 12, "bank_size": 1_071_821_792, "peak": tiles(3), "peak_step": 2, "steady_peak": null, "alive_at_peak": [0, 1, 2]},
+            "dram": {"banks": 12, "bank_size": 1_071_821_792, "peak": tiles(4), "peak_step": 2, "steady_peak": null, "alive_at_peak": [0, 1, 2, 3]},
             "l1": unused(1_331_936),
             "l1_small": unused(65_536),
         },
         "links": [link(0, 1), link(1, 0)],
-        "types": [{
-            "text": "2x3 f32, tiled, DRAM", "shape": [2, 3], "dtype": "f32", "tiled": true, "memory": "dram", "size": tiles(1),
-        }],
+        "types": [tile, tile],
         "steps": [
-            step("func.call", at(5, 6), 0, [&[0], &[0]], 0, 2),
-            step("ttnn.add", at(2, 6), 1, [&[0, 0], &[0]], 0, 2),
-            step("ttnn.all_reduce", at(6, 8), 0, [&[0], &[0]], 8192, 3),
-            step("ttnn.deallocate", at(7, 1), 0, [&[0], &[]], 0, 2),
+            step("func.call", at(5, 6), 0, [&[0], &[0]], 0, [2, 2]),
+            step("ttnn.add", at(2, 6), 1, [&[0, 0], &[0]], 0, [2, 2]),
+            step("ttnn.all_reduce", at(6, 8), 0, [&[0], &[0]], 8192, [4, 3]),
+            step("ttnn.deallocate", at(7, 1), 0, [&[0], &[]], 0, [2, 2]),
         ],
         "buffers": [
             buffer(Value::Null, json!("pixels"), at(4, 1), 0, Value::Null, Value::Null),
             buffer(json!("ttnn.add"), Value::Null, at(2, 6), 4096, json!(1), json!(3)),
             buffer(json!("ttnn.all_reduce"), Value::Null, at(6, 8), 8192, json!(2), Value::Null),
+            partial_sums,
         ],
     });
-    assert_eq!(folder.json("out.json"), expected);
+    let mut report = folder.json("out.json");
+    // These follow the rules of the built-in ops, so `card_reports.rs` checks them with rules of its own.
+    for key in CARD_KEYS {
+        report.as_object_mut().unwrap().remove(key).unwrap();
+    }
+    for step in report["steps"].as_array_mut().unwrap() {
+        for key in ["cost", "is_unchecked"] {
+            step.as_object_mut().unwrap().remove(key).unwrap();
+        }
+    }
+    assert_eq!(report, expected);
 }
 
 #[test]
@@ -295,7 +318,7 @@ fn the_trace_has_a_track_for_each_chip_and_calls_enclose_their_ops() {
             assert!(call.start <= add.start && add.start < add.end && add.end <= call.end && call.end <= sum.start);
         }
         let dram = events(&|event| event["name"] == "DRAM per chip");
-        assert_eq!(each(&each(&dram, "args"), "bytes"), json!([2, 3, 2].map(|tiles| tiles * 12 * 4096)));
+        assert_eq!(each(&each(&dram, "args"), "bytes"), json!([2, 4, 3, 2].map(|tiles| tiles * 12 * 4096)));
     }
 }
 

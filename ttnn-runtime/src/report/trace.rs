@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashMap;
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 use serde_json::json;
 
@@ -10,6 +11,7 @@ use crate::target::memory::MemoryKind;
 
 /// The mesh is one process, and each chip a thread of it. Viewers take 0 for the idle task, so both count from 1.
 const PROCESS: usize = 1;
+const MEMORY_COUNTERS: [&str; 3] = ["DRAM per chip", "L1 per chip", "L1_SMALL per chip"];
 
 #[derive(serde::Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,7 +58,7 @@ impl Serialize for Events<'_> {
         }
 
         let mut sent = 0_u64;
-        let mut shown = [None; 4];
+        let mut shown = HashMap::default();
         for (number, step) in model.steps.iter().enumerate() {
             let start = step.start_ns.unwrap_or(1000 * number as u64);
             let duration = step.duration_ns.unwrap_or_else(|| 1000 * (1 + model.steps.inside(number).count() as u64));
@@ -77,20 +79,24 @@ impl Serialize for Events<'_> {
                 continue;
             }
             sent = sent.saturating_add(step.link_bytes);
-            let [dram, l1, l1_small] =
-                MemoryKind::ALL.map(|memory| model.memories[memory].taken_by(step.usage[memory].0));
-            let counters = [
-                ("DRAM per chip", dram),
-                ("L1 per chip", l1),
-                ("L1_SMALL per chip", l1_small),
-                ("sent over links", sent),
-            ];
-            for ((name, bytes), shown) in counters.into_iter().zip(&mut shown) {
-                if shown.replace(bytes) != Some(bytes) {
-                    let event = json!({"ph": "C", "name": name, "pid": PROCESS, "ts": end, "args": {"bytes": bytes}});
-                    events.serialize_element(&event)?;
+            let mut count = |name: &'static str, ts: f64, bytes: u64| {
+                if shown.insert(name, bytes) == Some(bytes) {
+                    return Ok(());
                 }
+                events.serialize_element(
+                    &json!({"ph": "C", "name": name, "pid": PROCESS, "ts": ts, "args": {"bytes": bytes}}),
+                )
+            };
+            for (memory, name) in MemoryKind::ALL.into_iter().zip(MEMORY_COUNTERS) {
+                let most = model.memories[memory].taken_by(step.peak_usage[memory].0);
+                let left = model.memories[memory].taken_by(step.usage[memory].0);
+                // Temporaries are gone when the op ends.
+                if most > left {
+                    count(name, ts, most)?;
+                }
+                count(name, end, left)?;
             }
+            count("sent over links", end, sent)?;
         }
         events.end()
     }

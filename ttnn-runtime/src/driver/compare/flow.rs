@@ -54,8 +54,8 @@ pub(super) struct Dataflow<'r> {
     pub nodes: Vec<Node>,
     by_len: HashMap<usize, Vec<NodeId>>,
     by_address: HashMap<Address, NodeId>,
-    /// The operands of the latest op to start, and its step.
-    started: (usize, Vec<Address>),
+    /// The operands of the latest op to start, until that op ends.
+    operands: Option<Vec<Address>>,
     reference: Option<&'r Dataflow<'r>>,
     roles: Roles,
     chips: usize,
@@ -68,7 +68,7 @@ impl<'r> Dataflow<'r> {
             nodes: Vec::new(),
             by_len: HashMap::new(),
             by_address: HashMap::new(),
-            started: (0, Vec::new()),
+            operands: None,
             reference,
             roles: plan.roles.clone(),
             chips: plan.mesh().chips(),
@@ -132,16 +132,14 @@ impl<'r> Dataflow<'r> {
 
 impl Hook for Dataflow<'_> {
     fn before(&mut self, event: &Event<'_>) -> Result<()> {
-        self.started = (event.step(), event.operands().map(|(_, operand)| address(&operand)).collect());
+        self.operands = Some(event.operands().map(|(_, operand)| address(&operand)).collect());
         Ok(())
     }
 
     fn after(&mut self, event: &Event<'_>) -> Result<()> {
-        let (step, operands) = std::mem::take(&mut self.started);
-        // A call only passes on what the ops inside it gave.
-        if step != event.step() {
-            return Ok(());
-        }
+        // A call only passes on what the ops inside it gave, and they have taken its operands' place.
+        let Some(operands) = self.operands.take() else { return Ok(()) };
+        let step = event.step();
         let op = event.operation();
         let flow = self.roles.of(event.ctx(), op).flow;
         let inputs: Vec<NodeId> = operands.iter().filter_map(|operand| self.by_address.get(operand).copied()).collect();

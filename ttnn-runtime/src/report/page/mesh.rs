@@ -26,7 +26,7 @@ pub(super) fn drawing(model: &Model<'_>) -> Markup {
     html! {
         .mesh {
             svg viewBox={ (-margins[0]) " " (-margins[1]) " " (width) " " (height) }
-                style={ "min-width:" (width) "px;max-width:" (1.3 * width) "px" }
+                style={ "--width:" (width) "px" }
                 role="group" aria-label="The mesh, and the bytes on each link" {
                 @for [x, y] in chips.clone().map(|chip| centre(mesh, chip)) {
                     path.grid d={ "M" (x) " " (y) "H" (last[0].min(x + PITCH[0])) "M" (x) " " (y) "V" (last[1].min(y + PITCH[1])) } {}

@@ -3,6 +3,7 @@
 mod card;
 mod chart;
 mod comparison;
+mod errors;
 mod failure;
 mod headline;
 mod links;

@@ -14,10 +14,12 @@ impl Page {
         used.sort_by_key(|&kind| model.out_of_memory.as_ref().is_none_or(|shortage| shortage.memory.0 != kind));
         let body = html! {
             (header(model))
-            (headline::figures(model))
+            // The figures of a run that was short of memory say by how much. Other failures come before theirs.
+            @if model.out_of_memory.is_some() { (headline::figures(model)) }
             @if let Some(error) = &model.error { (failure::section(model, error)) }
             @if let Some(verdict) = &model.expect { (failure::expected(verdict)) }
             (card::refusals(model))
+            @if model.out_of_memory.is_none() { (headline::figures(model)) }
             .cards {
                 @for &kind in &used { (memory::section(model, kind)) }
                 @if let Some(step) = model.circular_buffer_step { (card::circular_buffers(model, step)) }
@@ -31,7 +33,7 @@ impl Page {
                 }
             }
             section #padding {
-                h2 { "Tensors with padding, over the whole run" }
+                h2 { "The padding of every tensor that was allocated" }
                 (tables::padded(model))
             }
             (card::costs(model))

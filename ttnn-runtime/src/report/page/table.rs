@@ -121,7 +121,7 @@ impl Table {
             } @else {
                 .table id=(id) data-page=(page) data-rows=(json!({"texts": texts, "columns": cells})) {
                     .controls {
-                        input type="search" placeholder="Filter: words, step N or line N" aria-label="Filter the rows";
+                        input type="search" placeholder="Filter: words, step 5, line 9" aria-label="Filter the rows";
                         output {}
                         button.previous aria-label="Previous page" { "‹" }
                         button.next aria-label="Next page" { "›" }
