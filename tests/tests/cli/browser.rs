@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -63,7 +63,6 @@ impl Browser {
         let attached = browser.call("Target.attachToTarget", json!({"targetId": tab["targetId"], "flatten": true}));
         browser.session = Some(attached["sessionId"].clone());
         browser.call("Runtime.enable", json!({}));
-        browser.call("Page.enable", json!({}));
         browser.set_width(1280);
         browser
     }
@@ -76,9 +75,9 @@ impl Browser {
     /// Loads a file anew. Its name may end in an address within the page.
     pub fn open(&mut self, path: &Path) {
         for url in ["about:blank".to_owned(), format!("file://{}", path.display())] {
-            self.send("Page.navigate", json!({"url": url}));
-            self.wait_for(|message| message["method"] == "Page.loadEventFired");
+            self.call("Page.navigate", json!({"url": url}));
         }
+        self.run(r#"if (document.readyState !== "complete") await new Promise((done) => (onload = done));"#);
     }
 
     /// What the body of an asynchronous JavaScript function returns.
@@ -116,27 +115,17 @@ impl Browser {
     }
 
     fn call(&mut self, method: &str, params: Value) -> Value {
-        self.send(method, params);
-        let answer = self.wait_for(|message| message["id"] == self.calls);
-        assert!(answer["error"].is_null(), "{method}: {answer}");
-        answer["result"].clone()
-    }
-
-    fn send(&mut self, method: &str, params: Value) {
         self.calls += 1;
-        let mut message = json!({"id": self.calls, "method": method, "params": params});
+        let mut request = json!({"id": self.calls, "method": method, "params": params});
         if let Some(session) = &self.session {
-            message["sessionId"] = session.clone();
+            request["sessionId"] = session.clone();
         }
-        self.process.stdin.as_ref().unwrap().write_all(format!("{message}\0").as_bytes()).unwrap();
-    }
-
-    fn wait_for(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        self.process.stdin.as_ref().unwrap().write_all(format!("{request}\0").as_bytes()).unwrap();
         loop {
             let message = self.messages.recv_timeout(PATIENCE).expect("Chromium must answer");
-            assert!(message["method"] != "Runtime.exceptionThrown", "{message}");
-            if is_wanted(&message) {
-                return message;
+            assert!(message["method"] != "Runtime.exceptionThrown" && message["error"].is_null(), "{message}");
+            if message["id"] == self.calls {
+                return message["result"].clone();
             }
         }
     }
@@ -144,7 +133,18 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // Waiting closes the pipe first, which makes Chromium quit.
+        // Chromium quits when its pipe is closed, and that ends its messages.
+        self.process.stdin = None;
+        loop {
+            match self.messages.recv_timeout(PATIENCE) {
+                Ok(_) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Timeout) => {
+                    _ = self.process.kill();
+                    break;
+                }
+            }
+        }
         _ = self.process.wait();
     }
 }

@@ -119,7 +119,6 @@ fn version_1_of_the_schema() {
     };
     let mut partial_sums = buffer(json!("ttnn.all_reduce"), Value::Null, at(6, 8), 12288, json!(2), json!(2));
     partial_sums["purpose"] = json!("temporary");
-    partial_sums["type"] = json!(1);
     let tile = json!({
         "text": "2x3 f32, tiled, DRAM", "shape": [2, 3], "dtype": "f32", "tiled": true, "memory": "dram", "size": tiles(1),
     });
@@ -136,7 +135,7 @@ fn version_1_of_the_schema() {
             "l1_small": unused(65_536),
         },
         "links": [link(0, 1), link(1, 0)],
-        "types": [tile, tile],
+        "types": [tile],
         "steps": [
             step("func.call", at(5, 6), 0, [&[0], &[0]], 0, [2, 2]),
             step("ttnn.add", at(2, 6), 1, [&[0, 0], &[0]], 0, [2, 2]),

@@ -137,7 +137,7 @@ impl Hook for Dataflow<'_> {
     }
 
     fn after(&mut self, event: &Event<'_>) -> Result<()> {
-        // A call only passes on what the ops inside it gave, and they have taken its operands' place.
+        // A call only passes on what the ops inside it gave. The last of those has left no operands.
         let Some(operands) = self.operands.take() else { return Ok(()) };
         let step = event.step();
         let op = event.operation();
