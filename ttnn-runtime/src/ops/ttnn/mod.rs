@@ -12,6 +12,7 @@ pub(super) mod collective;
 pub(super) mod conv;
 pub(super) mod creation;
 mod device;
+mod element_types;
 pub(super) mod experts;
 mod files;
 pub(super) mod heads;

@@ -59,7 +59,7 @@ fn is_whole_tiles(tensor: &TensorSpec) -> bool {
 }
 
 /// Whether every shard is full.
-fn is_evenly_sharded(tensor: &TensorSpec) -> bool {
+pub(in crate::ops) fn is_evenly_sharded(tensor: &TensorSpec) -> bool {
     let [height, width] = tensor.matrix();
     tensor.sharding().is_some_and(|it| height.is_multiple_of(it.shard[0]) && width.is_multiple_of(it.shard[1]))
 }
@@ -100,6 +100,6 @@ fn ensure_aligned_shard_rows(name: &str, tensor: &TensorSpec) -> Result<()> {
     Ok(())
 }
 
-fn gcd(first: u64, second: u64) -> u64 {
+pub(in crate::ops) fn gcd(first: u64, second: u64) -> u64 {
     if second == 0 { first } else { gcd(second, first % second) }
 }

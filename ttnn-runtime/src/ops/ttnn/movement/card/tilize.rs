@@ -7,7 +7,7 @@ use super::{Route, ensure_aligned_shard_rows, is_whole_tiles, matrices, shard_ki
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
-use crate::target::{ShardKind, TILE, TensorSpec};
+use crate::target::{ShardKind, Sharding, TILE, TensorSpec};
 
 /// Turns rows into tiles, which it pads and may give another element type.
 pub(in crate::ops) fn tilize(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {
@@ -42,6 +42,27 @@ pub(in crate::ops) fn tilize(card: &mut Card<'_>, input: &TensorSpec, output: &T
     Ok(())
 }
 
+impl Route<'_> {
+    /// As [`tilize`](Self::tilize), for an op that gives the padding a value. Whole tiles take no shortcut then.
+    pub(in crate::ops) fn pad_to_tiles(&mut self) {
+        let input = self.end();
+        let (false, Some(from)) = (input.is_tiled(), input.sharding()) else { return self.tilize() };
+        let output = input.with_tiles(true);
+        if input.is_in_l1() && pads_only_height(input, from) {
+            let to = Sharding { shard: [output.matrix()[0], from.shard[1]], ..from };
+            self.then(output.sharded_in(MemoryKind::L1, to), move |card, input, _| {
+                card.run(padding_buffers(input, to));
+                Ok(())
+            });
+        } else {
+            self.then(output, |card, input, output| {
+                card.run(Buffers::new(card, input, output).for_rows());
+                Ok(())
+            });
+        }
+    }
+}
+
 /// The buffers of a program in which each core tilizes its own shard, if there is one for these tensors.
 fn buffers_within_shards(input: &TensorSpec, output: &TensorSpec) -> Option<u64> {
     let from = input.sharding()?;
@@ -56,13 +77,24 @@ fn buffers_within_shards(input: &TensorSpec, output: &TensorSpec) -> Option<u64>
         return None;
     }
     // Height shards are padded as rows first, and then are whole tiles too.
-    if is_whole_tiles(input) || from.kind == ShardKind::Height {
+    let has_tiled_shards = input.dim(-2).is_multiple_of(TILE) && from.shard[1].is_multiple_of(TILE);
+    if is_whole_tiles(input) || has_tiled_shards || from.kind == ShardKind::Height {
         return Some(0);
     }
-    let pads_only_height =
-        from.kind == ShardKind::Width && input.dim(-1).next_multiple_of(from.shard[1].max(1)) == output.padded_dim(-1);
+    pads_only_height(input, from).then(|| padding_buffers(input, to))
+}
+
+/// Whether `input` is width-sharded, and its shards end where its tiles will.
+fn pads_only_height(input: &TensorSpec, sharding: Sharding) -> bool {
+    let width = input.dim(-1);
+    sharding.kind == ShardKind::Width
+        && width.next_multiple_of(sharding.shard[1].max(1)) == width.next_multiple_of(TILE)
+}
+
+/// The buffers with which each core pads its own columns to the shards `to`.
+fn padding_buffers(input: &TensorSpec, to: Sharding) -> u64 {
     let [height, width] = to.shard_tiles();
-    pads_only_height.then(|| 2 * (height * width / matrices(input)) * input.tile_bytes() + input.page_bytes())
+    2 * (height * width / matrices(input)) * input.tile_bytes() + input.page_bytes()
 }
 
 /// The circular buffers of the programs that read any page from anywhere.

@@ -1,11 +1,18 @@
 //! Reductions, running totals and ordering.
 
+mod argmax;
+mod card;
+mod programs;
+
 use ttnn_ops::ttnn::{ArgMaxOp, CumProdOp, CumSumOp, MaxOp, MeanOp, MinOp, ProdOp, SortOp, SumOp, TopKOp};
 use ttnn_tensor::compute::lanes::Combine;
 use ttnn_tensor::compute::reduce::{Over, argmax, mean, reduce, scan};
 use ttnn_tensor::compute::sort::{Order, first_sorted};
 use ttnn_tensor::{DType, Tensor};
 
+use self::argmax::argmax_rule;
+use self::card::reduce_rule;
+use self::programs::Statistic;
 use super::attributes::{axis, count};
 use crate::error::{Result, ensure};
 use crate::model::{Flow, Kernels, OpTypes};
@@ -15,19 +22,23 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<SumOp>()
         .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
-        .per_shard(|over, op, run| reduce(op.input(), Combine::Sum, over, run.dtype()));
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Sum, over, run.dtype()))
+        .card(|_, op, card| reduce_rule(card, Statistic::Sum, op.dim_arg()));
     kernels
         .op::<MaxOp>()
         .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
-        .per_shard(|over, op, run| reduce(op.input(), Combine::Max, over, run.dtype()));
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Max, over, run.dtype()))
+        .card(|_, op, card| reduce_rule(card, Statistic::Max, op.dim_arg()));
     kernels
         .op::<MinOp>()
         .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
-        .per_shard(|over, op, run| reduce(op.input(), Combine::Min, over, run.dtype()));
+        .per_shard(|over, op, run| reduce(op.input(), Combine::Min, over, run.dtype()))
+        .card(|_, op, card| reduce_rule(card, Statistic::Min, op.dim_arg()));
     kernels
         .op::<MeanOp>()
         .decode(|op, _| over(op.dim_arg(), op.keep_dim(), op.input()))
-        .per_shard(|over, op, run| mean(op.input(), over, run.dtype()));
+        .per_shard(|over, op, run| mean(op.input(), over, run.dtype()))
+        .card(|_, op, card| reduce_rule(card, Statistic::Mean, op.dim_arg()));
     kernels
         .op::<ProdOp>()
         .decode(|op, _| Over::new(op.dim_arg(), op.input().rank(), op.keep_dim()))
@@ -39,7 +50,8 @@ pub(super) fn register(kernels: &mut Kernels) {
             check_holds_positions(types.dtype(), over.count(op.input().shape()))?;
             Ok(over)
         })
-        .per_shard(|over, op, _| argmax(op.input(), over));
+        .per_shard(|over, op, _| argmax(op.input(), over))
+        .card(|_, op, card| argmax_rule(card, op.dim(), op.keep_dim()));
 
     kernels
         .op::<CumSumOp>()

@@ -1,5 +1,8 @@
 //! Softmax and the normalisations.
 
+mod rows;
+mod softmax;
+
 use ttnn_ops::ttnn::{
     BatchNormInferenceOp, BatchNormTrainingOp, DistributedLayerNormOp, DistributedRMSNormOp, DitRMSNormUnaryFusedOp,
     GroupNormOp, LayerNormOp, LayerNormPostAllGatherOp, LayerNormPreAllGatherOp, RMSNormOp, RMSNormPreAllGatherOp,
@@ -11,6 +14,8 @@ use ttnn_tensor::compute::norm::{Gathered, Kind, Norm, centred_statistics, stati
 use ttnn_tensor::compute::softmax::{softmax, unstable_softmax};
 use ttnn_tensor::tensor::{DType, Tensor, resolve_axis};
 
+use self::rows::norm_rule;
+use self::softmax::softmax_rule;
 use super::activation::named;
 use super::attributes::count;
 use crate::error::Result;
@@ -28,7 +33,11 @@ pub(super) fn register(kernels: &mut Kernels) {
             let is_unstable = !op.numeric_stable() && axis == rank - 1 && rank <= 4;
             Ok(if is_unstable { Softmax::UnstableRows } else { Softmax::Stable { axis } })
         })
-        .per_shard(|softmax, op, run| softmax.run(op.input(), run.dtype()));
+        .per_shard(|softmax, op, run| softmax.run(op.input(), run.dtype()))
+        .card(|softmax, op, card| match *softmax {
+            Softmax::Stable { axis } => softmax_rule(card, axis, true),
+            Softmax::UnstableRows => softmax_rule(card, op.input().rank().saturating_sub(1), false),
+        });
     register_row_norms(kernels);
     register_split_row_norms(kernels);
     register_channel_norms(kernels);
@@ -38,11 +47,13 @@ fn register_row_norms(kernels: &mut Kernels) {
     kernels
         .op::<LayerNormOp>()
         .decode(|op, _| Ok(Norm::new(Kind::Layer, op.epsilon())))
-        .per_shard(|&norm, op, run| Norm { weight: op.weight(), bias: op.bias(), ..norm }.run(op.input(), run.dtype()));
+        .per_shard(|&norm, op, run| Norm { weight: op.weight(), bias: op.bias(), ..norm }.run(op.input(), run.dtype()))
+        .card(|norm, op, card| norm_rule(card, norm.kind, op.weight(), op.bias()));
     kernels
         .op::<RMSNormOp>()
         .decode(|op, _| Ok(Norm::new(Kind::Rms, op.epsilon())))
-        .per_shard(|&norm, op, run| Norm { weight: op.weight(), bias: op.bias(), ..norm }.run(op.input(), run.dtype()));
+        .per_shard(|&norm, op, run| Norm { weight: op.weight(), bias: op.bias(), ..norm }.run(op.input(), run.dtype()))
+        .card(|norm, op, card| norm_rule(card, norm.kind, op.weight(), op.bias()));
     kernels
         .op::<DitRMSNormUnaryFusedOp>()
         .decode(|op, _| {
