@@ -35,7 +35,10 @@ pub(super) fn register(kernels: &mut Kernels) {
         .op::<ToMemoryConfigOp>()
         .on_mesh(|(), op, _| Ok(op.input().clone()))
         .card(|(), op, card| memory_rule(card, op.input()));
-    kernels.add::<ToTensorSpecOp>(|op, _| Ok(op.input().clone()));
+    kernels
+        .op::<ToTensorSpecOp>()
+        .on_mesh(|(), op, _| Ok(op.input().clone()))
+        .card(|(), op, card| spec_rule(card, op.input()));
     kernels
         .op::<TypecastOp>()
         .decode(|op, _| Ok(op.input().on_device()))
@@ -96,6 +99,16 @@ fn layout_rule(card: &mut Card<'_>, input: &TensorSpec) -> Result<()> {
         route.then(result, card::untilize);
     }
     route.into_result(card)
+}
+
+/// The compiler chooses the steps for this op later. There is little choice if it only changes the layout of shards.
+fn spec_rule(card: &mut Card<'_>, input: &TensorSpec) -> Result<()> {
+    let result = card.result();
+    if card.is_view() || (input.is_sharded() && input.same_memory_config(result) && input.dtype() == result.dtype()) {
+        return layout_rule(card, input);
+    }
+    card.unchecked();
+    Ok(())
 }
 
 fn memory_rule(card: &mut Card<'_>, input: &TensorSpec) -> Result<()> {

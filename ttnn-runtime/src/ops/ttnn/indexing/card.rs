@@ -67,6 +67,12 @@ fn ensure_shards(indices: &TensorSpec, found: &TensorSpec, fills_tiles: bool) ->
             matches!(sharding.kind, ShardKind::Height | ShardKind::Nd),
             Refused: "it looks up rows that are no whole tiles, so its result has to be interleaved or sharded by height"
         );
+        let row = found.dim(-1) * found.element_bytes();
+        ensure!(
+            indices.is_tiled() || row.next_multiple_of(indices.alignment()) == found.aligned_page_bytes() && width == found.dim(-1),
+            Refused: "its result is sharded, so its rows of {row} B have to fill the shards and be a multiple of {} B",
+            indices.alignment()
+        );
     }
     Ok(())
 }

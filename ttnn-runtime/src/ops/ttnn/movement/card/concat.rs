@@ -190,6 +190,9 @@ fn join_shards(card: &mut Card<'_>, inputs: &[TensorSpec], axis: isize, output: 
         Refused: "it has {} block-sharded inputs, but may have at most {MOST_BLOCK_SHARDED_INPUTS}",
         inputs.len()
     );
+    if first.rank() == 1 && sharding.kind != ShardKind::Block {
+        return join_pages(card, inputs, output);
+    }
     // Two tiled inputs are transposed a row of tiles at a time.
     let is_transposed = inputs.len() == 2 && first.is_tiled() && sharding.kind == ShardKind::Height;
     let row = output.padded_dim(-1) / TILE * output.tile_bytes();

@@ -73,15 +73,12 @@ pub(in crate::ops) fn fill_padding(card: &mut Card<'_>, tensor: &TensorSpec) -> 
 
 fn pad_tiles(card: &mut Card<'_>, input: &TensorSpec, output: TensorSpec) -> Result<()> {
     fill_padding(card, input)?;
-    let mut route = Route::new(input);
-    if input.tiles() == output.tiles() || input.rank() == 1 {
-        // The tiles are only relabelled.
-        ensure!(
-            input.tiles() == output.tiles() || input.sharding().is_none_or(|it| it.shard[1] == input.padded_dim(-1)),
-            Refused: "it lengthens a vector whose shards cut through it; it has to be interleaved"
-        );
+    // The tiles are then only relabelled.
+    if input.tiles() == output.tiles() {
         return Ok(());
     }
+    ensure!(input.rank() > 1, Refused: "it pads a tiled vector beyond its last tile; that takes a row-major one, or rank 2");
+    let mut route = Route::new(input);
     if input.dtype() == DType::Bfp8 {
         route.cast(DType::Bf16);
         route.hold();

@@ -4,11 +4,12 @@ use ttnn_tensor::tensor::{DType, Shape};
 
 use super::blocks::Tiles;
 use super::{
-    Route, ensure_aligned_shard_rows, has_split_rows, is_evenly_sharded, is_whole_tiles, share_cores, unsharded,
+    Route, ensure_aligned_shard_rows, has_split_rows, is_evenly_sharded, is_whole_tiles, row_bytes, rows, share_cores,
+    unsharded,
 };
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
-use crate::target::{TILE, TensorSpec};
+use crate::target::{Sharding, TILE, TensorSpec};
 
 /// The swaps of two dimensions, among the last four, that have programs of their own.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,27 +30,24 @@ impl Route<'_> {
             self.move_to(place);
             return;
         }
-        if !input.is_tiled() && has_split_rows(&input) && !is_whole_tiles(&input) {
-            self.interleave_in(MemoryKind::L1);
-        }
+        self.gather_odd_rows();
         let shape: Shape = order.iter().map(|&dim| input.shape()[dim]).collect();
         let order = in_four_dimensions(order);
-        let is_sharded = self.end().is_sharded();
+        let swaps = swaps(&order, self.end().is_sharded());
         let keeps_tiles = order.len() > 4 || order[2..].iter().all(|&dim| dim >= 2);
-        if input.dtype() == DType::Bfp8 && !keeps_tiles && !is_sharded {
+        if input.dtype() == DType::Bfp8 && !keeps_tiles && (!input.is_sharded() || swaps == [Swap::Rows]) {
             self.cast(DType::Bf16);
             self.hold();
         }
-        let output = self.end().with_shape(&shape).placed_like(place);
-        let swaps = swaps(&order, is_sharded);
         for &swap in swaps.iter().take(swaps.len().saturating_sub(1)) {
-            // The library shards these as it sees fit, which takes at least this much of each core.
-            self.then(unsharded(&swap.applied_to(self.end())), move |card, input, output| {
+            self.then(swap.applied_to(self.end()), move |card, input, output| {
                 card.run(swap.buffers(card, input, output));
                 Ok(())
             });
             self.hold();
+            self.gather_odd_rows();
         }
+        let output = self.end().with_shape(&shape).placed_like(place);
         self.then(output, move |card, input, output| {
             ensure_aligned_shard_rows("result", output)?;
             let by_swap = swaps.last().map(|swap| swap.buffers(card, input, output));
@@ -57,6 +55,13 @@ impl Route<'_> {
             Ok(())
         });
         self.cast(input.dtype());
+    }
+
+    /// Shards that cut through rows can be read only if they make up whole tiles.
+    fn gather_odd_rows(&mut self) {
+        if !self.end().is_tiled() && has_split_rows(self.end()) && !is_whole_tiles(self.end()) {
+            self.interleave_in(MemoryKind::L1);
+        }
     }
 }
 
@@ -104,8 +109,18 @@ impl Swap {
         }
     }
 
+    /// What the swap gives when it is not told where to put it: shards of the same kind, if there are such.
     fn applied_to(self, input: &TensorSpec) -> TensorSpec {
-        input.with_shape(&self.order().map(|dim| input.dim(dim as isize - 4) as usize))
+        let output = unsharded(&input.with_shape(&self.order().map(|dim| input.dim(dim as isize - 4) as usize)));
+        let (Some(memory), Some(sharding)) = (input.memory(), input.sharding()) else { return output };
+        let [from, to] = [input.matrix(), output.matrix()];
+        let shard = [0, 1].map(|side| to[side].div_ceil(from[side].div_ceil(sharding.shard[side])));
+        let sharded = output.sharded_in(memory, Sharding { shard, ..sharding });
+        if sharded.ensure_placeable().is_ok() && (is_evenly_sharded(input) || !input.is_tiled()) {
+            sharded
+        } else {
+            output
+        }
     }
 
     fn buffers(self, card: &Card<'_>, input: &TensorSpec, output: &TensorSpec) -> u64 {
@@ -121,7 +136,12 @@ impl Swap {
                 let edges = if may_stay_on_cores { width } else { 2 * (height + width) };
                 if rough > card.free_l1() { general } else { (height * width + edges) * input.tile_bytes() }
             }
-            Self::Matrix | Self::Rows if may_stay_on_cores => 0,
+            Self::Matrix if may_stay_on_cores => 0,
+            Self::Rows if !input.is_tiled() && may_stay_on_cores && has_whole_rows(output) => 0,
+            // A core buffers all its rows.
+            Self::Rows if !input.is_tiled() && input.is_sharded() => {
+                rows(input).div_ceil(card.chip().cores) * row_bytes(input).max(input.aligned_page_bytes())
+            }
             // A quarter of a tile holds the padding.
             Self::Rows if input.is_tiled() && !input.dim(-3).is_multiple_of(TILE) => general + input.tile_bytes() / 4,
             _ => general,

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::error::{Result, ensure};
 use crate::model::Card;
-use crate::target::TensorSpec;
 use crate::target::memory::MemoryKind;
+use crate::target::{ShardKind, TensorSpec};
 
 /// The pages that a pipelined program buffers, if it has the room.
 const PIPELINE_DEPTH: u64 = 8;
@@ -48,10 +48,13 @@ fn stages(input: &TensorSpec, output: &TensorSpec) -> Vec<Shape> {
     stages
 }
 
+fn keeps_matrix(input: &TensorSpec, output: &TensorSpec) -> bool {
+    input.dim(-1) == output.dim(-1) && input.dim(-2) == output.dim(-2)
+}
+
 /// Whether the pipelined programs have to work on rows.
 fn needs_rows(input: &TensorSpec, output: &TensorSpec) -> bool {
-    let keeps_matrix = input.dim(-1) == output.dim(-1) && input.dim(-2) == output.dim(-2);
-    !input.is_tiled() || !(is_whole_tiles(input) || keeps_matrix)
+    !input.is_tiled() || !(is_whole_tiles(input) || keeps_matrix(input, output))
 }
 
 /// Whether its pages are those that it would have if it were interleaved.
@@ -125,7 +128,7 @@ fn repeat_pipelined(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec
     let page = input.aligned_page_bytes().max(output.aligned_page_bytes());
     let depth = if !input.is_tiled() {
         (card.free_l1() / page / 2 * 2).clamp(1, PIPELINE_DEPTH)
-    } else if output.is_in_l1() && input.dim(-1) == output.dim(-1) && input.dim(-2) == output.dim(-2) {
+    } else if output.is_in_l1() && shard_kind(output) != Some(ShardKind::Block) && keeps_matrix(input, output) {
         // Each tile is written straight to all its places.
         1
     } else {

@@ -97,6 +97,10 @@ impl Cut {
     }
 
     fn take_rows(self, card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {
+        ensure!(
+            !has_split_rows(output) || output.page_bytes() > row_bytes(output) || row_bytes(output).is_multiple_of(output.page_bytes()),
+            Refused: "it slices row by row, so the shards of its result have to divide its rows evenly"
+        );
         let alignment = input.alignment().max(output.alignment());
         let starts_aligned = (self.first_column * input.element_bytes()).is_multiple_of(input.alignment());
         let row = row_bytes(output).next_multiple_of(alignment);

@@ -3,7 +3,7 @@
 use ttnn_tensor::tensor::DType;
 
 use super::blocks::Tiles;
-use super::{Route, ensure_aligned_shard_rows, is_whole_tiles, matrices, shard_kind};
+use super::{Route, ensure_aligned_shard_rows, has_split_rows, is_whole_tiles, matrices, shard_kind};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -19,12 +19,10 @@ pub(in crate::ops) fn tilize(card: &mut Card<'_>, input: &TensorSpec, output: &T
             Refused: "it has to pad {input} to whole tiles, which takes elements of 16 or 32 bits"
         );
     }
-    if let Some(bytes) = buffers_within_shards(input, output) {
-        card.run(bytes);
-        return Ok(());
-    }
     let buffers = Buffers::new(card, input, output);
-    if input.is_sharded() && !buffers.holds_a_row() {
+    let within_shards = buffers_within_shards(input, output);
+    let pads_width_shards = within_shards.is_some() && has_split_rows(input) && !is_whole_tiles(input);
+    if input.is_sharded() && !buffers.holds_a_row() && !pads_width_shards {
         // Only interleaved tensors can be cut into blocks.
         let mut route = Route::new(input);
         route.interleave_in(MemoryKind::Dram);
@@ -35,6 +33,10 @@ pub(in crate::ops) fn tilize(card: &mut Card<'_>, input: &TensorSpec, output: &T
         });
         route.move_to(output);
         return route.into_allocated(card);
+    }
+    if let Some(bytes) = within_shards {
+        card.run(bytes);
+        return Ok(());
     }
     let prefers_blocks =
         !input.is_sharded() && buffers.tiles.prefers_blocks(Tiles::of_all(output).height, buffers.cores);
@@ -76,10 +78,13 @@ fn buffers_within_shards(input: &TensorSpec, output: &TensorSpec) -> Option<u64>
     if shard_kind(input) != shard_kind(output) {
         return None;
     }
-    // Height shards are padded as rows first, and then are whole tiles too.
     let has_tiled_shards = input.dim(-2).is_multiple_of(TILE) && from.shard[1].is_multiple_of(TILE);
-    if is_whole_tiles(input) || has_tiled_shards || from.kind == ShardKind::Height {
+    if is_whole_tiles(input) || has_tiled_shards {
         return Some(0);
+    }
+    // Height shards are padded as rows first, and then are whole tiles too.
+    if from.kind == ShardKind::Height {
+        return Some(input.page_bytes());
     }
     pads_only_height(input, from).then(|| padding_buffers(input, to))
 }
@@ -107,6 +112,8 @@ struct Buffers {
     staging: u64,
     slack: u64,
     free: u64,
+    /// The room that a sharded output takes, which the library overlooks when it chooses a program.
+    overlooked: u64,
 }
 
 impl Buffers {
@@ -118,11 +125,12 @@ impl Buffers {
             staging: input.tile_bytes() / TILE,
             slack: 2 * card.chip().dram_alignment,
             free: card.free_l1(),
+            overlooked: if output.is_sharded() && output.is_in_l1() { output.footprint().bytes_per_bank } else { 0 },
         }
     }
 
     fn holds_a_row(&self) -> bool {
-        self.tiles.width * (self.pair + self.staging) + self.slack < self.free
+        self.tiles.width * (self.pair + self.staging) + self.slack < self.free + self.overlooked
     }
 
     fn for_rows(&self) -> u64 {

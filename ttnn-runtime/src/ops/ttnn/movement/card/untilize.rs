@@ -63,6 +63,10 @@ pub(super) fn untilize_pipelined(card: &mut Card<'_>, input: &TensorSpec, output
 
 /// The program that drops padding, which some ops use even if there is none.
 pub(super) fn unpad(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {
+    ensure!(
+        input.rank() > 1 || untilized(input, output).sharding().is_none_or(|sharding| sharding.shard[0] == 1),
+        Refused: "it has to untilize a vector into shards, which have to be width shards; or interleave it"
+    );
     if let Some(sharding) = input.sharding() {
         let tiles = unpadded_shard_tiles(input, sharding, output)?;
         card.run(tiles * output.tile_bytes());
