@@ -12,7 +12,7 @@ use ttnn_tensor::compute::movement::{Span, bitcast, concat, pad, permute, repeat
 use ttnn_tensor::compute::rows::integers;
 use ttnn_tensor::tensor::{Dims, Shape, Tensor};
 
-use self::card::{Route, concat_rule, pad_rule, repeat_rule, slice_rule};
+use self::card::{Route, concat_rule, pad_rule, repeat_rule, reshape_rule, slice_rule};
 use super::attributes::{axis, counts};
 use crate::error::{Result, ensure};
 use crate::model::{Card, Flow, Kernels, Role};
@@ -20,11 +20,10 @@ use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
     // The verifier holds the `shape` attribute against the result's type.
-    kernels.op::<ReshapeOp>().on_mesh(|(), op, run| op.input().reshape(run.shape())).card(|(), op, card| {
-        let mut route = Route::new(op.input());
-        route.reshape(card.result());
-        route.into_result(card)
-    });
+    kernels
+        .op::<ReshapeOp>()
+        .on_mesh(|(), op, run| op.input().reshape(run.shape()))
+        .card(|(), op, card| reshape_rule(card, op.input()));
     kernels.add_per_shard::<BitcastConvertOp>(|op, run| bitcast(op.input(), run.dtype()));
     // `pad_value` only fills the padding of tiles, which no op reads.
     kernels

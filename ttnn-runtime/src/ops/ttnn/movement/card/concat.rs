@@ -193,10 +193,10 @@ fn join_shards(card: &mut Card<'_>, inputs: &[TensorSpec], axis: isize, output: 
     if first.rank() == 1 && sharding.kind != ShardKind::Block {
         return join_pages(card, inputs, output);
     }
-    // Two tiled inputs are transposed a row of tiles at a time.
+    // Two tiled inputs are transposed, joined and transposed back, a row of tiles at a time.
     let is_transposed = inputs.len() == 2 && first.is_tiled() && sharding.kind == ShardKind::Height;
     let row = output.padded_dim(-1) / TILE * output.tile_bytes();
-    join_checked(card, inputs, if is_transposed { row } else { 0 })
+    join_checked(card, inputs, if is_transposed { 3 * row } else { 0 })
 }
 
 /// Runs a joining program with `bytes` of circular buffers, if the inputs are alike.

@@ -21,6 +21,7 @@ pub(in crate::ops) use self::convert::{relocate, typecast};
 pub(in crate::ops) use self::pad::fill_padding;
 pub(super) use self::pad::pad_rule;
 pub(super) use self::repeat::repeat_rule;
+pub(super) use self::reshape::reshape_rule;
 pub(in crate::ops) use self::route::Route;
 pub(super) use self::slice::slice_rule;
 pub(in crate::ops) use self::tilize::tilize;

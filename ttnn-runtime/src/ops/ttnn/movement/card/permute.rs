@@ -4,8 +4,8 @@ use ttnn_tensor::tensor::{DType, Shape};
 
 use super::blocks::Tiles;
 use super::{
-    Route, ensure_aligned_shard_rows, has_split_rows, is_evenly_sharded, is_whole_tiles, row_bytes, rows, share_cores,
-    unsharded,
+    Route, ensure_aligned_shard_rows, has_split_rows, is_evenly_sharded, is_whole_tiles, matrices, row_bytes, rows,
+    share_cores, unsharded,
 };
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -123,21 +123,31 @@ impl Swap {
         }
     }
 
+    /// Whether a program for shards takes the swap. It needs few buffers of its own.
+    fn stays_on_cores(self, input: &TensorSpec, output: &TensorSpec) -> bool {
+        let suits = |tensor: &TensorSpec| {
+            let [height, width] = tensor.sharding().map_or([0, 0], |sharding| sharding.shard);
+            let has_whole_rows = width == tensor.padded_dim(-1) && (height * width).is_multiple_of(TILE * TILE);
+            has_whole_rows && (self == Self::Rows || height.is_multiple_of(tensor.padded_dim(-2)))
+        };
+        // The height shards of one tiled matrix become width shards.
+        let turns_shards = input.is_tiled() && matrices(input) == 1 && has_split_rows(output) && !has_split_rows(input);
+        share_cores(input, output) && is_evenly_sharded(input) && (turns_shards || (suits(input) && suits(output)))
+    }
+
     fn buffers(self, card: &Card<'_>, input: &TensorSpec, output: &TensorSpec) -> u64 {
-        let has_whole_rows =
-            |tensor: &TensorSpec| tensor.sharding().is_some_and(|it| it.shard[1] == tensor.padded_dim(-1));
-        let may_stay_on_cores = share_cores(input, output) && is_evenly_sharded(input) && has_whole_rows(input);
+        let stays_on_cores = self.stays_on_cores(input, output);
         let general = general_buffers(input, &self.order());
         match self {
             Self::Matrix if input.is_sharded() && !input.is_tiled() => {
                 let Tiles { height, width } = Tiles::of_matrix(input);
                 // The whole matrix is tilized at once, if a rough count says that it fits.
                 let rough = (2 * (height + width) + height * width * TILE) * TILE * input.element_bytes();
-                let edges = if may_stay_on_cores { width } else { 2 * (height + width) };
+                let edges = if stays_on_cores { width } else { 2 * (height + width) };
                 if rough > card.free_l1() { general } else { (height * width + edges) * input.tile_bytes() }
             }
-            Self::Matrix if may_stay_on_cores => 0,
-            Self::Rows if !input.is_tiled() && may_stay_on_cores && has_whole_rows(output) => 0,
+            Self::Matrix if stays_on_cores => 0,
+            Self::Rows if !input.is_tiled() && stays_on_cores => 0,
             // A core buffers all its rows.
             Self::Rows if !input.is_tiled() && input.is_sharded() => {
                 rows(input).div_ceil(card.chip().cores) * row_bytes(input).max(input.aligned_page_bytes())

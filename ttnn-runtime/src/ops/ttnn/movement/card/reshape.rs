@@ -4,7 +4,7 @@ use ttnn_tensor::tensor::DType;
 
 use super::convert::{shard, unshard};
 use super::page_map::{Matrices, map_row_bytes};
-use super::{Route, fill_padding, row_bytes, shard_kind, unsharded};
+use super::{Route, fill_padding, has_split_rows, row_bytes, shard_kind, unsharded};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -12,6 +12,20 @@ use crate::target::{ShardKind, TILE, TensorSpec};
 
 /// The output rows that a core stages, if they are not aligned and it has the room.
 const STAGED_ROWS: u64 = 8;
+
+pub(in crate::ops::ttnn::movement) fn reshape_rule(card: &mut Card<'_>, input: &TensorSpec) -> Result<()> {
+    let result = card.result();
+    let is_relabelled = input.shape() != result.shape() && result.rank() > 1 && keeps_pages(input, result);
+    if is_relabelled && !input.is_tiled() && has_split_rows(input) {
+        ensure!(
+            input.page_bytes() > row_bytes(input) || row_bytes(input).is_multiple_of(input.page_bytes()),
+            Refused: "it is a view of {input}, so the shards have to divide the rows evenly"
+        );
+    }
+    let mut route = Route::new(input);
+    route.reshape(result);
+    route.into_result(card)
+}
 
 impl Route<'_> {
     /// Goes on to the shape, the memory and the sharding of `model`. A view takes no program.
