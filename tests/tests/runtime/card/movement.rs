@@ -67,11 +67,8 @@ fn the_map_of_a_huge_reshape_can_be_what_does_not_fit() {
 
 #[test]
 fn a_row_major_reshape_buffers_whole_rows() {
-    assert_eq!(
-        buffers(&["32x131072xbf16"], "%y = reshape(%a) {shape = [32 : i32, 2048 : i32, 64 : i32]} : 32x2048x64xbf16")
-            / 1024,
-        1024
-    );
+    let split = "%y = reshape(%a) {shape = [32 : i32, 2048 : i32, 64 : i32]} : 32x2048x64xbf16";
+    assert!(buffers(&["32x131072xbf16"], split).abs_diff(1_049_136) < 32);
     let flatten = "%y = reshape(%a) {shape = [1048576 : i32]} : 1048576xbf16";
     assert_fails(alone(&["1024x1024xbf16"], flatten), &["circular buffer"]);
     assert_refused(&["1024x1024xui16"], &flatten.replace("bf16", "ui16"), "32-bit integers");
@@ -84,6 +81,8 @@ fn tilizing_goes_by_rows_or_by_blocks() {
     assert_eq!(tilize("2560x10240xbf16"), 91_584);
     // Even a block is too long here.
     assert_eq!(tilize("1x786432xbf16"), 811_264);
+    let squeezed = crowded(Some(315_200), &["1x151936xbf16"], "%y = to_layout(%a) : 1x151936xbf16/tiled");
+    assert_eq!(squeezed.unwrap().circular_buffer_bytes(), 104_064);
 }
 
 #[test]
@@ -118,7 +117,7 @@ fn a_slice_within_tiles_untilizes_its_whole_input() {
         );
         alone(&[&format!("64x128x{dtype}/tiled")], &op)
     };
-    assert_eq!(sizes(&slice("bf16", 32, 1).unwrap(), Purpose::Temporary), []);
+    assert!(sizes(&slice("bf16", 32, 1).unwrap(), Purpose::Temporary).is_empty());
     assert_eq!(sizes(&slice("bf16", 1, 1).unwrap(), Purpose::Temporary), [64 * 256, 63 * 256]);
     assert_fails(slice("bfp_bf8", 0, 2), &["on a card", "cast them to bf16"]);
 }
@@ -129,7 +128,7 @@ fn a_permute_of_block_floats_goes_through_bf16_unless_tiles_stay_whole() {
         let op = format!("%y = permute(%a) {{permutation = array<i64: {order}>}} : {shape}xbfp_bf8/tiled");
         sizes(&alone(&["32x32x64xbfp_bf8/tiled"], &op).unwrap(), Purpose::Temporary)
     };
-    assert_eq!(permute("0, 2, 1", "32x64x32"), []);
+    assert!(permute("0, 2, 1", "32x64x32").is_empty());
     assert_eq!(permute("2, 1, 0", "64x32x32"), [64 * 2048; 2]);
 }
 
@@ -170,10 +169,10 @@ fn an_embedding_takes_unsigned_indices_and_a_bf16_table() {
 }
 
 #[test]
-fn a_cache_is_filled_with_tiles_of_its_own_type() {
+fn a_cache_is_filled_with_tiles_of_floats() {
     let fill = "fill_cache(%a, %b) {batch_offset = 0 : i32} :";
     let cache = "2x4x128x64xbf16/tiled";
     assert_eq!(buffers(&[cache, "1x4x32x64xbf16/tiled"], fill), 4096);
     assert_refused(&[cache, "1x4x32x64xbf16"], fill, "has to be tiled");
-    assert_refused(&[cache, "1x4x32x64xf32/tiled"], fill, "have to be the same");
+    assert_refused(&["2x4x128x64xui32/tiled", "1x4x32x64xui32/tiled"], fill, "f32, bf16 or bfp8");
 }

@@ -38,12 +38,11 @@ impl Tiles {
         if side <= room || room <= 1 {
             return side.min(self.width);
         }
-        // The fewest passes that fit, each as long as it can be without leaving a core more idle.
-        let least_side = self.side_for(cores);
-        let passes = least_side.div_ceil(room - 1);
-        let blocks = self.blocks(least_side.next_multiple_of(passes));
-        let longest_side = if blocks > 1 { self.side_for(blocks - 1) - 1 } else { least_side };
-        (longest_side / passes).clamp(1, room - 1).min(self.width)
+        // The longest piece that divides a side which occupies as many cores as any.
+        let shortest = self.side_for(cores);
+        let longest = self.side_for(self.blocks(shortest) - 1).saturating_sub(1).max(shortest);
+        let piece = (1..room).rev().find(|&piece| shortest.next_multiple_of(piece) <= longest);
+        piece.unwrap_or(1).min(self.width)
     }
 
     fn blocks(self, side: u64) -> u64 {
