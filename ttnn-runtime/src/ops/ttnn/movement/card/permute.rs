@@ -114,7 +114,7 @@ impl Swap {
         let output = unsharded(&input.with_shape(&self.order().map(|dim| input.dim(dim as isize - 4) as usize)));
         let (Some(memory), Some(sharding)) = (input.memory(), input.sharding()) else { return output };
         let [from, to] = [input.matrix(), output.matrix()];
-        let shard = [0, 1].map(|side| to[side].div_ceil(from[side].div_ceil(sharding.shard[side])));
+        let shard = [0, 1].map(|side| to[side].div_ceil(from[side].div_ceil(sharding.shard[side].max(1))));
         let sharded = output.sharded_in(memory, Sharding { shard, ..sharding });
         if sharded.ensure_placeable().is_ok() && (is_evenly_sharded(input) || !input.is_tiled()) {
             sharded

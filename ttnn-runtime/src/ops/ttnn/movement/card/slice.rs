@@ -51,7 +51,7 @@ pub(in crate::ops::ttnn::movement) fn slice_rule(
             input.dtype()
         );
         // The whole input is untilized, into the memory and the shards that are meant for the result.
-        input.placed_like(result).ensure_placeable()?;
+
         route.then(untilized(input, result), untilize);
         route.hold();
         let sliced = route.end().with_shape(result.shape()).placed_like(result);

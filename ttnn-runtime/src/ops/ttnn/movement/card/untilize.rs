@@ -29,7 +29,8 @@ pub(in crate::ops) fn untilized(input: &TensorSpec, place: &TensorSpec) -> Tenso
     let matrices_in_shard = if input.is_sharded() { model.shard[0] / input.padded_dim(-2) } else { 0 };
     let shard = match model.kind {
         ShardKind::Height if matrices_in_shard > 1 => [matrices_in_shard * input.dim(-2), input.dim(-1)],
-        ShardKind::Height => [share(rows(input), model.cores), input.dim(-1)],
+        ShardKind::Height if input.is_sharded() => [share(rows(input), model.cores), input.dim(-1)],
+        ShardKind::Height => [share(rows(input), model.cores), model.shard[1]],
         ShardKind::Width if input.is_sharded() => [rows(input), model.shard[1]],
         ShardKind::Width => [rows(input), share(input.dim(-1), model.cores)],
         ShardKind::Block => [share(rows(input), model.grid[0]), share(input.dim(-1), model.grid[1])],
