@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::binary::{Binary, binary};
-use super::gemm::{Epilogue, Matrix, Packed, Product, Right, Values, multiply};
+use super::gemm::{Epilogue, Matrix, Packed, Product, Right, Values, multiply, multiply_on};
 use super::lanes::{Arithmetic, Lane, compute};
+use super::matrix_unit::MatrixUnit;
 use super::movement::transpose;
 use super::numbers::Number;
 use super::rows::broadcast_index;
@@ -31,6 +32,8 @@ pub struct Matmul<'a> {
     pub bias: Option<&'a Tensor>,
     /// Applied last.
     pub activation: Option<Unary>,
+    /// Multiplies floats of up to 32 bits as a card does, instead of in f32.
+    pub unit: Option<MatrixUnit>,
 }
 
 /// A tensor as a batch of matrices.
@@ -177,7 +180,7 @@ impl Matmul<'_> {
                 None => Right::Matrix(right.broadcast_matrix(block.batch, &batch)),
             };
             let left = left.broadcast_matrix(block.batch, &batch);
-            multiply(&left, right, [block.rows.clone(), 0..depth, block.columns.clone()], sums);
+            multiply_on(self.unit, &left, right, [block.rows.clone(), 0..depth, block.columns.clone()], sums);
         })
     }
 

@@ -33,6 +33,7 @@ pub mod indexing;
 pub mod kv_cache;
 pub mod lanes;
 pub mod matmul;
+pub mod matrix_unit;
 mod moments;
 pub mod movement;
 pub mod norm;

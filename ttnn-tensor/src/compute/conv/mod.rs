@@ -8,8 +8,9 @@ mod wide;
 
 use self::patches::Patches;
 pub use self::weights::{Filter, Order};
-use super::gemm::{Block, Epilogue, Matrix, Product, Right, Values, multiply, sums_stride};
+use super::gemm::{Block, Epilogue, Matrix, Product, Right, Values, multiply_on, sums_stride};
 use super::lanes::Arithmetic;
+use super::matrix_unit::MatrixUnit;
 use super::movement::narrow;
 use super::rows::whole_rows;
 use super::unary::Unary;
@@ -35,13 +36,15 @@ pub struct Convolution<'a> {
     pub activation: Option<Unary>,
     /// The type that weights get when the convolution has to prepare them itself.
     pub weight_dtype: Option<DType>,
+    /// Multiplies floats of up to 32 bits as a card does, instead of in f32.
+    pub unit: Option<MatrixUnit>,
 }
 
 impl<'a> Convolution<'a> {
     /// A convolution over `batch` images, with zeros for padding and no activation.
     pub fn new(batch: usize, axes: [Axis; 3], fit: Fit, filter: Filter, bias: Option<&'a Tensor>) -> Result<Self> {
         let window = Window::new(batch, filter.inputs, axes, fit)?;
-        Ok(Self { window, filter, replicate: false, bias, activation: None, weight_dtype: None })
+        Ok(Self { window, filter, replicate: false, bias, activation: None, weight_dtype: None, unit: None })
     }
 
     /// Convolves with plain or prepared weights. The result has `shape`, which may flatten its pixels in any way.
@@ -78,7 +81,8 @@ impl<'a> Convolution<'a> {
             }
             let patches =
                 Patches { window, values, channels: group * inputs..(group + 1) * inputs, replicate: self.replicate };
-            multiply(
+            multiply_on(
+                self.unit,
                 &patches,
                 Right::Packed(&packed, group),
                 [block.rows.clone(), 0..depth, block.columns.clone()],
@@ -123,8 +127,13 @@ impl<'a> Convolution<'a> {
                 |start, out| input.read(start, out),
                 start,
                 out,
+                #[inline(always)]
                 |sums, tap, values| {
-                    for ((sum, value), weight) in sums.iter_mut().zip(values).zip(&weights[tap * channels..]) {
+                    let weights = &weights[tap * channels..];
+                    if let Some(unit) = self.unit {
+                        return unit.add_products(sums, values, weights);
+                    }
+                    for ((sum, value), weight) in sums.iter_mut().zip(values).zip(weights) {
                         *sum += value * weight;
                     }
                 },
@@ -164,7 +173,7 @@ impl<'a> Convolution<'a> {
                     }
                 }
                 let left = Matrix::new(input, group * inputs, 0).paged(&starts, 1);
-                multiply(&left, weights(tap), [0..starts.len(), 0..inputs, block.columns.clone()], part);
+                multiply_on(self.unit, &left, weights(tap), [0..starts.len(), 0..inputs, block.columns.clone()], part);
                 vectorized(
                     #[inline(always)]
                     || {

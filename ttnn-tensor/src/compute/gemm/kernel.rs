@@ -49,6 +49,8 @@ static BFP8_STEPS: [f32; 256] = {
 pub(super) trait Stored: Copy {
     /// Items in one row of a panel.
     const ROW: usize;
+    /// Whether it can hold no infinity and no NaN.
+    const IS_FINITE: bool = false;
 
     /// The lanes from `column` on.
     ///
@@ -79,6 +81,7 @@ impl Stored for bf16 {
 
 impl Stored for Bfp8Row {
     const ROW: usize = 1;
+    const IS_FINITE: bool = true;
 
     #[inline(always)]
     unsafe fn load<V: Vector>(row: *const Self, column: usize) -> V {

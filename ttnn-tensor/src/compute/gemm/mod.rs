@@ -11,6 +11,7 @@ mod matrix;
 mod packed;
 #[cfg(target_arch = "x86_64")]
 mod pairs;
+mod phased;
 mod product;
 mod row;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub(crate) use self::matrix::{Elements, Matrix, ROWS_AHEAD, Source, Values};
 pub(crate) use self::packed::Packed;
 use self::packed::Panels;
 pub(crate) use self::product::{Block, Epilogue, Product};
+use super::matrix_unit::MatrixUnit;
 use crate::parallel::with_scratch;
 use crate::simd::Level;
 
@@ -54,6 +56,20 @@ pub(crate) fn multiply(
     sums: &mut [f32],
 ) {
     multiply_at(Level::best(), left, right, [rows, depth, columns], sums);
+}
+
+/// The same in the arithmetic of a card's `unit`, if there is one.
+pub(crate) fn multiply_on(
+    unit: Option<MatrixUnit>,
+    left: &dyn Source,
+    right: Right<'_>,
+    ranges: [Range<usize>; 3],
+    sums: &mut [f32],
+) {
+    match unit {
+        Some(unit) => phased::multiply(Level::best(), unit, left, right, ranges, sums),
+        None => multiply(left, right, ranges, sums),
+    }
 }
 
 fn multiply_at(

@@ -21,7 +21,7 @@ pub(crate) struct Packed {
     storage: Tensor,
     depth: usize,
     panels: usize,
-    /// Whether all its values fit bf16 and [pair exactly](pairs_exactly).
+    /// Whether all its values are finite, fit bf16 and [pair exactly](pairs_exactly).
     pub(super) is_pairable: bool,
 }
 
@@ -60,7 +60,7 @@ impl Packed {
                             map_into(wide, &mut bytemuck::cast_slice_mut(panel)[items], |x| (x.to_bits() >> 16) as u16);
                             if !vectorized(
                                 #[inline(always)]
-                                || wide.iter().fold(true, |all, &x| all & pairs_exactly(x)),
+                                || wide.iter().fold(true, |all, &x| all & x.is_finite() & pairs_exactly(x)),
                             ) {
                                 is_pairable.store(false, Ordering::Relaxed);
                             }
