@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p ttnn-tests` runs them all; words after `--` choose among the groups.
 
+mod arithmetic;
 mod build;
 mod hoisted;
 mod ir;
@@ -23,6 +24,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("smollm", models::against_transformers),
     ("hoisted", hoisted::against_native_code),
     ("overhead", overhead::of_ops_and_replicas),
+    ("arithmetic", arithmetic::card_against_ideal),
 ];
 
 fn workspace() -> PathBuf {
