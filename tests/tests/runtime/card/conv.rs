@@ -2,8 +2,8 @@
 //!
 //! The sizes of circular buffers are those that ttnn 0.81.1 gave on a mock Wormhole.
 
-use ttnn_runtime::ErrorKind;
-use ttnn_tests::running::{Program, assert_fails};
+use ttnn_runtime::{Arithmetic, ErrorKind};
+use ttnn_tests::running::{Program, assert_fails, run};
 
 const WHOLE: &str = "conv2d_slice_config = #ttnn.conv2d_slice_config<l1_full, 0>,";
 const PRECISE: &str =
@@ -130,7 +130,34 @@ fn a_convolution_is_sliced_unless_it_is_told_to_stay_whole() {
 fn a_convolution_with_one_tap_is_a_product() {
     let pointwise = Conv { batch: 1, side: 56, kernel: 1, ..Conv::LARGE };
     assert_buffers(&pointwise.program("conv2d_config = #ttnn.conv2d_config<shard_layout = height_sharded>,"), 12_288);
+    assert_buffers(&Conv { side: 7, channels: 2048, filters: 256, ..pointwise }.program(""), 69_632);
     assert_fails(Conv { dtype: "si32", side: 8, ..pointwise }.program("").dry_run(), &["refused on a card", "i32"]);
+}
+
+#[test]
+fn a_convolution_multiplies_as_its_compute_config_says() {
+    let conv = Conv { batch: 1, side: 3, channels: 2, filters: 1, kernel: 3, dtype: "f32" };
+    // The weight has one bit more than the first phase takes of it.
+    let sum = |arithmetic, fidelity: &str| {
+        let program = conv.program(&PRECISE.replace("hifi4", fidelity));
+        let mut plan = program.planner().arithmetic(arithmetic).plan().unwrap();
+        run(&mut plan, &[&[&[1.0]], &[&[33.0]], &[&[0.0]]]).unwrap()[0][0][0]
+    };
+    assert_eq!(sum(Arithmetic::Ideal, "lofi"), 18.0 * 33.0);
+    assert_eq!(sum(Arithmetic::Card, "lofi"), 18.0 * 32.0);
+    assert_eq!(sum(Arithmetic::Card, "hifi2"), 18.0 * 33.0);
+}
+
+#[test]
+fn a_convolution_loses_small_terms_without_f32_sums() {
+    let conv = Conv { batch: 1, side: 3, channels: 2048, filters: 1, kernel: 3, dtype: "bf16" };
+    let sum = |config: &str| {
+        let program = conv.program(config);
+        let mut plan = program.planner().arithmetic(Arithmetic::Card).plan().unwrap();
+        run(&mut plan, &[&[&[1.0]], &[&[1.0]], &[&[0.0]]]).unwrap()[0][0][0]
+    };
+    assert_eq!(sum(PRECISE), 9.0 * 2048.0);
+    assert_ne!(sum(""), 9.0 * 2048.0);
 }
 
 /// A 5x5 max pool with a stride of 1, over `batch` square images of 64 channels.

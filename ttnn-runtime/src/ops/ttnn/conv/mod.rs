@@ -1,26 +1,24 @@
 //! Convolutions, and the ops that lay out their weights and biases.
 
 mod card;
-mod precision;
 
-use ttnn_ir::Context;
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{
     Conv1dOp, Conv1dOpAdaptor, Conv2dConfig, Conv2dOp, Conv2dOpAdaptor, Conv3dOp, Conv3dOpAdaptor, ConvTranspose2dOp,
-    ConvTranspose2dOpAdaptor, PrepareConv2dBiasOp, PrepareConv2dWeightsOp, PrepareConv3dWeightsOp,
-    PrepareConvTranspose2dBiasOp, PrepareConvTranspose2dWeightsOp,
+    ConvTranspose2dOpAdaptor, DeviceComputeKernelConfig, MathFidelity, PrepareConv2dBiasOp, PrepareConv2dWeightsOp,
+    PrepareConv3dWeightsOp, PrepareConvTranspose2dBiasOp, PrepareConvTranspose2dWeightsOp,
 };
 use ttnn_tensor::compute::conv::{Convolution, Filter, Order, prepare_bias};
 use ttnn_tensor::compute::window::{Axis, Fit};
 use ttnn_tensor::tensor::{DType, Tensor};
 
-use self::precision::Precision;
 use super::activation::fused;
 use super::attributes::{count, counts, extents};
+use super::matmul::precision::Precision;
 use super::window::{Edges, Sliding};
 use crate::error::{Result, bail, ensure};
-use crate::model::{Kernels, OpTypes, ShardRun};
-use crate::target::{self, TensorSpec};
+use crate::model::{Arithmetic, Kernels, OpTypes, ShardRun};
+use crate::target::{self, TILE, TensorSpec};
 
 pub(super) fn register(kernels: &mut Kernels) {
     kernels
@@ -86,12 +84,33 @@ impl Conv {
         Convolution::new(batch, axes, fit, filter, None).map(Self)
     }
 
-    fn configured(mut self, ctx: &Context, config: Option<&Conv2dConfig>) -> Result<Self> {
+    fn configured(mut self, types: &OpTypes<'_>, config: Option<&Conv2dConfig>) -> Result<Self> {
         if let Some(config) = config {
-            self.0.activation = config.activation.map(|activation| fused(ctx, activation)).transpose()?;
+            self.0.activation = config.activation.map(|activation| fused(types.ctx(), activation)).transpose()?;
             self.0.weight_dtype = weight_dtype(config.weights_dtype)?;
         }
-        Ok(self)
+        let precision = self.precision(types);
+        Ok(self.multiplying(types, precision))
+    }
+
+    /// The type of the weights when they are multiplied. In each op they are the second operand.
+    fn weight_dtype(&self, types: &OpTypes<'_>) -> DType {
+        self.0.weight_dtype.unwrap_or(types.operands()[1].dtype())
+    }
+
+    /// For one or two axes.
+    fn precision(&self, types: &OpTypes<'_>) -> Precision {
+        precision(types, types.operands()[0].dtype() == DType::F32 && self.weight_dtype(types) == DType::F32)
+    }
+
+    /// Multiplies as a card does, if the run asks for that.
+    fn multiplying(mut self, types: &OpTypes<'_>, precision: Precision) -> Self {
+        if types.arithmetic() == Arithmetic::Card {
+            // A block's depth depends on the sharding, so the channels of one tap stand for it.
+            let channels = types.operands()[0].dim(-1);
+            self.0.unit = Some(precision.unit(channels.next_multiple_of(TILE).max(TILE)));
+        }
+        self
     }
 
     pub(in crate::ops) fn run(
@@ -114,14 +133,14 @@ fn conv1d(op: Conv1dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<C
     let axes = sliding.axes([op.input_length()], op.padding(), Edges::ByAxis)?;
     let filter = filter(op.in_channels(), op.out_channels(), op.groups(), sliding.kernel, Order::ByTap)?;
     let conv = Conv::new(count("batch_size", op.batch_size())?, axes, Fit::Inside, filter)?;
-    conv.configured(types.ctx(), op.conv2d_config())
+    conv.configured(types, op.conv2d_config())
 }
 
 fn conv2d(op: Conv2dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<Conv> {
     let axes = conv2d_axes(&op)?;
     let filter = filter(op.in_channels(), op.out_channels(), op.groups(), op.kernel_size(), Order::ByTap)?;
     let conv = Conv::new(count("batch_size", op.batch_size())?, axes, Fit::Inside, filter)?;
-    conv.configured(types.ctx(), op.conv2d_config())
+    conv.configured(types, op.conv2d_config())
 }
 
 fn conv2d_axes(op: &Conv2dOpAdaptor<'_, &TensorSpec>) -> Result<[Axis; 3]> {
@@ -138,10 +157,10 @@ fn conv_transpose2d(op: ConvTranspose2dOpAdaptor<'_, &TensorSpec>, types: &OpTyp
     let filter = filter(op.in_channels(), op.out_channels(), op.groups(), sliding.kernel, Order::ByTap)?;
     let fit = Fit::Transposed([0, down, across]);
     let conv = Conv::new(count("batch_size", op.batch_size())?, axes, fit, filter.transposed())?;
-    conv.configured(types.ctx(), op.conv2d_config())
+    conv.configured(types, op.conv2d_config())
 }
 
-fn conv3d(op: Conv3dOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Conv> {
+fn conv3d(op: Conv3dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<Conv> {
     let config = op.conv3d_config().copied().unwrap_or_default();
     let order = Order::ChannelBlocks(config.c_in_block.unwrap_or(0) as usize);
     let sliding = Sliding { kernel: op.kernel_size(), stride: op.stride(), dilation: &[1; 3] };
@@ -150,7 +169,17 @@ fn conv3d(op: Conv3dOpAdaptor<'_, &TensorSpec>, _: &OpTypes<'_>) -> Result<Conv>
     let mut conv = Conv::new(count("batch_size", op.batch_size())?, axes, Fit::Inside, filter)?;
     conv.0.replicate = op.padding_mode() == "replicate";
     conv.0.weight_dtype = weight_dtype(config.weights_dtype)?;
-    Ok(conv)
+    Ok(conv.multiplying(types, precision(types, true)))
+}
+
+/// The op's `compute_config`, or else HiFi4 with sums in f32 or bf16.
+fn precision(types: &OpTypes<'_>, sums_in_f32: bool) -> Precision {
+    let mut config = types.compute_config();
+    if config == DeviceComputeKernelConfig::default() {
+        config.math_fidelity = Some(MathFidelity::Hifi4);
+        config.fp32_dest_acc_en = Some(sums_in_f32);
+    }
+    Precision::given(&config)
 }
 
 fn filter(inputs: i32, outputs: i32, groups: i32, kernel: &[i32], order: Order) -> Result<Filter> {

@@ -4,7 +4,7 @@ use ttnn_ops::ttnn::Conv2dConfig;
 use ttnn_tensor::DType;
 
 use crate::error::{Result, ensure};
-use crate::ops::ttnn::conv::Precision;
+use crate::ops::ttnn::matmul::precision::Precision;
 use crate::ops::ttnn::window::card::{Halo, Images, ROW_ALIGNMENT, Spread, busy_cores, bytes_of};
 use crate::target::{ShardKind, TILE, TensorSpec, largest_divisor, tile_bytes};
 

@@ -11,7 +11,7 @@ use ttnn_ops::ttnn::{
 
 use self::blocks::{Layout, Problem, Sizing};
 use self::slicing::Slicing;
-use super::{Conv, Precision, conv2d_axes};
+use super::{Conv, conv2d_axes, precision};
 use crate::error::{Result, bail};
 use crate::model::{Card, Temporary};
 use crate::ops::ttnn::movement::card::Route;
@@ -23,7 +23,8 @@ use crate::target::{ShardKind, TILE, TensorSpec, tile_bytes};
 fn count_products(card: &mut Card<'_>, tensor: &TensorSpec, kernel: &[i32], channels_per_group: i32) {
     let factors = kernel.iter().chain([&channels_per_group]).map(|&factor| factor as u64);
     let flops = factors.fold(2 * tensor.element_count() as u64, u64::saturating_mul);
-    card.matrix_flops(flops, Precision::fidelity(card));
+    let fidelity = precision(card, false).fidelity;
+    card.matrix_flops(flops, fidelity);
 }
 
 pub(super) fn conv1d(_: &Conv, op: Conv1dOpAdaptor<'_, &TensorSpec>, card: &mut Card<'_>) -> Result<()> {
@@ -53,8 +54,6 @@ pub(super) fn conv_transpose2d(
 pub(super) fn conv2d(conv: &Conv, op: Conv2dOpAdaptor<'_, &TensorSpec>, card: &mut Card<'_>) -> Result<()> {
     let input = op.input();
     let result = card.result();
-    let weight_dtype = conv.0.weight_dtype.unwrap_or(op.weight().dtype());
-    let precision = Precision::new(card, input.dtype(), weight_dtype);
     count_products(card, result, op.kernel_size(), op.in_channels() / op.groups());
 
     let config = op.conv2d_config().copied().unwrap_or_default();
@@ -68,10 +67,10 @@ pub(super) fn conv2d(conv: &Conv, op: Conv2dOpAdaptor<'_, &TensorSpec>, card: &m
     let problem = Problem {
         input,
         filters: op.out_channels() as u64,
-        weight_dtype,
+        weight_dtype: conv.weight_dtype(card),
         result_dtype: result.dtype(),
         has_bias: op.bias().is_some(),
-        precision,
+        precision: conv.precision(card),
         config,
         kind: config.shard_layout.and_then(shard_kind),
         grid: card.chip().grid,
@@ -109,16 +108,13 @@ fn is_ordinary(input: &TensorSpec, images: &Images, config: &Conv2dConfig, is_de
 impl Problem<'_> {
     /// The weights as the library prepares them, but for some padding. It fills groups up with zeros.
     fn weight_matrix(&self, images: &Images) -> TensorSpec {
-        self.matrix_in_dram(images.taps() * images.channels, self.filters).with_dtype(self.weight_dtype)
+        self.prepared(images.taps() * images.channels)
     }
 
-    fn matrix_in_dram(&self, rows: u64, columns: u64) -> TensorSpec {
-        self.input.interleaved_in(MemoryKind::Dram).with_tiles(true).with_shape(&[
-            1,
-            1,
-            rows as usize,
-            columns as usize,
-        ])
+    /// So many `rows` of weights or of the bias, with a column for each filter.
+    fn prepared(&self, rows: u64) -> TensorSpec {
+        let tiled = self.input.interleaved_in(MemoryKind::Dram).with_tiles(true).with_dtype(self.weight_dtype);
+        tiled.with_shape(&[1, 1, rows as usize, self.filters as usize])
     }
 
     fn frees_input(&self) -> bool {

@@ -5,6 +5,7 @@ use ttnn_tensor::DType;
 use super::blocks::{Layout, Problem};
 use crate::error::{Result, ensure};
 use crate::model::Card;
+use crate::ops::ttnn::matmul::card::{Product, Settings};
 use crate::ops::ttnn::movement::card::Route;
 use crate::ops::ttnn::window::card::{Images, Spread, bytes_of};
 use crate::target::{ShardKind, TILE, tile_bytes};
@@ -17,7 +18,7 @@ impl Problem<'_> {
 
     pub(super) fn run_pointwise(&self, card: &mut Card<'_>, images: Images) -> Result<()> {
         let Some(given) = self.given_layout(images) else {
-            let Some(kind) = self.kind else { return self.multiply_interleaved(card) };
+            let Some(kind) = self.kind else { return self.multiply_interleaved(card, images) };
             return self.multiply_copy(card, images, kind);
         };
         let [height, width] = given.shard;
@@ -42,11 +43,20 @@ impl Problem<'_> {
         Ok(())
     }
 
-    fn multiply_interleaved(&self, card: &mut Card<'_>) -> Result<()> {
+    fn multiply_interleaved(&self, card: &mut Card<'_>, images: Images) -> Result<()> {
         self.tilize_input(card)?;
         self.check_floats()?;
-        card.unchecked();
-        Ok(())
+        let pixels = images.input_pixels();
+        // The library multiplies into a matrix in DRAM, and makes any other result from that.
+        if card.result().is_in_l1() || card.result().is_sharded() || card.result().dim(-2) != pixels {
+            card.unchecked();
+            return Ok(());
+        }
+        let input = self.input.with_tiles(true).with_shape(&[1, 1, pixels as usize, images.channels as usize]);
+        let weights = self.weight_matrix(&images);
+        let bias = self.has_bias.then(|| self.prepared(1));
+        let types = **card;
+        Product::new(&types, [&input, &weights], bias.as_ref(), Settings::plain(self.precision)).run(card)
     }
 
     /// Multiplies a copy of the input that is sharded in the way of `kind`.
