@@ -24,12 +24,13 @@ fn matmul(rows: usize, side: usize, config: &str) -> String {
     )
 }
 
-fn convolution(config: &str) -> String {
+fn convolution(groups: usize, config: &str) -> String {
+    let inputs = 128 / groups;
     format!(
-        "func main(%x: 1x1x3136x128xbf16/tiled, %w: 128x128x3x3xbf16/host)
+        "func main(%x: 1x1x3136x128xbf16/tiled, %w: 128x{inputs}x3x3xbf16/host)
          %device = get_device() : device
          %y = conv2d(%x, %w, %device) {{{config}, batch_size = 1 : i32, input_height = 56 : i32, \
-           input_width = 56 : i32, in_channels = 128 : i32, out_channels = 128 : i32, groups = 1 : i32, \
+           input_width = 56 : i32, in_channels = 128 : i32, out_channels = 128 : i32, groups = {groups} : i32, \
            kernel_size = array<i32: 3, 3>, stride = array<i32: 1, 1>, padding = array<i32: 1, 1>, \
            dilation = array<i32: 1, 1>}} : 1x1x3136x128xbf16/tiled
          return %y"
@@ -60,7 +61,8 @@ pub fn card_against_ideal() {
         for (work, text) in [
             ("A 512x2048x2048 `matmul`", matmul(512, 2048, &config)),
             ("A 1x4096x4096 `matmul`", matmul(1, 4096, &config)),
-            ("A 3x3 `conv2d` of 56x56x128", convolution(&config)),
+            ("A 3x3 `conv2d` of 56x56x128", convolution(1, &config)),
+            ("The same with a group for each channel", convolution(128, &config)),
         ] {
             let [card, ideal] = milliseconds(&Program::new("1x1", &text));
             table::multiple(&format!("{work} at {setting}"), "`--arithmetic ideal`", "ms", card, ideal);

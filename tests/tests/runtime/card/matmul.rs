@@ -203,3 +203,26 @@ fn a_linear_cuts_its_second_operand_shorter_than_its_first_and_its_bias_not_at_a
     assert_eq!(linear(33.0, 1.0), 4130.0);
     assert_eq!(linear(1.0, 33.0), 4129.0);
 }
+
+#[test]
+fn depthwise_and_transposed_convolutions_lose_the_same_bits() {
+    let convolved = |op: &str, weight: &str, attributes: &str, fidelity: &str| {
+        let text = format!(
+            "func main(%x: 1x1x1x2xf32/tiled, %w: {weight}x1x1xf32/host)
+             %device = get_device() : device
+             %y = {op}(%x, %w, %device) {{{}, {attributes}, batch_size = 1 : i32, input_height = 1 : i32, \
+               input_width = 1 : i32, in_channels = 2 : i32, out_channels = 2 : i32, kernel_size = array<i32: 1, 1>, \
+               stride = array<i32: 1, 1>, padding = array<i32: 0, 0>, dilation = array<i32: 1, 1>}} : 1x1x1x2xf32/tiled
+             return %y",
+            in_f32(fidelity)
+        );
+        let program = Program::new("1x1", &text);
+        let mut plan = program.planner().arithmetic(Arithmetic::Card).plan().unwrap();
+        run(&mut plan, &[&[&[129.0, 0.0]], &[&[33.0]]]).unwrap()[0][0][0]
+    };
+    for (fidelity, product) in [("lofi", 4096.0), ("hifi2", 4224.0), ("hifi3", 4256.0), ("hifi4", 4257.0)] {
+        assert_eq!(convolved("conv2d", "2x1", "groups = 2 : i32", fidelity), product);
+        let transposed = "groups = 1 : i32, output_padding = array<i32: 0, 0>";
+        assert_eq!(convolved("conv_transpose2d", "2x2", transposed, fidelity), product);
+    }
+}

@@ -26,7 +26,9 @@ impl Product<'_> {
             interleaved, or the op needs a program config"
         );
         let shard = config.share.map(|side| side.max(1).saturating_mul(TILE));
-        if shard == declared.shard {
+        // Blocks along one line of cores are taken as they are declared.
+        let is_line = declared.kind == ShardKind::Block && matches!(config.scheme, Scheme::Columns | Scheme::Rows);
+        if shard == declared.shard || is_line {
             return Ok(self.output.clone());
         }
         let [height, width] = self.output.matrix();
