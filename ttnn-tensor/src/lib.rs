@@ -22,4 +22,5 @@ pub mod tensor;
 pub use compare::Comparison;
 pub use error::{Error, ErrorKind, Result};
 pub use files::TensorFile;
+pub use simd::transpose;
 pub use tensor::{DType, Element, Tensor};

@@ -1,12 +1,14 @@
 //! A nest that only transposes, run tile by tile so that each cache line is fetched once.
 
+use ttnn_tensor::transpose;
+
 use super::batch::for_each_point;
 use super::memory::Memory;
 use super::plan::{Access, Plan, Point, Step};
 
 /// CPU code is given and returns only elements of this size.
 const SIZE: usize = 4;
-const TILE: usize = 64;
+const TILE: usize = 256;
 
 /// Runs `plan` if it copies between two allocations, along one axis of the source and another of the destination.
 pub(super) fn copy_in_tiles(plan: &Plan, memory: &mut Memory) -> Option<()> {
@@ -20,34 +22,31 @@ pub(super) fn copy_in_tiles(plan: &Plan, memory: &mut Memory) -> Option<()> {
     if !is_copy || read_axis == write_axis || !writes_each_place_once(destination, &plan.trips) {
         return None;
     }
+    let read_stride = in_words(source.offset.strides[write_axis])?;
+    let write_stride = in_words(destination.offset.strides[read_axis])?;
     let (from, to) = memory.pair(source.allocation, destination.allocation)?;
 
     let mut tiles = plan.trips;
     for axis in [read_axis, write_axis] {
         tiles[axis] = tiles[axis].div_ceil(TILE as u64);
     }
-    let mut tile = [[[0u8; SIZE]; TILE]; TILE];
     for_each_point(&tiles, |index| {
         let mut corner = *index;
         let [width, height] = [read_axis, write_axis].map(|axis| {
             corner[axis] *= TILE as u64;
             TILE.min((plan.trips[axis] - corner[axis]) as usize)
         });
-        let mut offset = source.offset.at(&corner);
-        for row in &mut tile[..height] {
-            row[..width].as_flattened_mut().copy_from_slice(&from[offset as usize..][..width * SIZE]);
-            offset = offset.wrapping_add(source.offset.strides[write_axis]);
-        }
-        let mut offset = destination.offset.at(&corner);
-        for column in 0..width {
-            let cells = to[offset as usize..][..height * SIZE].as_chunks_mut::<SIZE>().0;
-            for (cell, row) in cells.iter_mut().zip(&tile) {
-                *cell = row[column];
-            }
-            offset = offset.wrapping_add(destination.offset.strides[read_axis]);
-        }
+        let from = from[source.offset.at(&corner) as usize..].as_chunks::<SIZE>().0;
+        let to = to[destination.offset.at(&corner) as usize..].as_chunks_mut::<SIZE>().0;
+        transpose((from, read_stride), (to, write_stride), (height, width));
     });
     Some(())
+}
+
+/// A stride in bytes as a number of elements, if it goes forwards by whole ones.
+fn in_words(stride: u64) -> Option<usize> {
+    let bytes = usize::try_from(stride as i64).ok()?;
+    bytes.is_multiple_of(SIZE).then_some(bytes / SIZE)
 }
 
 /// Only then may the iterations run in any order.

@@ -10,7 +10,7 @@ mod transpose;
 use std::sync::LazyLock;
 
 pub(crate) use self::fold::{fold_lanes, max, sum};
-pub(crate) use self::transpose::transpose;
+pub use self::transpose::transpose;
 
 /// An instruction set. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

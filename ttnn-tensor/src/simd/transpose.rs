@@ -5,7 +5,12 @@ use bytemuck::Pod;
 use super::Level;
 
 /// Sets `to[c * to_stride + r] = from[r * from_stride + c]` for a matrix of `rows` by `columns`.
-pub(crate) fn transpose<W: Pod>(from: (&[W], usize), to: (&mut [W], usize), size: (usize, usize)) {
+///
+/// Each slice comes with its stride, and `size` is the rows and the columns. A word has 1, 2, 4 or 8 bytes.
+///
+/// # Panics
+/// If a slice is too short for the matrix.
+pub fn transpose<W: Pod>(from: (&[W], usize), to: (&mut [W], usize), size: (usize, usize)) {
     transpose_at(Level::best(), from, to, size);
 }
 
