@@ -90,7 +90,7 @@ pub use dialect::{Dialect, DialectInfo};
 pub use interfaces::SuccessorOperands;
 pub use ir::{
     Block, Builder, InsertionPoint, IntoValue, IrMapping, Listener, Operation, OperationName, OperationState, Region,
-    SymbolTables, TypedValue, Use, Value,
+    SymbolTables, TypedValue, Use, Value, types_of,
 };
 pub use ir::{Order, SymbolUse, SymbolUsers, Visibility, Walk};
 pub use op::{

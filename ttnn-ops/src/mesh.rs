@@ -25,11 +25,10 @@ pub fn mesh_shape(ctx: &Context, op: Operation) -> Result<Option<[i64; 2]>, Diag
     }
 }
 
-/// What the `ttcore.device` of the nearest module around `op` that has one describes.
+/// What `op` describes if it is a `ttcore.device`, or else what that of the nearest module around it does.
 pub fn declared_device(ctx: &Context, op: Operation) -> Option<&DeviceDesc> {
-    let mut siblings =
-        op.ancestors(ctx).filter(|scope| !scope.is::<FuncOp>(ctx)).flat_map(|scope| children(ctx, scope));
-    let device = siblings.find(|sibling| sibling.is::<DeviceOp>(ctx))?;
+    let siblings = op.ancestors(ctx).filter(|scope| !scope.is::<FuncOp>(ctx)).flat_map(|scope| children(ctx, scope));
+    let device = [op].into_iter().chain(siblings).find(|candidate| candidate.is::<DeviceOp>(ctx))?;
     Some(device.attr(ctx, "device_attr")?.cast::<DeviceAttr>(ctx)?.value(ctx))
 }
 

@@ -3,12 +3,12 @@
 use ttnn_ir::builtin::{
     FloatAttr, FloatKind, FloatType, IndexType, IntegerAttr, MemRefType, RankedTensorType, ShapedType,
 };
+use ttnn_ir::constraints::{SignlessIntegerType, element_type};
 use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use super::{
     FastMathAttr, FixedWidthLike, FloatLike, IntegerLike, Overflow, OverflowAttr, RoundingMode, RoundingModeAttr,
-    SignlessType, element_type,
 };
 use crate::scalar::{Element, Integer, fold_elements, fold_floats, fold_integers, fold_with};
 
@@ -369,6 +369,6 @@ fn reinterpret(ctx: &Context, number: Attribute, to: Type) -> Option<Attribute> 
     };
     match to.cast::<FloatType>(ctx) {
         Some(float) => Some(FloatAttr::from_bits(ctx, float, bits.into()).into()),
-        None => to.is::<SignlessType>(ctx).then(|| IntegerAttr::from_words(ctx, to, &[bits]).into()),
+        None => to.is::<SignlessIntegerType>(ctx).then(|| IntegerAttr::from_words(ctx, to, &[bits]).into()),
     }
 }

@@ -3,19 +3,21 @@
 use std::cmp::Ordering;
 
 use ttnn_ir::builtin::I1Type;
+use ttnn_ir::constraints::bool_of_same_shape;
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Canonicalize, Rewriter};
 use ttnn_ir::text::{OpParser, OpPrinter};
 
 use super::{
     BoolLike, CmpFPredicate, CmpFPredicateAttr, CmpIPredicate, CmpIPredicateAttr, FastMath, FastMathAttr, FloatLike,
-    IntegerLike, XOrIOp, bool_like,
+    IntegerLike, XOrIOp,
 };
 use crate::scalar::{Integer, fold_elements, uniform, uniform_constant};
 
 /// Compares two integers.
 #[derive(OpDef)]
-#[ttnn_op(name = "arith.cmpi", traits(Pure, Elementwise, SameTypeOperands, TypesMatchWith(lhs, result, bool_like)))]
+#[ttnn_op(name = "arith.cmpi")]
+#[ttnn_op(traits(Pure, Elementwise, SameTypeOperands, TypesMatchWith(lhs, result, bool_of_same_shape)))]
 #[ttnn_op(format = "$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)")]
 pub struct CmpI {
     pub predicate: CmpIPredicateAttr,
@@ -100,7 +102,8 @@ impl Fold for CmpIOp {
 
 /// Compares two floats.
 #[derive(OpDef)]
-#[ttnn_op(name = "arith.cmpf", traits(Pure, Elementwise, SameTypeOperands, TypesMatchWith(lhs, result, bool_like)))]
+#[ttnn_op(name = "arith.cmpf")]
+#[ttnn_op(traits(Pure, Elementwise, SameTypeOperands, TypesMatchWith(lhs, result, bool_of_same_shape)))]
 #[ttnn_op(format = "$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")]
 pub struct CmpF {
     pub predicate: CmpFPredicateAttr,
@@ -173,7 +176,7 @@ fn print_select_types(printer: &mut OpPrinter<'_>, condition: Type, result: Type
 impl Verify for SelectOp {
     fn verify(self, ctx: &Context) -> Result<(), Diagnostic> {
         let condition = Type::from(self.condition(ctx).ty(ctx));
-        let expected = bool_like(ctx, self.result(ctx).ty(ctx));
+        let expected = bool_of_same_shape(ctx, self.result(ctx).ty(ctx));
         ensure!(
             condition.is::<I1Type>(ctx) || condition == expected,
             "'condition' must be i1 or have the result's shape, but is {}",

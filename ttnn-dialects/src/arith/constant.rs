@@ -6,9 +6,8 @@ use ttnn_ir::ResultNames;
 use ttnn_ir::builtin::{
     DenseElementsAttr, ElementsAttr, FloatAttr, I1Type, IndexAttr, IndexType, IntegerAttr, IntegerType, VectorType,
 };
+use ttnn_ir::constraints::{SignlessIntegerType, element_type};
 use ttnn_ir::prelude::*;
-
-use super::{SignlessType, element_type};
 
 attr_constraint! {
     /// A constant that has a type.
@@ -32,7 +31,7 @@ impl Verify for ConstantOp {
 
 fn check(ctx: &Context, value: Attribute, ty: Type) -> Result<(), Diagnostic> {
     let element = element_type(ctx, ty);
-    let has_sign = element.is::<IntegerType>(ctx) && !element.is::<SignlessType>(ctx);
+    let has_sign = element.is::<IntegerType>(ctx) && !element.is::<SignlessIntegerType>(ctx);
     ensure!(!has_sign, "must give signless integers, but gives {}", ty.display(ctx));
     let is_number = value.is::<IntegerAttr>(ctx) || value.is::<FloatAttr>(ctx) || value.is::<ElementsAttr>(ctx);
     ensure!(is_number, "'value' must be an integer, a float or elements, but is {}", value.display(ctx));

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use ttnn_ir::builtin::UnitAttr;
+use ttnn_ir::constraints::bool_of_same_shape;
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Canonicalize, Rewriter};
 use ttnn_ir::{ConditionallySpeculatable, ResultNames, Speculatability, op_family};
 
-use super::{BoolLike, CmpIOp, IntegerLike, Overflow, OverflowAttr, bool_like, materialize_constant};
+use super::{BoolLike, CmpIOp, IntegerLike, Overflow, OverflowAttr, materialize_constant};
 use crate::scalar::{Integer, IntegerOp, fold_elements, fold_integers, fold_with, uniform, uniform_constant};
 
 op_family! {
@@ -283,7 +284,7 @@ impl Fold for AddUIExtendedOp {
     fn fold(self, ctx: &Context, _: FoldAdaptor<'_, Self>) -> Option<Folded> {
         let lhs = Value::from(self.lhs(ctx));
         if uniform(ctx, self.rhs(ctx).into()).is_some_and(|rhs: Integer| rhs.bits() == 0) {
-            let never = uniform_constant(ctx, bool_like(ctx, lhs.ty(ctx)), false)?;
+            let never = uniform_constant(ctx, bool_of_same_shape(ctx, lhs.ty(ctx)), false)?;
             return Some(Folded::Each(vec![Folded::Value(lhs), Folded::Constant(never)]));
         }
         let sum = fold_integers(ctx, self.into(), |[a, b]| IntegerOp::Add.apply(a, b))?;

@@ -128,6 +128,10 @@ impl SuccessorOperands for SwitchOp {
         }
     }
 
+    fn operands_by_successor<'c>(&self, ctx: &'c Context, count: usize) -> Vec<&'c [Value]> {
+        [self.default_arguments(ctx)].into_iter().chain(self.case_arguments(ctx)).take(count).collect()
+    }
+
     fn successor_operands_mut<'c>(&self, ctx: &'c mut Context, index: usize) -> Option<OperandsMut<'c>> {
         Some(match index.checked_sub(1) {
             None => self.default_arguments_mut(ctx),

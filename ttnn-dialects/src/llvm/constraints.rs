@@ -44,14 +44,6 @@ pub(super) fn lanes(ctx: &Context, ty: Type) -> Option<(&[i64], &[bool])> {
     Some((vector.shape(ctx), vector.scalable_dims(ctx)))
 }
 
-/// `i1`, or a vector of as many as `ty` has lanes.
-pub(super) fn boolean_like(ctx: &Context, ty: Type) -> Type {
-    match lanes(ctx, ty) {
-        Some((shape, scalable)) => VectorType::new(ctx, shape, I1Type::new(ctx), scalable).into(),
-        None => I1Type::new(ctx).into(),
-    }
-}
-
 fn is_compatible_outside(ctx: &Context, ty: Type) -> bool {
     is_integer(ctx, ty)
         || ty.is::<PointerType>(ctx)

@@ -6,11 +6,12 @@ mod folds;
 
 use std::borrow::Cow;
 
+use ttnn_ir::constraints::bool_of_same_shape;
 use ttnn_ir::interfaces::{InlineAll, Inliner};
 use ttnn_ir::prelude::*;
 use ttnn_ir::{ResultNames, op_family};
 
-use crate::arith::{Arith, BoolLike, FastMath, FastMathAttr, FloatLike, IntegerLike, bool_like, materialize_constant};
+use crate::arith::{Arith, BoolLike, FastMath, FastMathAttr, FloatLike, IntegerLike, materialize_constant};
 
 dialect! {
     /// The functions of a mathematics library, on scalars, vectors and tensors.
@@ -146,7 +147,7 @@ op_family! {
 
 op_family! {
     #[ttnn_op(
-        traits(Pure, Elementwise, TypesMatchWith(operand, result, bool_like)),
+        traits(Pure, Elementwise, TypesMatchWith(operand, result, bool_of_same_shape)),
         format = "$operand attr-dict `:` type($operand)"
     )]
     struct _ {

@@ -1,10 +1,10 @@
 //! Folds that treat a scalar and each element of a vector or tensor alike.
 
 use ttnn_ir::builtin::{DenseElementsAttr, FloatAttr, FloatKind, FloatType, IndexType, IntegerAttr, ShapedType};
+use ttnn_ir::constraints::element_type;
 use ttnn_ir::prelude::*;
 
 use super::Integer;
-use crate::arith::element_type;
 
 /// One number of a constant.
 pub(crate) trait Element: Sized {

@@ -4,9 +4,10 @@ use ttnn_ir::builtin::{ArrayAttr, DYNAMIC, DenseI64ArrayAttr, IndexType, OpaqueA
 use ttnn_ir::interfaces::{Bound, LoopBounds, LoopLike};
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{OpParser, OpPrinter};
+use ttnn_ir::types_of;
 use ttnn_ir::{OpSyntax, OperationState, VerifyRegions};
 
-use super::regions::{arguments_of, parse_induction_variables, print_body, set_groups, types_of};
+use super::regions::{arguments_of, parse_induction_variables, print_body, set_groups};
 use crate::arith::constant_integer;
 
 /// Runs its body for each point of a grid, all at once. Each run writes its own part of the shared `outputs`, which

@@ -5,10 +5,11 @@ use ttnn_ir::interfaces::{Bound, LoopBounds, LoopLike};
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Canonicalize, Rewriter};
 use ttnn_ir::text::{OpParser, OpPrinter};
+use ttnn_ir::types_of;
 use ttnn_ir::{OpSyntax, OperationState};
 
 use super::regions::{
-    arguments_of, parse_body, parse_induction_variables, print_body, set_groups, terminator_of, types_of, yielded,
+    arguments_of, parse_body, parse_induction_variables, print_body, set_groups, terminator_of, yielded,
 };
 use crate::arith::constant_integer;
 

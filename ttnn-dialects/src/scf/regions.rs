@@ -1,14 +1,10 @@
 //! What the ops with regions share.
 
-use ttnn_ir::OperationState;
 use ttnn_ir::builtin::{DenseI32ArrayAttr, DictionaryAttr, IndexType};
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::Rewriter;
 use ttnn_ir::text::{Argument, OpParser, OpPrinter, RegionStyle};
-
-pub(super) fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
-    values.iter().map(|value| value.ty(ctx)).collect()
-}
+use ttnn_ir::{OperationState, types_of};
 
 /// The arguments of the entry block.
 pub(crate) fn arguments_of(ctx: &Context, region: Region) -> &[Value] {

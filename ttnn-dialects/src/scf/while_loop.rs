@@ -5,10 +5,11 @@ use ttnn_ir::interfaces::{LoopLike, RegionBranch, RegionBranchTerminator, Region
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::{Canonicalize, Rewriter};
 use ttnn_ir::text::{OpParser, OpPrinter};
+use ttnn_ir::types_of;
 use ttnn_ir::{OpSyntax, OperationState};
 
 use super::YieldOp;
-use super::regions::{arguments_of, print_body, terminator_of, types_of, yielded};
+use super::regions::{arguments_of, print_body, terminator_of, yielded};
 use crate::arith::constant_integer;
 
 /// Runs `before`, and while that says so, `after` and then `before` again.

@@ -1,9 +1,8 @@
 //! Branches between blocks.
 
-use super::types_of;
 use crate::diagnostic::counted;
 use crate::verify::type_list;
-use crate::{Attribute, Block, Context, Diagnostic, OperandsMut, Operation, Value, bail, ensure};
+use crate::{Attribute, Block, Context, Diagnostic, OperandsMut, Operation, Value, bail, ensure, types_of};
 
 /// A terminator that passes values to the blocks that it branches to. The verifier checks their types.
 #[doc(alias = "BranchOpInterface")]
@@ -11,7 +10,12 @@ pub trait SuccessorOperands {
     /// The operands that become the arguments of successor `index`.
     fn successor_operands<'c>(&self, ctx: &'c Context, index: usize) -> &'c [Value];
 
-    /// The same operands, to edit. Without this, passes neither add nor remove arguments of that successor.
+    /// The operands of each of the first `count` successors. An op with any number of them should find all at once.
+    fn operands_by_successor<'c>(&self, ctx: &'c Context, count: usize) -> Vec<&'c [Value]> {
+        (0..count).map(|index| self.successor_operands(ctx, index)).collect()
+    }
+
+    /// The operands of successor `index`, to edit. Without this, passes neither add nor remove its arguments.
     fn successor_operands_mut<'c>(&self, _ctx: &'c mut Context, _index: usize) -> Option<OperandsMut<'c>> {
         None
     }
@@ -33,12 +37,14 @@ pub trait SuccessorOperands {
 /// Checks what `op` passes to each of its successors, if it says.
 pub(crate) fn verify_branch(ctx: &Context, op: Operation) -> Result<(), Diagnostic> {
     let Some(branch) = op.interface::<dyn SuccessorOperands>(ctx) else { return Ok(()) };
-    for (index, target) in op.successors(ctx).iter().enumerate() {
+    let targets = op.successors(ctx);
+    let operands = branch.operands_by_successor(ctx, targets.len());
+    for (index, target) in targets.iter().enumerate() {
         let produced = branch.produced_argument_count(ctx, index);
         let Some(arguments) = target.arguments(ctx).get(produced..) else {
             bail!("makes {} for successor #{index}, which takes fewer", counted(produced, "argument"));
         };
-        let passed = types_of(ctx, branch.successor_operands(ctx, index));
+        let passed = types_of(ctx, operands.get(index).copied().unwrap_or_default());
         let taken = types_of(ctx, arguments);
         ensure!(
             passed == taken,

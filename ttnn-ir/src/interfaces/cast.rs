@@ -1,8 +1,8 @@
 //! Casts.
 
-use super::{AsOperation, types_of};
+use super::AsOperation;
 use crate::verify::type_list;
-use crate::{Context, Diagnostic, Folded, Type, ensure};
+use crate::{Context, Diagnostic, Folded, Type, ensure, types_of};
 
 /// An op without regions whose results are its operands, seen as other types. The verifier asks
 /// [`can_cast`](Self::can_cast).

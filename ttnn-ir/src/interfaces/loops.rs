@@ -1,8 +1,8 @@
 //! Loops.
 
-use super::{AsOperation, types_of};
+use super::AsOperation;
 use crate::verify::type_list;
-use crate::{Context, Diagnostic, Region, Value, ensure};
+use crate::{Context, Diagnostic, Region, Value, ensure, types_of};
 
 /// A bound or a step of a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -34,7 +34,7 @@ pub use loops::{Bound, LoopBounds, LoopLike};
 pub use region_branch::{RegionBranch, RegionBranchTerminator, RegionEdge, RegionPoint, ReturnLike};
 
 pub use crate::VerifySymbolUses;
-use crate::{Context, Diagnostic, Op, Operation, Type, Value};
+use crate::{Context, Diagnostic, Op, Operation};
 
 /// The op behind an interface, for its provided methods. Every typed op has this already.
 pub trait AsOperation {
@@ -72,8 +72,4 @@ pub(crate) fn verify_regions(ctx: &Context, op: Operation) -> Result<(), Diagnos
         loops::verify(ctx, &*looping)?;
     }
     Ok(())
-}
-
-fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
-    values.iter().map(|value| value.ty(ctx)).collect()
 }

@@ -1,8 +1,8 @@
 //! Control flow between an op and its regions.
 
-use super::{AsOperation, types_of};
+use super::AsOperation;
 use crate::verify::type_list;
-use crate::{Context, Diagnostic, OpTrait, Operation, Region, Type, Value, ensure};
+use crate::{Context, Diagnostic, OpTrait, Operation, Region, Type, Value, ensure, types_of};
 
 /// A place that control comes from or goes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

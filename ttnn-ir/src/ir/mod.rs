@@ -37,5 +37,5 @@ pub(crate) use storage::Ir;
 pub use symbol_uses::{SymbolUse, SymbolUsers};
 pub use symbols::{SymbolTables, Visibility};
 pub use uses::Use;
-pub use value::{IntoValue, TypedValue, Value, ValueSource};
+pub use value::{IntoValue, TypedValue, Value, ValueSource, types_of};
 pub use walk::{Order, Walk};

@@ -174,3 +174,8 @@ impl<V: IntoValue> IntoValue for &V {
         (*self).source()
     }
 }
+
+/// The type of each of `values`.
+pub fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
+    values.iter().map(|value| value.ty(ctx)).collect()
+}

@@ -1,7 +1,7 @@
 //! Several ops from one list of fields.
 
-/// Declares ops that have the same fields, as a TableGen class does. Each has the options on the struct, and those
-/// after its name.
+/// Declares ops that have the same fields, as a TableGen class does. Each has the options on the struct, if there
+/// are any, and those after its name.
 ///
 /// ```
 /// use ttnn_ir::prelude::*;
@@ -29,6 +29,12 @@ macro_rules! op_family {
         #[derive($crate::OpDef)]
         #[ttnn_op $own]
         #[ttnn_op $shared]
+        pub struct $op $fields
+    )*};
+    (struct _ $fields:tt $($(#[$doc:meta])* $op:ident $own:tt;)*) => {$(
+        $(#[$doc])*
+        #[derive($crate::OpDef)]
+        #[ttnn_op $own]
         pub struct $op $fields
     )*};
 }

@@ -2,6 +2,7 @@
 
 use super::Checked;
 use crate::builtin::{RankedTensorType, ShapedType};
+use crate::constraints::element_type;
 use crate::op::{Access, TypeRule};
 use crate::{Context, Field, OpInfo, Operation, Type, bail};
 
@@ -15,10 +16,6 @@ pub(crate) enum Aspect {
     ElementType,
     Rank,
     ElementCount,
-}
-
-fn element_type(ctx: &Context, ty: Type) -> Type {
-    ty.cast::<ShapedType>(ctx).map_or(ty, |shaped| shaped.element_type(ctx))
 }
 
 impl Aspect {

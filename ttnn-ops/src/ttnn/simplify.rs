@@ -10,6 +10,7 @@ use super::{
     AllGatherOp, AllReduceOp, ConcatOp, PermuteOp, ReduceScatterOp, ReshapeOp, SliceStaticOp, TensorLayout, ToLayoutOp,
     ToTensorSpecOp, TypecastOp,
 };
+use crate::mesh_shape;
 use crate::ttcore::{DataType, DeviceOp};
 
 type Tensor = TypedValue<RankedTensorType>;
@@ -65,8 +66,13 @@ fn skip_on_one_chip(rewriter: &mut Rewriter<'_>, op: Operation, axis: u32) -> bo
     let device = rewriter.lookup_symbol(op, "default_device");
     let ctx = rewriter.ctx();
     let Some(device) = device.and_then(|device| device.cast::<DeviceOp>(ctx)) else { return false };
+    // Without a shape of its own, the whole module would be searched for each collective.
+    if device.device_attr(ctx).mesh_shape.is_empty() {
+        return false;
+    }
+    let Ok(Some(shape)) = mesh_shape(ctx, device.into()) else { return false };
     let input = op.operands(ctx)[0];
-    device.device_attr(ctx).mesh_shape.get(axis as usize) == Some(&1) && forward(rewriter, op, input)
+    shape.get(axis as usize) == Some(&1) && forward(rewriter, op, input)
 }
 
 impl Canonicalize for AllGatherOp {

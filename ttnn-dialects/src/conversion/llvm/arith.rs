@@ -4,13 +4,14 @@ use std::cmp::Ordering;
 
 use ttnn_ir::Flags;
 use ttnn_ir::builtin::{DenseElementsAttr, IntegerAttr, VectorType};
+use ttnn_ir::constraints::element_type;
 use ttnn_ir::prelude::*;
 use ttnn_ir::rewrite::ConversionRewriter;
 
 use super::division;
 use super::emit::{Emit, with_lanes_of};
 use super::patterns::{Patterns, Site};
-use crate::arith::{self, element_type};
+use crate::arith;
 use crate::llvm::{self, ICmpPredicate, intr};
 
 pub(super) fn add(patterns: &mut Patterns) {

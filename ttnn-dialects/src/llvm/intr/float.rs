@@ -132,64 +132,42 @@ op_family! {
     FMulAdd(name = "llvm.intr.fmuladd");
 }
 
-/// A float to the power of an integer.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.powi", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct PowI {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The exponent.
-    pub power: Operand<AnyInteger>,
-    /// The liberties that an optimizer may take.
-    #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
-    pub fastmath_flags: FastmathAttr,
-    /// The result.
-    pub res: OpResult<CompatibleType>,
+op_family! {
+    #[ttnn_op(traits(Pure), format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
+    struct _ {
+        /// The float.
+        pub val: Operand<FloatLike>,
+        /// The exponent.
+        pub power: Operand<AnyInteger>,
+        /// The liberties that an optimizer may take.
+        #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
+        pub fastmath_flags: FastmathAttr,
+        /// The result.
+        pub res: OpResult<CompatibleType>,
+    }
+
+    /// A float to the power of an integer.
+    PowI(name = "llvm.intr.powi");
+    /// A float times 2 to the power of an integer.
+    Ldexp(name = "llvm.intr.ldexp");
 }
 
-/// A float times 2 to the power of an integer.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.ldexp", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct Ldexp {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The exponent.
-    pub power: Operand<AnyInteger>,
-    /// The liberties that an optimizer may take.
-    #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
-    pub fastmath_flags: FastmathAttr,
-    /// The result.
-    pub res: OpResult<CompatibleType>,
-}
+op_family! {
+    #[ttnn_op(traits(Pure), format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
+    struct _ {
+        /// The float.
+        pub val: Operand<FloatLike>,
+        /// The liberties that an optimizer may take.
+        #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
+        pub fastmath_flags: FastmathAttr,
+        /// A struct of the two results.
+        pub res: OpResult<CompatibleType>,
+    }
 
-/// Splits a float into a fraction and a power of two.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.frexp", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct Frexp {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The liberties that an optimizer may take.
-    #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
-    pub fastmath_flags: FastmathAttr,
-    /// A struct of the fraction and the exponent.
-    pub res: OpResult<CompatibleType>,
-}
-
-/// The sine and the cosine at once.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.sincos", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct SinCos {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The liberties that an optimizer may take.
-    #[ttnn_op(name = "fastmathFlags", default = Flags::EMPTY)]
-    pub fastmath_flags: FastmathAttr,
-    /// A struct of the two.
-    pub res: OpResult<CompatibleType>,
+    /// Splits a float into a fraction and a power of two.
+    Frexp(name = "llvm.intr.frexp");
+    /// The sine and the cosine at once.
+    SinCos(name = "llvm.intr.sincos");
 }
 
 impl Verify for SinCosOp {
@@ -205,37 +183,21 @@ impl Verify for SinCosOp {
     }
 }
 
-/// Rounds to C's `long` in the current rounding mode.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.lrint", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct LRint {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The integer.
-    pub res: OpResult<CompatibleType>,
-}
+op_family! {
+    #[ttnn_op(traits(Pure), format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
+    struct _ {
+        /// The float.
+        pub val: Operand<FloatLike>,
+        /// The integer.
+        pub res: OpResult<CompatibleType>,
+    }
 
-/// Rounds to C's `long long` in the current rounding mode.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.llrint", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct LlRint {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The integer.
-    pub res: OpResult<CompatibleType>,
-}
-
-/// Rounds to the nearest of C's `long`, and ties away from zero.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.lround", traits(Pure))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct LRound {
-    /// The float.
-    pub val: Operand<FloatLike>,
-    /// The integer.
-    pub res: OpResult<CompatibleType>,
+    /// Rounds to C's `long` in the current rounding mode.
+    LRint(name = "llvm.intr.lrint");
+    /// Rounds to C's `long long` in the current rounding mode.
+    LlRint(name = "llvm.intr.llrint");
+    /// Rounds to the nearest of C's `long`, and ties away from zero.
+    LRound(name = "llvm.intr.lround");
 }
 
 /// Rounds to the nearest of C's `long long`, and ties away from zero.
@@ -277,56 +239,29 @@ pub struct ConstrainedFpExt {
     pub res: OpResult<CompatibleType>,
 }
 
-/// `llvm.fptrunc`, in an environment of floats that is not the default.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.experimental.constrained.fptrunc", traits(Pure))]
-#[ttnn_op(format = "$arg $rounding_mode $exception_behavior attr-dict `:` type($arg) `to` type($res)")]
-pub struct ConstrainedFpTrunc {
-    /// The value to convert.
-    #[ttnn_op(name = "arg_0")]
-    pub arg: Operand<CompatibleType>,
-    /// How it rounds.
-    #[ttnn_op(name = "roundingmode")]
-    pub rounding_mode: RoundingModeAttr,
-    /// Whether its exceptions can be observed.
-    #[ttnn_op(name = "fpExceptionBehavior")]
-    pub exception_behavior: ExceptionBehaviorAttr,
-    /// The result.
-    pub res: OpResult<CompatibleType>,
-}
+op_family! {
+    #[ttnn_op(
+        traits(Pure),
+        format = "$arg $rounding_mode $exception_behavior attr-dict `:` type($arg) `to` type($res)"
+    )]
+    struct _ {
+        /// The value to convert.
+        #[ttnn_op(name = "arg_0")]
+        pub arg: Operand<CompatibleType>,
+        /// How it rounds.
+        #[ttnn_op(name = "roundingmode")]
+        pub rounding_mode: RoundingModeAttr,
+        /// Whether its exceptions can be observed.
+        #[ttnn_op(name = "fpExceptionBehavior")]
+        pub exception_behavior: ExceptionBehaviorAttr,
+        /// The result.
+        pub res: OpResult<CompatibleType>,
+    }
 
-/// `llvm.sitofp`, in an environment of floats that is not the default.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.experimental.constrained.sitofp", traits(Pure))]
-#[ttnn_op(format = "$arg $rounding_mode $exception_behavior attr-dict `:` type($arg) `to` type($res)")]
-pub struct ConstrainedSiToFp {
-    /// The value to convert.
-    #[ttnn_op(name = "arg_0")]
-    pub arg: Operand<CompatibleType>,
-    /// How it rounds.
-    #[ttnn_op(name = "roundingmode")]
-    pub rounding_mode: RoundingModeAttr,
-    /// Whether its exceptions can be observed.
-    #[ttnn_op(name = "fpExceptionBehavior")]
-    pub exception_behavior: ExceptionBehaviorAttr,
-    /// The result.
-    pub res: OpResult<CompatibleType>,
-}
-
-/// `llvm.uitofp`, in an environment of floats that is not the default.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.experimental.constrained.uitofp", traits(Pure))]
-#[ttnn_op(format = "$arg $rounding_mode $exception_behavior attr-dict `:` type($arg) `to` type($res)")]
-pub struct ConstrainedUiToFp {
-    /// The value to convert.
-    #[ttnn_op(name = "arg_0")]
-    pub arg: Operand<CompatibleType>,
-    /// How it rounds.
-    #[ttnn_op(name = "roundingmode")]
-    pub rounding_mode: RoundingModeAttr,
-    /// Whether its exceptions can be observed.
-    #[ttnn_op(name = "fpExceptionBehavior")]
-    pub exception_behavior: ExceptionBehaviorAttr,
-    /// The result.
-    pub res: OpResult<CompatibleType>,
+    /// `llvm.fptrunc`, in an environment of floats that is not the default.
+    ConstrainedFpTrunc(name = "llvm.intr.experimental.constrained.fptrunc");
+    /// `llvm.sitofp`, in an environment of floats that is not the default.
+    ConstrainedSiToFp(name = "llvm.intr.experimental.constrained.sitofp");
+    /// `llvm.uitofp`, in an environment of floats that is not the default.
+    ConstrainedUiToFp(name = "llvm.intr.experimental.constrained.uitofp");
 }

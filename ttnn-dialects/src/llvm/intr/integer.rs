@@ -122,54 +122,40 @@ pub struct Abs {
     pub res: OpResult<CompatibleType>,
 }
 
-/// How many bits are above the highest that is set.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.ctlz", traits(Pure, SameOperandsAndResultType))]
-pub struct CountLeadingZeros {
-    /// The operand.
-    #[ttnn_op(name = "in")]
-    pub input: Operand<IntegerLike>,
-    /// Whether zero gives poison, and not the width.
-    pub is_zero_poison: BoolAttr,
-    /// The result.
-    pub res: OpResult<IntegerLike>,
+op_family! {
+    #[ttnn_op(traits(Pure, SameOperandsAndResultType))]
+    struct _ {
+        /// The operand.
+        #[ttnn_op(name = "in")]
+        pub input: Operand<IntegerLike>,
+        /// Whether zero gives poison, and not the width.
+        pub is_zero_poison: BoolAttr,
+        /// The result.
+        pub res: OpResult<IntegerLike>,
+    }
+
+    /// How many bits are above the highest that is set.
+    CountLeadingZeros(name = "llvm.intr.ctlz");
+    /// How many bits are below the lowest that is set.
+    CountTrailingZeros(name = "llvm.intr.cttz");
 }
 
-/// How many bits are below the lowest that is set.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.cttz", traits(Pure, SameOperandsAndResultType))]
-pub struct CountTrailingZeros {
-    /// The operand.
-    #[ttnn_op(name = "in")]
-    pub input: Operand<IntegerLike>,
-    /// Whether zero gives poison, and not the width.
-    pub is_zero_poison: BoolAttr,
-    /// The result.
-    pub res: OpResult<IntegerLike>,
-}
+op_family! {
+    #[ttnn_op(
+        traits(Pure, SameTypeOperands),
+        format = "`(` operands `)` attr-dict `:` functional-type(operands, results)"
+    )]
+    struct _ {
+        /// The left operand.
+        pub a: Operand<IntegerLike>,
+        /// The right operand.
+        pub b: Operand<IntegerLike>,
+        /// The result.
+        pub res: OpResult<IntegerLike>,
+    }
 
-/// -1, 0 or 1, as one signed integer is below, equal to or above another.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.scmp", traits(Pure, SameTypeOperands))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct SCmp {
-    /// The left operand.
-    pub a: Operand<IntegerLike>,
-    /// The right operand.
-    pub b: Operand<IntegerLike>,
-    /// The result.
-    pub res: OpResult<IntegerLike>,
-}
-
-/// -1, 0 or 1, as one unsigned integer is below, equal to or above another.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.ucmp", traits(Pure, SameTypeOperands))]
-#[ttnn_op(format = "`(` operands `)` attr-dict `:` functional-type(operands, results)")]
-pub struct UCmp {
-    /// The left operand.
-    pub a: Operand<IntegerLike>,
-    /// The right operand.
-    pub b: Operand<IntegerLike>,
-    /// The result.
-    pub res: OpResult<IntegerLike>,
+    /// -1, 0 or 1, as one signed integer is below, equal to or above another.
+    SCmp(name = "llvm.intr.scmp");
+    /// -1, 0 or 1, as one unsigned integer is below, equal to or above another.
+    UCmp(name = "llvm.intr.ucmp");
 }

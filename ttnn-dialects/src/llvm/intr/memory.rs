@@ -1,6 +1,7 @@
 //! Copying and filling memory, and what is known of its lifetime.
 
 use ttnn_ir::builtin::{BoolAttr, I32Attr, I64Attr, IntegerAttr};
+use ttnn_ir::op_family;
 use ttnn_ir::prelude::*;
 
 use crate::llvm::constraints::default_pointer;
@@ -9,33 +10,37 @@ use crate::llvm::{
     DictionariesAttr, IntegerLike, PointerLike, PointerType, TbaaTagsAttr,
 };
 
-/// Copies bytes between places that are the same or do not overlap.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.memcpy")]
-pub struct Memcpy {
-    /// Where to write.
-    #[ttnn_op(effect = Write)]
-    pub dst: Operand<PointerType>,
-    /// Where to read.
-    #[ttnn_op(effect = Read)]
-    pub src: Operand<PointerType>,
-    /// How many bytes.
-    pub len: Operand<AnyInteger>,
-    /// Whether the accesses must happen exactly as written.
-    #[ttnn_op(name = "isVolatile")]
-    pub is_volatile: BoolAttr,
-    /// The groups of accesses that it is in.
-    pub access_groups: Option<AccessGroupsAttr>,
-    /// The scopes that it is in.
-    pub alias_scopes: Option<AliasScopesAttr>,
-    /// The scopes whose accesses it does not alias.
-    pub noalias_scopes: Option<AliasScopesAttr>,
-    /// The source-level types that it accesses.
-    pub tbaa: Option<TbaaTagsAttr>,
-    /// One dictionary for each argument.
-    pub arg_attrs: Option<DictionariesAttr>,
-    /// One dictionary for each result.
-    pub res_attrs: Option<DictionariesAttr>,
+op_family! {
+    struct _ {
+        /// Where to write.
+        #[ttnn_op(effect = Write)]
+        pub dst: Operand<PointerType>,
+        /// Where to read.
+        #[ttnn_op(effect = Read)]
+        pub src: Operand<PointerType>,
+        /// How many bytes.
+        pub len: Operand<AnyInteger>,
+        /// Whether the accesses must happen exactly as written.
+        #[ttnn_op(name = "isVolatile")]
+        pub is_volatile: BoolAttr,
+        /// The groups of accesses that it is in.
+        pub access_groups: Option<AccessGroupsAttr>,
+        /// The scopes that it is in.
+        pub alias_scopes: Option<AliasScopesAttr>,
+        /// The scopes whose accesses it does not alias.
+        pub noalias_scopes: Option<AliasScopesAttr>,
+        /// The source-level types that it accesses.
+        pub tbaa: Option<TbaaTagsAttr>,
+        /// One dictionary for each argument.
+        pub arg_attrs: Option<DictionariesAttr>,
+        /// One dictionary for each result.
+        pub res_attrs: Option<DictionariesAttr>,
+    }
+
+    /// Copies bytes between places that are the same or do not overlap.
+    Memcpy(name = "llvm.intr.memcpy");
+    /// Copies bytes between places that may overlap.
+    Memmove(name = "llvm.intr.memmove");
 }
 
 /// A `memcpy` of a constant length that never becomes a call.
@@ -50,35 +55,6 @@ pub struct MemcpyInline {
     pub src: Operand<PointerType>,
     /// How many bytes.
     pub len: IntegerAttr,
-    /// Whether the accesses must happen exactly as written.
-    #[ttnn_op(name = "isVolatile")]
-    pub is_volatile: BoolAttr,
-    /// The groups of accesses that it is in.
-    pub access_groups: Option<AccessGroupsAttr>,
-    /// The scopes that it is in.
-    pub alias_scopes: Option<AliasScopesAttr>,
-    /// The scopes whose accesses it does not alias.
-    pub noalias_scopes: Option<AliasScopesAttr>,
-    /// The source-level types that it accesses.
-    pub tbaa: Option<TbaaTagsAttr>,
-    /// One dictionary for each argument.
-    pub arg_attrs: Option<DictionariesAttr>,
-    /// One dictionary for each result.
-    pub res_attrs: Option<DictionariesAttr>,
-}
-
-/// Copies bytes between places that may overlap.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.memmove")]
-pub struct Memmove {
-    /// Where to write.
-    #[ttnn_op(effect = Write)]
-    pub dst: Operand<PointerType>,
-    /// Where to read.
-    #[ttnn_op(effect = Read)]
-    pub src: Operand<PointerType>,
-    /// How many bytes.
-    pub len: Operand<AnyInteger>,
     /// Whether the accesses must happen exactly as written.
     #[ttnn_op(name = "isVolatile")]
     pub is_volatile: BoolAttr,
@@ -152,50 +128,34 @@ pub struct MemsetInline {
     pub res_attrs: Option<DictionariesAttr>,
 }
 
-/// Marks where stack memory comes into use. Its contents are undefined until then.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.lifetime.start", format = "$ptr attr-dict `:` qualified(type($ptr))")]
-pub struct LifetimeStart {
-    /// The address.
-    pub ptr: Operand<PointerType>,
+op_family! {
+    #[ttnn_op(format = "$ptr attr-dict `:` qualified(type($ptr))")]
+    struct _ {
+        /// The address.
+        pub ptr: Operand<PointerType>,
+    }
+
+    /// Marks where stack memory comes into use. Its contents are undefined until then.
+    LifetimeStart(name = "llvm.intr.lifetime.start");
+    /// Marks where stack memory goes out of use.
+    LifetimeEnd(name = "llvm.intr.lifetime.end");
+    /// Releases the stack memory that was reserved since an `llvm.intr.stacksave`.
+    StackRestore(name = "llvm.intr.stackrestore");
 }
 
-/// Marks where stack memory goes out of use.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.lifetime.end", format = "$ptr attr-dict `:` qualified(type($ptr))")]
-pub struct LifetimeEnd {
-    /// The address.
-    pub ptr: Operand<PointerType>,
-}
+op_family! {
+    #[ttnn_op(traits(SameOperandsAndResultType), format = "$ptr attr-dict `:` qualified(type($ptr))")]
+    struct _ {
+        /// The address.
+        pub ptr: Operand<PointerType>,
+        /// The result.
+        pub res: OpResult<PointerType>,
+    }
 
-/// Releases the stack memory that was reserved since an `llvm.intr.stacksave`.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.stackrestore", format = "$ptr attr-dict `:` qualified(type($ptr))")]
-pub struct StackRestore {
-    /// The address.
-    pub ptr: Operand<PointerType>,
-}
-
-/// The same address, in a new group of invariant accesses.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.launder.invariant.group", traits(SameOperandsAndResultType))]
-#[ttnn_op(format = "$ptr attr-dict `:` qualified(type($ptr))")]
-pub struct LaunderInvariantGroup {
-    /// The address.
-    pub ptr: Operand<PointerType>,
-    /// The result.
-    pub res: OpResult<PointerType>,
-}
-
-/// The same address, in no group of invariant accesses.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.strip.invariant.group", traits(SameOperandsAndResultType))]
-#[ttnn_op(format = "$ptr attr-dict `:` qualified(type($ptr))")]
-pub struct StripInvariantGroup {
-    /// The address.
-    pub ptr: Operand<PointerType>,
-    /// The result.
-    pub res: OpResult<PointerType>,
+    /// The same address, in a new group of invariant accesses.
+    LaunderInvariantGroup(name = "llvm.intr.launder.invariant.group");
+    /// The same address, in no group of invariant accesses.
+    StripInvariantGroup(name = "llvm.intr.strip.invariant.group");
 }
 
 /// The present top of the stack.
@@ -277,12 +237,17 @@ pub struct NoAliasScopeDecl {
     pub scope: AliasScopeAttr,
 }
 
-/// Starts a list of the function's variadic arguments.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.vastart", format = "$arg_list attr-dict `:` qualified(type($arg_list))")]
-pub struct VaStart {
-    /// The list.
-    pub arg_list: Operand<PointerType>,
+op_family! {
+    #[ttnn_op(format = "$arg_list attr-dict `:` qualified(type($arg_list))")]
+    struct _ {
+        /// The list.
+        pub arg_list: Operand<PointerType>,
+    }
+
+    /// Starts a list of the function's variadic arguments.
+    VaStart(name = "llvm.intr.vastart");
+    /// Ends the use of a list of variadic arguments.
+    VaEnd(name = "llvm.intr.vaend");
 }
 
 /// Copies a list of variadic arguments, at the point that it has reached.
@@ -293,12 +258,4 @@ pub struct VaCopy {
     pub dest_list: Operand<PointerType>,
     /// The list.
     pub src_list: Operand<PointerType>,
-}
-
-/// Ends the use of a list of variadic arguments.
-#[derive(OpDef)]
-#[ttnn_op(name = "llvm.intr.vaend", format = "$arg_list attr-dict `:` qualified(type($arg_list))")]
-pub struct VaEnd {
-    /// The list.
-    pub arg_list: Operand<PointerType>,
 }

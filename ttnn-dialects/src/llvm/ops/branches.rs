@@ -206,6 +206,10 @@ impl SuccessorOperands for SwitchOp {
         }
     }
 
+    fn operands_by_successor<'c>(&self, ctx: &'c Context, count: usize) -> Vec<&'c [Value]> {
+        [self.operand_group(ctx, 1)].into_iter().chain(self.case_operands(ctx)).take(count).collect()
+    }
+
     fn successor_operands_mut<'c>(&self, ctx: &'c mut Context, index: usize) -> Option<OperandsMut<'c>> {
         Some(match index.checked_sub(1) {
             Some(case) => self.case_operands_mut(ctx, case),

@@ -4,7 +4,7 @@ use ttnn_ir::builtin::{FlatSymbolRefAttr, TypeAttr};
 use ttnn_ir::interfaces::Callee;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::{FunctionSignature, OpParser, OpPrinter, OperandName};
-use ttnn_ir::{OperationState, SymbolTables};
+use ttnn_ir::{OperationState, SymbolTables, types_of};
 
 use crate::llvm::syntax::{group_sizes, parse_bundles, print_bundles};
 use crate::llvm::{AliasOp, FastmathAttr, Func, FuncOp, FuncType, IFuncOp, PointerType};
@@ -248,8 +248,4 @@ fn function_type_of(ctx: &Context, symbol: Operation) -> Option<FuncType> {
         symbol.cast::<AliasOp>(ctx)?.alias_type(ctx)
     };
     ty.cast(ctx)
-}
-
-fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
-    values.iter().map(|value| value.ty(ctx)).collect()
 }

@@ -1,11 +1,11 @@
 //! Comparisons and choices.
 
+use ttnn_ir::constraints::bool_of_same_shape;
 use ttnn_ir::prelude::*;
 use ttnn_ir::text::OpParser;
 use ttnn_ir::text::OpPrinter;
 use ttnn_ir::{Flags, Parameter};
 
-use crate::llvm::constraints::boolean_like;
 use crate::llvm::{
     BoolLike, Comparable, CompatibleType, FCmpPredicate, FCmpPredicateAttr, FastmathAttr, FloatLike, ICmpPredicate,
     ICmpPredicateAttr,
@@ -13,7 +13,7 @@ use crate::llvm::{
 
 /// Compares two integers or pointers.
 #[derive(OpDef)]
-#[ttnn_op(name = "llvm.icmp", traits(Pure, SameTypeOperands, TypesMatchWith(lhs, res, boolean_like)))]
+#[ttnn_op(name = "llvm.icmp", traits(Pure, SameTypeOperands, TypesMatchWith(lhs, res, bool_of_same_shape)))]
 #[ttnn_op(format = "custom<IntegerPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")]
 pub struct ICmp {
     /// The comparison.
@@ -28,7 +28,7 @@ pub struct ICmp {
 
 /// Compares two floats.
 #[derive(OpDef)]
-#[ttnn_op(name = "llvm.fcmp", traits(Pure, SameTypeOperands, TypesMatchWith(lhs, res, boolean_like)))]
+#[ttnn_op(name = "llvm.fcmp", traits(Pure, SameTypeOperands, TypesMatchWith(lhs, res, bool_of_same_shape)))]
 #[ttnn_op(format = "custom<FloatPredicate>($predicate) $lhs `,` $rhs attr-dict `:` type($lhs)")]
 pub struct FCmp {
     /// The comparison.

@@ -1,13 +1,13 @@
 //! Running a conversion.
 
-use super::rewriter::{Casts, types_of};
+use super::rewriter::Casts;
 use super::target::Legality;
 use super::{Conversion, ConversionRewriter, structural};
 use crate::rewrite::Rewriter;
 use crate::rewrite::journal::Culprit;
 use crate::rewrite::passes::reconcile;
 use crate::verify::type_list;
-use crate::{Context, Diagnostic, Operation, SymbolTables, Value, ensure};
+use crate::{Context, Diagnostic, Operation, SymbolTables, Value, ensure, types_of};
 
 /// How often what an op became may be converted again. Patterns that get this far are going round in a circle.
 const MAX_GENERATIONS: usize = 1000;

@@ -9,6 +9,7 @@ use crate::builtin::UnrealizedConversionCastOp;
 use crate::rewrite::Rewriter;
 use crate::{
     Block, Context, InsertionPoint, IntoValue, Op, Operation, OperationName, OperationState, Region, Type, Value,
+    types_of,
 };
 
 /// The casts that a conversion has made. Those that were in the program before are none of its business.
@@ -161,10 +162,6 @@ fn point_behind(ctx: &Context, op: Operation, values: &[Value]) -> InsertionPoin
         }
     }
     InsertionPoint::after(ctx, last)
-}
-
-pub(super) fn types_of(ctx: &Context, values: &[Value]) -> Vec<Type> {
-    values.iter().map(|value| value.ty(ctx)).collect()
 }
 
 impl<'c> Deref for ConversionRewriter<'c> {
