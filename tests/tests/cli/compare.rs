@@ -59,6 +59,17 @@ fn the_same_values_in_another_order_are_no_fault() {
 }
 
 #[test]
+fn padding_the_rows_of_a_prefill_to_whole_tiles_is_no_fault() {
+    let header = "func main(%cache: 1x1x64x32xbf16/tiled, %new: 1x1x17x32xbf16/tiled)";
+    let fill = |rows: &str| format!("fill_cache(%cache, {rows}) {{batch_offset = 0 : i32}}\nreturn %cache");
+    let padding = "padding = array<i32: 0, 0, 0, 0, 0, 15, 0, 0>, use_multicore = true, value = 0.0 : f32";
+    let pad = format!("%padded = pad(%new) {{{padding}}} : 1x1x32x32xbf16/tiled");
+    let folder = Folder::with_program("1x1", &format!("{header}\n{pad}\n{}", fill("%padded")));
+    folder.write("reference.mlir", mlir("1x1", &format!("{header}\n{}", fill("%new"))));
+    assert!(folder.ttnn("compare reference.mlir p.mlir").output().contains("the two agree"));
+}
+
+#[test]
 fn rounding_is_told_from_a_wrong_op_and_ranked() {
     let program = LAYER.replace("typecast(%w) : 32x32xbf16", "typecast(%w) : 32x32xbfp_bf4");
     let finished = compare(&program, "--json --tolerance 0.02");

@@ -94,6 +94,12 @@ impl Role {
         self.index(Some(operand), 2)
     }
 
+    /// `cache` is about to be filled, so it holds nothing yet. A compiler relies on that when it pads the new rows to
+    /// whole tiles, with zeros.
+    pub(crate) fn empty(self, cache: impl Into<Value>) -> Self {
+        self.index(Some(cache), 1)
+    }
+
     /// `operand` has to be `values`, or else, if it has another number of elements, the largest of them throughout.
     pub(crate) fn exactly(mut self, operand: impl Into<Value>, values: Vec<i64>) -> Self {
         let largest = values.iter().copied().max().unwrap_or(0);

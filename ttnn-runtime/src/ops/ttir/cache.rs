@@ -47,9 +47,12 @@ fn register_roles(kernels: &mut Kernels) {
         Some(table) => paged(ctx, op.cache(ctx), table, Some(op.update_index(ctx))),
         None => Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
     });
+    kernels.role::<FillCacheOp>(|op, ctx| Role::default().empty(op.cache(ctx)));
     kernels.role::<PagedFillCacheOp>(|op, ctx| {
         let table = op.page_table(ctx);
-        paged(ctx, op.cache(ctx), table, None).index(op.batch_idx_tensor(ctx), extent(ctx, table, 0))
+        paged(ctx, op.cache(ctx), table, None)
+            .empty(op.cache(ctx))
+            .index(op.batch_idx_tensor(ctx), extent(ctx, table, 0))
     });
 }
 

@@ -103,9 +103,11 @@ fn register_roles(kernels: &mut Kernels) {
         Some(table) => paged(ctx, op.cache(ctx), table, Some(op.update_index(ctx))),
         None => Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
     });
+    kernels.role::<FillCacheOp>(|op, ctx| Role::default().empty(op.cache(ctx)));
     kernels.role::<PagedFillCacheOp>(|op, ctx| {
         let table = op.page_table(ctx);
         Role::default()
+            .empty(op.cache(ctx))
             .index(Some(table), extent(ctx, op.cache(ctx), 0))
             .index(op.batch_idx_tensor(ctx), extent(ctx, table, 0))
     });
