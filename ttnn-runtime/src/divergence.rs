@@ -14,7 +14,8 @@ pub struct Divergence {
     pub file: Option<String>,
     /// The file that has the reference.
     pub reference_file: Option<String>,
-    /// Whether the outputs are within their limits, and no op was found wrong.
+    /// Whether the outputs are within their limits, and no op was found wrong. The default limits grow by the error of
+    /// the program's block floats.
     pub agrees: bool,
     /// Why not.
     pub cause: Option<Cause>,
@@ -129,7 +130,10 @@ impl fmt::Display for Divergence {
         write!(f, "{}", self.outputs)?;
         writeln!(f, "{} of the program's {} tensors pair with one of the reference", self.paired, self.tensors)?;
         match (self.cause, &self.suspects[..]) {
-            (None, _) => writeln!(f, "the two agree")?,
+            (None, _) if self.outputs.passed => writeln!(f, "the two agree")?,
+            (None, _) => {
+                writeln!(f, "the two agree as far as the program's block floats allow; --tolerance sets a limit")?
+            }
             (Some(Cause::Rounding), _) => writeln!(f, "no op is wrong, but rounding adds up")?,
             (Some(Cause::WrongOp), []) => return writeln!(f, "they return different values, and no op is to blame"),
             (Some(Cause::WrongOp), [only]) => return write!(f, "they part at {only}"),

@@ -116,6 +116,59 @@ fn a_call_that_is_the_first_op_hides_no_wrong_op_inside_it() {
 }
 
 #[test]
+fn the_error_of_block_floats_is_no_fault_unless_a_limit_is_given() {
+    let header = "func main(%x: 32x256xbf16/tiled, %w: 256x32xbf16/tiled)";
+    let program = |op: &str| {
+        format!(
+            "{header}
+             %packed = typecast(%w) : 256x32xbfp_bf4/tiled
+             %h = matmul(%x, %packed) : 32x32xbf16/tiled
+             %y = {op}(%h) : 32x32xbf16/tiled
+             return %y"
+        )
+    };
+    let against_exact = |program: &str, flags: &str| {
+        let folder = Folder::with_program("1x1", program);
+        folder.write("reference.mlir", mlir("1x1", &program.replace("bfp_bf4", "bf16").replace("abs", "neg")));
+        folder.ttnn(&format!("compare reference.mlir p.mlir {flags}"))
+    };
+    let rounded = program("neg");
+    assert!(against_exact(&rounded, "").output().contains("agree as far as the program's block floats allow"));
+    against_exact(&rounded, "--tolerance 0.05").assert_fails(1, "it differs");
+    against_exact(&program("abs"), "").assert_fails(1, "it differs");
+}
+
+#[test]
+fn a_compiler_may_use_one_position_for_all_layers() {
+    let program = |first: &str| {
+        format!(
+            "func main(%k: 1x1x64x32xbf16/tiled, %v: 1x1x64x32xbf16/tiled, %row: 1x1x1x32xbf16/tiled, %p: 1xsi32, %q: 1xsi32)
+               update_cache(%k, %row, {first}) {{batch_offset = 0 : i32}}
+               update_cache(%v, %row, %q) {{batch_offset = 0 : i32}}
+               return %k, %v"
+        )
+    };
+    let folder = Folder::with_program("1x1", &program("%q"));
+    folder.write("reference.mlir", mlir("1x1", &program("%p")));
+    assert!(folder.ttnn("compare reference.mlir p.mlir").output().contains("the two agree"));
+}
+
+#[test]
+fn made_up_weights_do_not_overflow_a_softmax_that_skips_the_maximum() {
+    let program = |is_stable: bool| {
+        format!(
+            "func main(%x: 32x4096xf32/tiled, %w: 4096x32xf32/tiled)
+               %scores = matmul(%x, %w) : 32x32xf32/tiled
+               %y = softmax(%scores) {{dimension = 1 : si32, numericStable = {is_stable}}} : 32x32xf32/tiled
+               return %y"
+        )
+    };
+    let folder = Folder::with_program("1x1", &program(false));
+    folder.write("reference.mlir", mlir("1x1", &program(true)));
+    assert!(folder.ttnn("compare reference.mlir p.mlir").output().contains("the two agree"));
+}
+
+#[test]
 fn a_dry_run_compares_counts_and_peaks() {
     let table = compare(&LAYER.replace("gelu", "relu"), "--dry-run");
     let rows: Vec<Vec<&str>> = table.output().lines().map(|row| row.split_whitespace().collect()).collect();

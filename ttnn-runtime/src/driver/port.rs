@@ -15,6 +15,7 @@ pub struct Port {
     label: Option<String>,
     spec: TensorSpec,
     is_weight: bool,
+    has_kind: bool,
     is_updated: bool,
     is_aggregated: bool,
 }
@@ -50,8 +51,21 @@ impl Port {
         self.is_weight
     }
 
+    /// Whether the program says if it is an input, a parameter or a constant.
+    pub(crate) fn has_kind(&self) -> bool {
+        self.has_kind
+    }
+
     fn new(name: String, spec: &TensorSpec) -> Self {
-        Self { name, label: None, spec: spec.clone(), is_weight: false, is_updated: false, is_aggregated: false }
+        Self {
+            name,
+            label: None,
+            spec: spec.clone(),
+            is_weight: false,
+            has_kind: false,
+            is_updated: false,
+            is_aggregated: false,
+        }
     }
 }
 
@@ -67,6 +81,7 @@ pub(crate) fn of(ctx: &Context, function: &Function, rehearsed: Option<&Finished
         arguments.push(Port {
             label: label.map(str::to_owned),
             is_weight: is_parameter || label.is_some_and(|label| label.contains("weight")),
+            has_kind: kind.is_some(),
             is_updated: rehearsed.is_some_and(|run| run.updated[arguments.len()]),
             ..Port::new(format!("arg{slot}"), spec)
         });

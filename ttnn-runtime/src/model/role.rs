@@ -53,6 +53,21 @@ pub(crate) struct Limit {
     pub experts: Option<(Mapping, usize)>,
     /// The one value of each element, if the op leaves no choice.
     pub exact: Option<Vec<i64>>,
+    /// Whether it is the place in a cache that a decoding step writes.
+    pub is_position: bool,
+    /// For a factor of a matrix product, how many terms each sum has.
+    pub terms: Option<i64>,
+}
+
+impl Limit {
+    pub(crate) fn within(range: RangeInclusive<i64>) -> Self {
+        Self { range, binds_floats: false, experts: None, exact: None, is_position: false, terms: None }
+    }
+
+    /// Whole numbers, whatever the operand's type.
+    fn whole(range: RangeInclusive<i64>) -> Self {
+        Self { binds_floats: true, ..Self::within(range) }
+    }
 }
 
 impl From<Flow> for Role {
@@ -64,9 +79,29 @@ impl From<Flow> for Role {
 impl Role {
     /// `operand`, if it is there, picks one of `count` things.
     pub(crate) fn index(mut self, operand: Option<impl Into<Value>>, count: i64) -> Self {
-        let limit = Limit { range: 0..=count.max(1) - 1, binds_floats: true, experts: None, exact: None };
+        let limit = Limit::whole(0..=count.max(1) - 1);
         self.limits.extend(operand.map(|operand| (operand.into(), limit)));
         self
+    }
+
+    /// `operand`, if it is there, is where a decoding step is in a cache of `length` rows.
+    pub(crate) fn position(mut self, operand: Option<impl Into<Value>>, length: i64) -> Self {
+        let limit = Limit { is_position: true, ..Limit::whole(0..=length.max(1) - 1) };
+        self.limits.extend(operand.map(|operand| (operand.into(), limit)));
+        self
+    }
+
+    /// A matrix product. Weights may come as `b`, and as `a` if only that is an argument.
+    pub(crate) fn product(ctx: &Context, [a, b]: [Value; 2], transpose_b: bool) -> Self {
+        let terms = extent(ctx, b, if transpose_b { -1 } else { -2 });
+        let is_given = |value: Value| value.defining_op(ctx).is_none();
+        let limit = Limit { terms: Some(terms), ..Limit::within(0..=i64::MAX) };
+        let mut role = Self::default();
+        if is_given(a) && !is_given(b) {
+            role.limits.push((a, limit.clone()));
+        }
+        role.limits.push((b, limit));
+        role
     }
 
     /// `indices` pick experts, which `mapping` places on the chips in that `form`.
@@ -82,10 +117,7 @@ impl Role {
         };
         let per_chip = (experts as usize).div_ceil(chips as usize);
         let mut role = Self::default().index(Some(indices), experts);
-        role.limits.push((
-            mapping,
-            Limit { range: 0..=i64::MAX, binds_floats: true, experts: Some((form, per_chip)), exact: None },
-        ));
+        role.limits.push((mapping, Limit { experts: Some((form, per_chip)), ..Limit::whole(0..=i64::MAX) }));
         role
     }
 
@@ -103,16 +135,13 @@ impl Role {
     /// `operand` has to be `values`, or else, if it has another number of elements, the largest of them throughout.
     pub(crate) fn exactly(mut self, operand: impl Into<Value>, values: Vec<i64>) -> Self {
         let largest = values.iter().copied().max().unwrap_or(0);
-        self.limits.push((
-            operand.into(),
-            Limit { range: largest..=largest, binds_floats: true, experts: None, exact: Some(values) },
-        ));
+        self.limits.push((operand.into(), Limit { exact: Some(values), ..Limit::whole(largest..=largest) }));
         self
     }
 
     /// `operand` has to be in `range` if it holds integers.
     pub(crate) fn integer(mut self, operand: impl Into<Value>, range: RangeInclusive<i64>) -> Self {
-        self.limits.push((operand.into(), Limit { range, binds_floats: false, experts: None, exact: None }));
+        self.limits.push((operand.into(), Limit::within(range)));
         self
     }
 }

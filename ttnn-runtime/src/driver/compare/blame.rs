@@ -83,6 +83,12 @@ impl<'a> Blame<'a> {
         self.states[node].is_sound
     }
 
+    /// The error of all conversions to block floats together, which the program has chosen to make.
+    pub(super) fn chosen_error(&self) -> f64 {
+        let encoded = self.program.nodes.iter().zip(&self.states).filter(|(node, _)| node.dtype.is_block_float());
+        encoded.map(|(_, state)| (state.error.powi(2) - state.before.powi(2)).max(0.0)).sum::<f64>().sqrt()
+    }
+
     pub(super) fn sound_count(&self) -> usize {
         self.states.iter().filter(|state| state.is_sound).count()
     }

@@ -182,6 +182,13 @@ fn judge(
     Ok(judge.finish())
 }
 
+/// Whether the outputs are no further off than the `chosen` error of block floats makes them. Weights in bfp4 alone cost
+/// more than the default tolerance.
+fn within_choice(outputs: &Verdict, chosen: f64, limits: Limits) -> bool {
+    let is_allowed = |error: f64| error <= limits.tolerance() + chosen;
+    chosen > limits.tolerance() && outputs.tensors.iter().filter_map(|tensor| tensor.relative_error).all(is_allowed)
+}
+
 /// `nodes` has the node of each output.
 fn conclude(
     mut blame: Blame<'_>,
@@ -203,6 +210,7 @@ fn conclude(
             wrong.extend(node);
         }
     }
+    let is_as_chosen = is_all_rounding && limits.is_default() && within_choice(&outputs, blame.chosen_error(), limits);
     let roundings = blame.roundings();
     let paired = blame.sound_count();
     blame.trace_back(&wrong);
@@ -212,7 +220,7 @@ fn conclude(
     let changed = if is_identical { None } else { blame.first_changed_op() };
     let (cause, suspects) = match changed {
         Some(changed) => (Some(Cause::WrongOp), vec![changed]),
-        None if outputs.passed => (None, Vec::new()),
+        None if outputs.passed || is_as_chosen => (None, Vec::new()),
         None if is_all_rounding => (Some(Cause::Rounding), roundings.clone()),
         None => (Some(Cause::WrongOp), blame.suspects()),
     };

@@ -18,6 +18,7 @@ const ROW_ALLOWANCE: f64 = 4.0;
 pub struct Limits {
     tolerance: Option<f64>,
     pcc: Option<f64>,
+    is_default: bool,
 }
 
 impl Default for Limits {
@@ -30,8 +31,14 @@ impl Limits {
     /// `tolerance` is the largest relative L2 error of a tensor, and a quarter of that of a row. `pcc` is the least
     /// correlation. Those that are given apply, or else the default tolerance.
     pub fn new(tolerance: Option<f64>, pcc: Option<f64>) -> Self {
-        let tolerance = if pcc.is_none() { tolerance.or(Some(DEFAULT_TOLERANCE)) } else { tolerance };
-        Self { tolerance, pcc }
+        let is_default = tolerance.is_none() && pcc.is_none();
+        let tolerance = if is_default { Some(DEFAULT_TOLERANCE) } else { tolerance };
+        Self { tolerance, pcc, is_default }
+    }
+
+    /// Whether neither was given.
+    pub(in crate::driver) fn is_default(&self) -> bool {
+        self.is_default
     }
 
     pub(in crate::driver) fn tolerance(&self) -> f64 {

@@ -1,11 +1,14 @@
 //! The range that each argument's uses allow, found by following the ops' roles backwards.
 
+use std::collections::HashMap;
+
 use ttnn_ir::Context;
 use ttnn_tensor::DType;
 
 use crate::driver::Plan;
 use crate::lower::{Action, Function, FunctionId, Program, Slot, Step};
 use crate::model::{Flow, Limit, Roles};
+use crate::target::TensorSpec;
 
 /// By slot. `None` allows every value.
 type Limits = Vec<Option<Limit>>;
@@ -20,7 +23,26 @@ pub(super) fn of_arguments(plan: &Plan<'_>) -> Limits {
     }
     let entry = plan.program.entry();
     let limits = analysis.parameters(entry, &[]).into_iter().zip(plan.program.functions[entry].parameter_specs());
-    limits.filter(|(_, spec)| spec.is_tensor()).map(|(limit, _)| limit).collect()
+    let (mut limits, specs): (Limits, Vec<_>) = limits.filter(|(_, spec)| spec.is_tensor()).unzip();
+    align_positions(&mut limits, &specs);
+    limits
+}
+
+/// Each layer of a decoder takes the same position, and a compiler may keep just one of those arguments in use. So the
+/// positions of one shape get one limit, and so do the integers of that shape that nothing limits.
+fn align_positions(limits: &mut Limits, specs: &[&TensorSpec]) {
+    let mut by_shape: HashMap<&[usize], Option<Limit>> = HashMap::new();
+    for (limit, spec) in limits.iter().zip(specs) {
+        if limit.as_ref().is_some_and(|limit| limit.is_position) {
+            tighten(by_shape.entry(spec.shape()).or_default(), limit.clone());
+        }
+    }
+    for (limit, spec) in limits.iter_mut().zip(specs) {
+        let may_be_position = limit.as_ref().map_or(!spec.dtype().is_float(), |limit| limit.is_position);
+        if may_be_position && let Some(common) = by_shape.get(spec.shape()) {
+            limit.clone_from(common);
+        }
+    }
 }
 
 /// Up to this, `dtype` holds every whole number. Seeded values are drawn as 32-bit integers, which bounds it too.
@@ -112,10 +134,14 @@ impl Analysis<'_> {
         let result = of_results(function, step, results);
         let constant = |index: usize| step.operands.get(index).and_then(|&slot| self.largest[id][slot]);
         let of_operand = |(index, &slot): (usize, &Slot)| {
-            if let Some((_, limit)) = role.limits.iter().find(|(value, _)| *value == function.values[slot]) {
+            let high = result.as_ref().map(|limit| *limit.range.end()).filter(|&high| high < i64::MAX);
+            let own = role.limits.iter().find(|(value, _)| *value == function.values[slot]);
+            // A product that becomes an index has to stay small, as any other arithmetic has.
+            if let Some((_, limit)) = own
+                && (limit.terms.is_none() || high.is_none())
+            {
                 return Some(limit.clone());
             }
-            let high = result.as_ref().map(|limit| *limit.range.end()).filter(|&high| high < i64::MAX);
             match role.flow {
                 Flow::Converts | Flow::Moves => result.clone(),
                 Flow::Compares | Flow::Ranks { .. } => None,
@@ -153,7 +179,7 @@ fn of_results(function: &Function, step: &Step, results: &[Option<Limit>]) -> Op
 }
 
 fn at_most(high: i64) -> Limit {
-    Limit { range: 0..=high, binds_floats: false, experts: None, exact: None }
+    Limit::within(0..=high)
 }
 
 fn tighten(limit: &mut Option<Limit>, other: Option<Limit>) {
@@ -163,6 +189,8 @@ fn tighten(limit: &mut Option<Limit>, other: Option<Limit>) {
             limit.binds_floats |= other.binds_floats;
             limit.experts = limit.experts.or(other.experts);
             limit.exact = limit.exact.take().or(other.exact);
+            limit.is_position |= other.is_position;
+            limit.terms = limit.terms.max(other.terms);
         }
         (None, other) => *limit = other,
         (Some(_), None) => {}

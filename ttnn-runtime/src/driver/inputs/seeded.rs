@@ -15,6 +15,8 @@ use crate::model::Limit;
 const CHUNK: usize = 1 << 14;
 /// Integers that nothing limits are small enough for any type, and for a few products.
 const LARGEST_FREE: i64 = 99;
+/// All positions in a cache are drawn from this, so that they agree.
+const POSITIONS_STREAM: u64 = u64::MAX;
 
 /// The values depend on the seed, on the argument's `index` and type, and on its `limit`.
 pub(super) fn draw(port: &Port, limit: Option<&Limit>, seed: u64, index: usize) -> Result<Tensor> {
@@ -22,14 +24,15 @@ pub(super) fn draw(port: &Port, limit: Option<&Limit>, seed: u64, index: usize) 
     if let Some((form, per_chip)) = limit.and_then(|limit| limit.experts) {
         return form.in_order(spec.shape(), per_chip)?.cast(spec.dtype());
     }
+    let is_position = limit.is_some_and(|limit| limit.is_position);
     let stream = |start: usize| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        random.set_stream(index as u64);
+        random.set_stream(if is_position { POSITIONS_STREAM } else { index as u64 });
         random.set_word_pos(start as u128);
         random
     };
     if spec.dtype().is_float() && !limit.is_some_and(|limit| limit.binds_floats) {
-        let (centre, radius) = float_range(port);
+        let (centre, radius) = float_range(port, limit.and_then(|limit| limit.terms));
         return Tensor::compute(spec.dtype(), spec.shape(), CHUNK, 8, |start, out| {
             let mut random = stream(start);
             for value in out {
@@ -59,12 +62,14 @@ fn integer_range(dtype: DType, limit: Option<&Limit>) -> RangeInclusive<i64> {
 }
 
 /// The centre and the radius of the uniform distribution of a float argument.
-fn float_range(port: &Port) -> (f32, f32) {
+fn float_range(port: &Port, terms: Option<i64>) -> (f32, f32) {
     /// The radius that gives variance 1.
     const UNIT: f32 = 1.732_050_8;
     let is_named = |part| port.label().is_some_and(|label| label.contains(part));
     match port.spec().shape() {
         _ if is_named("running_var") => (1.0, 0.5),
+        // Where the program does not say what its weights are, a factor of a product is taken for one.
+        _ if !port.has_kind() && !port.is_weight() => (0.0, UNIT / (terms.unwrap_or(1).max(1) as f32).sqrt()),
         _ if !port.is_weight() => (0.0, UNIT),
         // PyTorch keeps outputs first, and all the rest is what one output reads.
         [_, fan_in @ ..] if !fan_in.is_empty() => (0.0, UNIT / (fan_in.iter().product::<usize>().max(1) as f32).sqrt()),

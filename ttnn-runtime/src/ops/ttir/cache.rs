@@ -41,11 +41,11 @@ pub(super) fn register(kernels: &mut Kernels) {
 
 fn register_roles(kernels: &mut Kernels) {
     kernels.role::<UpdateCacheOp>(|op, ctx| {
-        Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2))
+        Role::default().position(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2))
     });
     kernels.role::<PagedUpdateCacheOp>(|op, ctx| match op.page_table(ctx) {
         Some(table) => paged(ctx, op.cache(ctx), table, Some(op.update_index(ctx))),
-        None => Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
+        None => Role::default().position(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
     });
     kernels.role::<FillCacheOp>(|op, ctx| Role::default().empty(op.cache(ctx)));
     kernels.role::<PagedFillCacheOp>(|op, ctx| {

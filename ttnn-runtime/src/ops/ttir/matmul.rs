@@ -6,12 +6,14 @@ use ttnn_tensor::compute::router::route;
 use ttnn_tensor::tensor::{Shape, Tensor};
 
 use crate::error::Result;
-use crate::model::Kernels;
+use crate::model::{Kernels, Role};
 use crate::ops::ttnn::attributes::{axis, count};
 use crate::ops::ttnn::matmul::{Dense, Sparse};
 use crate::target::TensorSpec;
 
 pub(super) fn register(kernels: &mut Kernels) {
+    kernels.role::<MatmulOp>(|op, ctx| Role::product(ctx, [*op.a(ctx), *op.b(ctx)], op.transpose_b(ctx)));
+    kernels.role::<LinearOp>(|op, ctx| Role::product(ctx, [*op.a(ctx), *op.b(ctx)], op.transpose_b(ctx)));
     kernels
         .op::<MatmulOp>()
         .decode(|op, _| Ok(Dense { transpose_a: op.transpose_a(), transpose_b: op.transpose_b(), activation: None }))

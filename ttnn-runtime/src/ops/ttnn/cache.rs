@@ -97,11 +97,11 @@ fn ensure_cacheable(cache: &TensorSpec, input: &TensorSpec) -> Result<()> {
 
 fn register_roles(kernels: &mut Kernels) {
     kernels.role::<UpdateCacheOp>(|op, ctx| {
-        Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2))
+        Role::default().position(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2))
     });
     kernels.role::<PagedUpdateCacheOp>(|op, ctx| match op.page_table(ctx) {
         Some(table) => paged(ctx, op.cache(ctx), table, Some(op.update_index(ctx))),
-        None => Role::default().index(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
+        None => Role::default().position(Some(op.update_index(ctx)), extent(ctx, op.cache(ctx), 2)),
     });
     kernels.role::<FillCacheOp>(|op, ctx| Role::default().empty(op.cache(ctx)));
     kernels.role::<PagedFillCacheOp>(|op, ctx| {
@@ -116,5 +116,5 @@ fn register_roles(kernels: &mut Kernels) {
 /// The role of an op that finds each user's `positions` in a `cache` through a page `table`.
 pub(in crate::ops) fn paged<V: Into<Value> + Copy>(ctx: &Context, cache: V, table: V, positions: Option<V>) -> Role {
     let length = extent(ctx, table, -1).saturating_mul(extent(ctx, cache, 2));
-    Role::default().index(Some(table), extent(ctx, cache, 0)).index(positions, length)
+    Role::default().index(Some(table), extent(ctx, cache, 0)).position(positions, length)
 }

@@ -68,6 +68,8 @@ pub(super) fn register(kernels: &mut Kernels) {
 }
 
 fn register_roles(kernels: &mut Kernels) {
+    kernels.role::<MatmulOp>(|op, ctx| Role::product(ctx, [*op.a(ctx), *op.b(ctx)], op.transpose_b(ctx)));
+    kernels.role::<LinearOp>(|op, ctx| Role::product(ctx, [*op.a(ctx), *op.b(ctx)], op.transpose_b(ctx)));
     kernels.role::<SparseMatmulOp>(|op, ctx| Role::default().flag(op.sparsity(ctx)));
 }
 
