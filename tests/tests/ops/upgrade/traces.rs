@@ -1,6 +1,7 @@
 //! Traces from before they had a function that allocates slots.
 
-use ttnn_tests::running::run;
+use ttnn_ir::Operation;
+use ttnn_tests::running::{Program, run};
 use ttnn_tests::shorthand::mlir;
 
 use super::{check_refused, upgrade};
@@ -47,4 +48,19 @@ fn each_run_sees_its_own_input() {
 #[test]
 fn a_capture_function_that_does_more_is_refused() {
     check_refused(&mlir("1x1", &TRACED.replace("deallocate(%first)", "neg(%first) : 2xf32")), "capture function");
+}
+
+#[test]
+fn new_ops_have_a_line_even_if_their_locations_name_no_file() {
+    // The location of a function follows its closing brace.
+    let named = |line: &str| {
+        if line.contains("func.return") { line.replacen('}', "loc(\"r\") } loc(\"f\")", 1) } else { line.to_owned() }
+    };
+    let old: Vec<_> = mlir("1x1", TRACED).lines().map(named).collect();
+    let Program { ctx, module } = upgrade(&old.join("\n")).unwrap().program;
+    let line = |op: Operation| op.origin(&ctx).file_position(&ctx).map(|(_, line, _)| line);
+    let lines_of = |name: &str| module.walk(&ctx).filter(|op| op.name(&ctx) == name).map(line).collect::<Vec<_>>();
+    assert!(module.walk(&ctx).all(|op| line(op).is_some()));
+    assert_eq!(lines_of("ttnn.copy"), [Some(3)]);
+    assert_eq!(lines_of("ttnn.empty"), [Some(4); 2]);
 }

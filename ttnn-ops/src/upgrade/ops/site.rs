@@ -149,7 +149,7 @@ impl<'a> Site<'a> {
     pub(super) fn before<T>(&mut self, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
         let previous = self.op.previous(self.ctx);
         let built = build(&mut Builder::before(self.ctx, self.op));
-        self.adopt(previous, Operation::previous);
+        adopt(self.ctx, self.op, previous, Operation::previous);
         built
     }
 
@@ -157,18 +157,8 @@ impl<'a> Site<'a> {
     pub(super) fn after<T>(&mut self, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
         let next = self.op.next(self.ctx);
         let built = build(&mut Builder::after(self.ctx, self.op));
-        self.adopt(next, Operation::next);
+        adopt(self.ctx, self.op, next, Operation::next);
         built
-    }
-
-    /// Makes diagnostics about the new neighbours, up to `end`, point to this op's line.
-    fn adopt(&mut self, end: Option<Operation>, step: fn(Operation, &Context) -> Option<Operation>) {
-        let origin = self.op.origin(self.ctx);
-        let mut op = self.op;
-        while let Some(new) = step(op, self.ctx).filter(|&new| Some(new) != end) {
-            new.set_origin(self.ctx, origin);
-            op = new;
-        }
     }
 
     /// Erases the op in favour of `value`, which its only result becomes.
@@ -194,7 +184,9 @@ impl<'a> Site<'a> {
         let found = ops().find(opens);
         let opener = found.unwrap_or_else(|| {
             let ty = DeviceType::new(ctx);
-            GetDeviceOp::builder().device(ty).build(&mut Builder::before(ctx, self.op)).operation()
+            let opener = GetDeviceOp::builder().device(ty).build(&mut Builder::before(ctx, self.op)).operation();
+            opener.set_origin(ctx, self.op.origin(ctx));
+            opener
         });
         if opener != first {
             opener.move_before(ctx, first);
@@ -214,5 +206,20 @@ impl<'a> Site<'a> {
             [rows @ (1..=MAX_CHIPS), columns @ (1..=MAX_CHIPS)] if rows * columns <= MAX_CHIPS => Ok(shape),
             _ => Err(self.refuse(format_args!("the mesh is {shape:?}, expected 1 to {MAX_CHIPS} chips"))),
         }
+    }
+}
+
+/// Makes diagnostics about the new neighbours of `old`, up to `end`, point to its line.
+pub(super) fn adopt(
+    ctx: &mut Context,
+    old: Operation,
+    end: Option<Operation>,
+    step: fn(Operation, &Context) -> Option<Operation>,
+) {
+    let origin = old.origin(ctx);
+    let mut op = old;
+    while let Some(new) = step(op, ctx).filter(|&new| Some(new) != end) {
+        new.set_origin(ctx, origin);
+        op = new;
     }
 }

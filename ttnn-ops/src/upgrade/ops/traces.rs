@@ -15,7 +15,7 @@ use ttnn_ir::{
 
 use super::per_chip::follow_body;
 use super::shapes::convert_operand;
-use super::site::{Site, refuse};
+use super::site::{Site, adopt, refuse};
 use super::tensors::{deallocate, is_on_host, with_buffer};
 use super::{Report, set_purpose};
 use crate::check::{Types, types_of};
@@ -147,13 +147,14 @@ impl Trace {
         let ty = FunctionType::new(outer.ctx(), &[], &[]);
         let function = FuncOp::builder().sym_name(name).function_type(ty).sym_visibility("private").body(region);
         let function = function.build(&mut outer).operation();
-        function.set_origin(ctx, self.capture.origin(ctx));
+        give_line(ctx, function, self.capture);
         follow_body(ctx, function);
         set_purpose(ctx, function, "trace_allocate_slots");
     }
 
     fn store_outputs(&self, ctx: &mut Context) {
         let outputs = self.traced_return.operands(ctx).to_vec();
+        let last_old = self.traced_return.previous(ctx);
         let b = &mut Builder::before(ctx, self.traced_return);
         for (&output, &ty) in outputs.iter().zip(&self.outputs) {
             let slot = add_argument(b, self.traced_body, ty);
@@ -165,6 +166,7 @@ impl Trace {
                 deallocate(b, output);
             }
         }
+        adopt(ctx, self.traced_return, last_old, Operation::previous);
         self.traced_return.set_operands(ctx, &[]);
         if let Some(attrs) = self.traced.attr(ctx, "arg_attrs").and_then(|attrs| attrs.cast::<ArrayAttr>(ctx)) {
             let mut attrs = attrs.value(ctx).to_vec();
@@ -209,6 +211,7 @@ impl Trace {
         ExecuteTraceOp::builder().device(device).trace_id(id).build(b);
         ReturnOp::build(b, [id]);
         self.capture_body.erase(ctx);
+        give_line(ctx, self.capture, self.capture);
         self.capture.remove_attr(ctx, "arg_attrs");
         finish(ctx, self.capture, "trace_run_and_capture");
     }
@@ -230,6 +233,14 @@ const CAPTURE_OPS: [&str; 10] = [
 fn add_argument(b: &mut Builder<'_>, block: Block, ty: impl Into<Type>) -> Value {
     let location = b.location();
     block.add_argument(b.ctx_mut(), ty, location)
+}
+
+/// Makes diagnostics about `function` and all its ops point to the line of `source`.
+fn give_line(ctx: &mut Context, function: Operation, source: Operation) {
+    let origin = source.origin(ctx);
+    for op in function.walk(ctx).collect::<Vec<_>>() {
+        op.set_origin(ctx, origin);
+    }
 }
 
 fn finish(ctx: &mut Context, function: Operation, purpose: &str) {
