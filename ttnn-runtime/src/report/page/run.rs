@@ -33,7 +33,7 @@ impl Page {
                 }
             }
             section #padding {
-                h2 { "The padding of every tensor that was allocated" }
+                h2 { "Allocated tensors that have padding" }
                 (tables::padded(model))
             }
             (card::costs(model))
