@@ -176,3 +176,19 @@ fn a_cache_is_filled_with_tiles_of_floats() {
     assert_refused(&[cache, "1x4x32x64xbf16"], fill, "has to be tiled");
     assert_refused(&["2x4x128x64xui32/tiled", "1x4x32x64xui32/tiled"], fill, "f32, bf16 or bfp8");
 }
+
+#[test]
+fn bfp8_can_be_joined_with_bf16_once_it_is_untilized() {
+    let joined = |height: u32| {
+        format!(
+            "func main(%a: {height}x32xbf16/tiled, %b: {height}x32xbfp_bf8/tiled)
+               %y = concat(%a, %b) {{dim = 0 : si32}} : {}x32xbf16/tiled
+               return %y",
+            2 * height
+        )
+    };
+    dry_run(&joined(1)).unwrap();
+    let values = Program::new("1x1", &joined(1)).run(&[&[&[0.3125]], &[&[2.]]]).unwrap();
+    assert_eq!(values, [[[[0.3125; 32], [2.; 32]].concat()]]);
+    assert_fails(dry_run(&joined(32)), &["on a card", "one element type"]);
+}

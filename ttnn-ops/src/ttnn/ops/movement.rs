@@ -179,10 +179,12 @@ impl ShapeRule for ConcatOp {
         adapted!(op, ctx => dim);
         let (shape, _) = concat_shape(ctx, op.inputs(), dim)?;
         let first = op.inputs()[0].into_field(ctx, "inputs");
+        // An input that the library has to untilize turns from bfp8 into bf16.
+        let untilized = |ty| if ty == DataType::BfpBf8 { DataType::Bf16 } else { ty };
         for (index, input) in op.inputs().iter().enumerate() {
             if let (Some(found), Some(expected)) = (input.into_field(ctx, "inputs").data_type(), first.data_type()) {
                 ensure!(
-                    found == expected,
+                    untilized(found) == untilized(expected),
                     "tensor {index} of `inputs` holds {found}, expected {expected}, like the first"
                 );
             }

@@ -10,7 +10,7 @@ use ttnn_ops::ttnn::{
 };
 use ttnn_tensor::compute::movement::{Span, bitcast, concat, pad, permute, repeat, repeat_interleave, slice};
 use ttnn_tensor::compute::rows::integers;
-use ttnn_tensor::tensor::{Dims, Shape, Tensor};
+use ttnn_tensor::tensor::{DType, Dims, Shape, Tensor};
 
 use self::card::{Route, concat_rule, pad_rule, repeat_rule, reshape_rule, slice_rule};
 use super::attributes::{axis, counts};
@@ -39,7 +39,7 @@ pub(super) fn register(kernels: &mut Kernels) {
     kernels
         .op::<ConcatOp>()
         .decode(|op, types| axis(op.dim(), types.result()))
-        .per_shard(|&axis, op, _| concat(op.inputs(), axis))
+        .per_shard(|&axis, op, _| join(op.inputs(), axis))
         .card(|&axis, op, card| concat_rule(card, op.inputs(), axis));
     kernels
         .op::<RepeatOp>()
@@ -84,6 +84,15 @@ fn register_roles(kernels: &mut Kernels) {
     kernels.role::<SliceDynamicOp>(|op, ctx| {
         DynamicSlice::role(ctx, [op.begins(ctx).into(), op.ends(ctx).into(), op.result(ctx).into()], op.step(ctx))
     });
+}
+
+/// Inputs differ in type only if some are bfp8, which bf16 holds exactly.
+fn join(inputs: &[&Tensor], axis: usize) -> Result<Tensor> {
+    if inputs.windows(2).all(|pair| pair[0].dtype() == pair[1].dtype()) {
+        return concat(inputs, axis);
+    }
+    let widened = inputs.iter().map(|input| input.cast(DType::Bf16)).collect::<Result<Vec<_>>>()?;
+    concat(&widened.iter().collect::<Vec<_>>(), axis)
 }
 
 fn permute_rule(card: &mut Card<'_>, input: &TensorSpec, order: &[usize]) -> Result<()> {
