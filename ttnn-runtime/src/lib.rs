@@ -51,10 +51,10 @@ mod verdict;
 
 pub use divergence::{Cause, Divergence, OpSite, Pairing, Suspect};
 pub use driver::{
-    Arguments, Budget, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, Plan, Planner, Port, Revision,
-    Selector, Stage, Stop, Watch,
+    Arguments, Budget, Expectation, Extract, Inputs, Limits, LoadedProgram, Loader, Outputs, Pair, Plan, Planner, Port,
+    Revision, Selector, Session, Stage, Stop, SystemSource, Watch,
 };
-pub use execute::{BufferRecord, Event, Failure, Hook, Peak, Profile, Purpose, StepRecord};
+pub use execute::{BufferRecord, Event, Failure, Hook, Interrupt, Peak, Profile, Purpose, StepRecord};
 pub use host::CpuProgram;
 pub use mesh::{LinkShare, LinkTraffic, MeshTensor};
 pub use model::{
@@ -66,5 +66,6 @@ pub use report::Report;
 pub use target::memory::{Footprint, MemoryKind};
 pub use target::{Chip, Mesh, MeshAxis, ShardKind, Sharding, System, TILE, TensorSpec, tile_bytes};
 pub use ttnn_tensor::files::Stack;
+pub use ttnn_tensor::tensor::Loan;
 pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, Result, Tensor, TensorFile};
 pub use verdict::{TensorVerdict, Verdict};

@@ -62,6 +62,8 @@ pub enum ErrorKind {
     Mismatch,
     /// The run needs more memory than it was allowed. The figures are `peak_bytes` and `budget_bytes`.
     OverBudget,
+    /// The run was stopped from outside.
+    Interrupted,
 }
 
 /// A result whose error is an [`Error`].

@@ -14,6 +14,7 @@ mod memory;
 mod mutation;
 mod own_kernels;
 mod planning;
+mod session;
 mod tensor_files;
 mod tensors;
 mod ttir;

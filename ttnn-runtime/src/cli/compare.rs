@@ -15,7 +15,7 @@ use super::reports::{first_error, report_path, write_each};
 use super::summary;
 use super::tool::TtnnTool;
 use crate::divergence::Divergence;
-use crate::driver::{Census, Inputs, LoadedProgram, Plan, Stage};
+use crate::driver::{Census, Inputs, LoadedProgram, Pair, Stage};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Kernels;
 use crate::report::{Page, SideBySide};
@@ -93,36 +93,18 @@ impl Compare {
         kernels: &Kernels,
         inputs: Result<Inputs>,
     ) -> Result<Findings> {
-        let mut ours = self.plan(program, kernels, None)?;
-        // A source may leave its mesh to the compiler's options.
-        let mut theirs = self.plan(reference, kernels, Some([ours.mesh().rows(), ours.mesh().columns()]))?;
-        let locate = |error: Error| match error.position() {
-            Some(position) if position.file == reference.name() => reference.locate(error),
-            _ => program.locate(error),
-        };
+        let planner = |program| Ok::<_, Error>(self.setup.planner(program)?.kernels(kernels).dry_run(self.dry_run));
+        let pair = Pair::plan((reference, planner(reference)?), (program, planner(program)?))?;
         if self.dry_run {
-            let reference = Census::take(&mut theirs).map_err(locate)?;
-            let program = Census::take(&mut ours).map_err(locate)?;
+            let [reference, program] = pair.censuses()?;
             return Ok(Findings::Figures(Box::new(Censuses { reference, program })));
         }
-        let arguments = inputs.and_then(|inputs| inputs.read(&ours)).map_err(locate)?;
-        for warning in &arguments.warnings {
-            report(warning);
-        }
-        for line in summary::of_warnings(ours.profile()) {
+        let inputs = inputs.map_err(|error| program.locate(error))?;
+        for line in summary::of_warnings(pair.plan_of_program().profile()) {
             _ = writeln!(std::io::stderr(), "{line}");
         }
-        let mut divergence = ours.compare(theirs, arguments.tensors, self.tolerances.limits()).map_err(locate)?;
-        divergence.quote(reference, program);
+        let divergence = pair.compare(&inputs, self.tolerances.limits(), |warning| report(&warning))?;
         Ok(Findings::Values(Box::new(divergence)))
-    }
-
-    fn plan(&self, program: &LoadedProgram, kernels: &Kernels, mesh: Option<[usize; 2]>) -> Result<Plan<'static>> {
-        let mut planner = self.setup.planner(program)?.kernels(kernels).dry_run(self.dry_run);
-        if mesh.is_some() && !self.dry_run {
-            planner = planner.mesh(mesh);
-        }
-        planner.plan().map_err(|error| program.locate(error))
     }
 
     fn tell_values(&self, reference: &LoadedProgram, program: &LoadedProgram, divergence: &Divergence) -> Result<()> {

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use ttnn_ir::Context;
 
 use super::tool::TtnnTool;
-use crate::driver::{Inputs, Limits, LoadedProgram, Loader, Planner, Stage};
+use crate::driver::{Inputs, Limits, LoadedProgram, Loader, Planner, Stage, SystemSource};
 use crate::error::{Error, Result};
 use crate::model::{Arithmetic, Kernels};
-use crate::target::System;
 
 #[derive(clap::Args)]
 pub(super) struct Setup {
@@ -18,8 +17,8 @@ pub(super) struct Setup {
     entry: Option<String>,
 
     /// The machine: a .ttsys file, or a name such as n150, n300, t3000, galaxy or p150 [default: the program's own]
-    #[arg(long, value_name = "NAME|FILE", value_parser = machine)]
-    system: Option<Machine>,
+    #[arg(long, value_name = "NAME|FILE")]
+    system: Option<SystemSource>,
 
     /// The mesh of a program that declares none, such as 2x4
     #[arg(long, value_name = "RxC", value_parser = mesh_shape)]
@@ -50,20 +49,6 @@ pub(super) struct Setup {
     threads: Option<u16>,
 }
 
-#[derive(Clone)]
-enum Machine {
-    Named(System),
-    Described(String),
-}
-
-fn machine(text: &str) -> Result<Machine> {
-    match text.parse() {
-        Ok(system) => Ok(Machine::Named(system)),
-        Err(_) if text.contains(['.', '/']) || Path::new(text).is_file() => Ok(Machine::Described(text.to_owned())),
-        Err(error) => Err(error),
-    }
-}
-
 fn mesh_shape(text: &str) -> Result<[usize; 2], &'static str> {
     let side = |digits: &str| digits.parse().ok().filter(|&side: &usize| side > 0);
     let shape = text.split_once(['x', 'X']).and_then(|(rows, columns)| Some([side(rows)?, side(columns)?]));
@@ -89,11 +74,7 @@ impl Setup {
     }
 
     pub(super) fn planner<'o>(&'o self, program: &LoadedProgram) -> Result<Planner<'static, 'o>> {
-        let system = match &self.system {
-            Some(Machine::Named(system)) => Some(*system),
-            Some(Machine::Described(path)) => Some(System::from_descriptor(path)?),
-            None => None,
-        };
+        let system = self.system.as_ref().map(SystemSource::open).transpose()?;
         let planner = program.planner().entry(self.entry.as_deref()).system(system).mesh(self.mesh);
         Ok(planner.seed(self.seed).arithmetic(self.arithmetic))
     }
@@ -115,8 +96,8 @@ impl Setup {
         let mut files: Vec<_> = self.inputs.iter().map(|path| ("--inputs", Path::new(path))).collect();
         let opened = inputs.into_iter().flat_map(Inputs::files).flat_map(|file| file.files());
         files.extend(opened.map(|path| ("--inputs", path.as_path())));
-        if let Some(Machine::Described(path)) = &self.system {
-            files.push(("--system", Path::new(path)));
+        if let Some(SystemSource::Described(path)) = &self.system {
+            files.push(("--system", path));
         }
         files
     }

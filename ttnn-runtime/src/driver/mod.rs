@@ -7,12 +7,16 @@ mod extract;
 mod inputs;
 mod load;
 mod outputs;
+mod pair;
 mod plan;
 mod planner;
 mod port;
 #[cfg(feature = "report")]
 mod report;
 mod select;
+mod session;
+mod stand_in;
+mod system;
 mod watch;
 
 use ttnn_ir::{Context, Operation};
@@ -26,10 +30,13 @@ pub use self::inputs::{Arguments, Inputs};
 #[cfg(feature = "cli")]
 pub(crate) use self::load::explain;
 pub use self::load::{LoadedProgram, Loader, Revision, Stage};
+pub use self::pair::Pair;
 pub use self::plan::Plan;
 pub use self::planner::Planner;
 pub use self::port::Port;
 pub use self::select::Selector;
+pub use self::session::{Outputs, Session};
+pub use self::system::SystemSource;
 pub use self::watch::{Stop, Watch};
 
 /// The line of the program's file that has `op`.

@@ -62,6 +62,13 @@ impl Plan<'_> {
     }
 }
 
+impl MeshTensor {
+    /// The shard of a lone chip, or those of the first `chips` along a new leading axis, as [`Plan::outputs`] has them.
+    pub fn stacked(&self, chips: usize) -> Result<Tensor> {
+        stack((0..chips).map(|chip| self.held(chip).cloned()).collect::<Result<_>>()?)?.to_tensor()
+    }
+}
+
 /// One shard alone, or several along a new axis.
 pub(super) fn stack(mut shards: Vec<Tensor>) -> Result<Stack> {
     if shards.len() == 1 { Ok(shards.remove(0).into()) } else { Stack::new(shards) }

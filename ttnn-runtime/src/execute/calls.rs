@@ -7,7 +7,7 @@ use ttnn_ir::Attribute;
 
 use super::buffers::{BufferId, Contents, Trace};
 use super::frames::{Frame, Name};
-use super::{BufferIds, Execution, Mode};
+use super::{BufferIds, Execution, Machine, Mode};
 use crate::error::{Result, bail, ensure};
 use crate::lower::{Function, FunctionId, Slot, Step, Traced, Window};
 use crate::mesh::MeshTensor;
@@ -32,6 +32,22 @@ pub(super) enum TraceSlot {
     /// An input that is on the device already serves as its own slot.
     Input(usize),
     Own(BufferId),
+}
+
+impl Machine {
+    /// Drops the cached results of lent tensors. No later run has those again, and holding them would cost a copy.
+    pub(crate) fn forget_lent(&mut self) {
+        for kept in &mut self.kept {
+            if let Some(Kept::Results { inputs, results }) = kept
+                && inputs.iter().flat_map(MeshTensor::distinct).any(Tensor::is_lent)
+            {
+                for &id in &*results {
+                    self.buffers.stop_keeping(id);
+                }
+                *kept = None;
+            }
+        }
+    }
 }
 
 impl<'a> Execution<'a, '_> {

@@ -7,6 +7,7 @@ mod calls;
 mod card;
 mod frames;
 mod hook;
+mod interrupt;
 mod invoke;
 mod kernel;
 mod profile;
@@ -22,6 +23,7 @@ pub(crate) use self::card::CardRules;
 use self::card::Said;
 use self::frames::{Frame, Name};
 pub use self::hook::{Event, Hook};
+pub use self::interrupt::Interrupt;
 pub use self::profile::{BufferRecord, Failure, Peak, Profile, Purpose, StepRecord};
 use crate::error::Locate;
 use crate::error::Result;
@@ -56,6 +58,7 @@ pub(crate) struct Machine {
     empty: Tensor,
     profile: Profile,
     has_run: bool,
+    pub interrupt: Interrupt,
 }
 
 /// What a run that succeeded gives.
@@ -98,6 +101,7 @@ impl Machine {
             empty: Tensor::zeros(DType::U8, &[0])?,
             profile: Profile::default(),
             has_run: false,
+            interrupt: Interrupt::new(),
             fabric,
             mode,
             rules,
@@ -207,6 +211,7 @@ impl<'a> Execution<'a, '_> {
         let caller = self.machine.buffers.step;
         self.depth += 1;
         for step in steps {
+            self.machine.interrupt.check().map_err(|error| error.at(self.ctx, step.op))?;
             let number = self.machine.profile.step_count;
             self.machine.profile.step_count += 1;
             self.machine.buffers.step = Some((number, step.op));

@@ -8,7 +8,8 @@ use ttnn_ir::{Context, Op, OpInfo, Operation};
 use ttnn_ops::ttcore::CompositeOp;
 use ttnn_tensor::Tensor;
 
-use super::{Control, Kernel, KernelBuilder, KernelFn, Roles};
+use super::{Body, Compute, Control, HostResult, Kernel, KernelBuilder, KernelFn, Roles, ShardRun};
+use crate::error::Result;
 use crate::mesh::MeshTensor;
 
 /// The kernels that a program may use, each registered for one op class. A later one wins.
@@ -44,6 +45,7 @@ use crate::mesh::MeshTensor;
 #[derive(Clone)]
 pub struct Kernels {
     by_class: HashMap<ClassId, Handler>,
+    by_name: HashMap<String, Handler>,
     pub(crate) roles: Roles,
     composites: HashMap<&'static str, Arc<Kernel>>,
     is_adding_builtins: bool,
@@ -76,6 +78,7 @@ impl Kernels {
     pub(crate) fn own(register: impl FnOnce(&mut Self)) -> Self {
         let mut kernels = Self {
             by_class: HashMap::default(),
+            by_name: HashMap::default(),
             composites: HashMap::default(),
             roles: Roles::default(),
             is_adding_builtins: true,
@@ -107,6 +110,30 @@ impl Kernels {
         self
     }
 
+    /// Registers a kernel that runs on each chip, for the ops that are called `name`, even if no dialect defines them.
+    ///
+    /// It wins over the kernel of their class. It gets their operands in order, with `None` for one that is no tensor.
+    pub fn add_by_name<F>(&mut self, name: &str, kernel: F) -> &mut Self
+    where
+        F: Fn(&[Option<&Tensor>], &ShardRun<'_>) -> Result<Vec<Tensor>> + Send + Sync + 'static,
+    {
+        let compute: Box<Compute<Tensor>> = Box::new(move |_, run| {
+            let typed = run.operands().iter().zip(run.types().operands());
+            let operands: Vec<_> = typed.map(|(&operand, spec)| spec.is_tensor().then_some(operand)).collect();
+            Ok(kernel(&operands, run)?.into())
+        });
+        let kernel = Kernel {
+            decode: Box::new(|_| Ok(Box::new(()))),
+            body: Body::PerShard(compute),
+            card: None,
+            host_result: Box::new(|_| HostResult::LikeFirstOperand),
+            is_collective: false,
+            is_builtin: false,
+        };
+        self.by_name.insert(name.to_owned(), Handler::Kernel(Arc::new(kernel)));
+        self
+    }
+
     /// Whether ops of this class can run: they have a kernel, or the executor does their work, as it does for calls.
     pub fn can_run(&self, class: &'static OpInfo) -> bool {
         self.by_class.contains_key(&class_id(class))
@@ -124,7 +151,7 @@ impl Kernels {
     }
 
     pub(crate) fn get(&self, ctx: &Context, op: Operation) -> Option<&Handler> {
-        self.by_class.get(&class_id(op.info(ctx)?))
+        self.by_name.get(op.name(ctx)).or_else(|| self.by_class.get(&class_id(op.info(ctx)?)))
     }
 
     pub(crate) fn get_composite(&self, name: &str) -> Option<&Arc<Kernel>> {

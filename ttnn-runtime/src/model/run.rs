@@ -127,6 +127,12 @@ impl<'a, T> Run<'a, T> {
         &self.site.types.operands[self.index_of(operand).expect("the tensor is not an operand of the op")]
     }
 
+    /// Whether the op declares a write effect on `operand`, which is then reached through [`Run::update`].
+    pub fn is_updated(&self, operand: &T) -> bool {
+        let index = self.index_of(operand);
+        self.written.iter().any(|(written, _)| Some(*written) == index)
+    }
+
     /// Write access to an operand that the op declares a write effect on.
     ///
     /// In the adaptor such an operand is an empty stand-in, so that the data has no other reader and is changed

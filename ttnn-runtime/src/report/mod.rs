@@ -70,6 +70,16 @@ impl<'a> Report<'a> {
         Page::of_run(&self.0).write(path.as_ref())
     }
 
+    /// What [`Report::write_json`] writes.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(&self.0).expect("a report is plain data")
+    }
+
+    /// What [`Report::write_html`] writes.
+    pub fn to_html(&self) -> String {
+        Page::of_run(&self.0).into_string()
+    }
+
     /// Writes Chrome trace events, with a track for each chip.
     pub fn write_trace(&self, path: impl AsRef<Path>) -> Result<()> {
         write(path.as_ref(), |out| trace::write(&self.0, out))
@@ -87,6 +97,11 @@ impl Divergence {
     /// of text if they were [quoted](Divergence::quote).
     pub fn write_html(&self, path: impl AsRef<Path>) -> Result<()> {
         Page::of_divergence(self).write(path.as_ref())
+    }
+
+    /// What [`Divergence::write_html`] writes.
+    pub fn to_html(&self) -> String {
+        Page::of_divergence(self).into_string()
     }
 }
 

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use ttnn_output::replace_file;
 
 use self::archive::Archive;
-use self::array::{Array, Arrays};
+use self::array::{Array, Arrays, Data};
 use self::bytes::Bytes;
 pub use self::stack::Stack;
 use crate::error::{Error, ErrorKind, Result, bail, ensure};
@@ -67,6 +67,18 @@ impl TensorFile {
             return Ok(Self { path: path.to_owned(), files: vec![path.to_owned()], arrays });
         };
         Ok(Self { path: path.to_owned(), arrays: folder::list(&files)?, files })
+    }
+
+    /// Tensors that are in memory already, to use in the place of a file. Errors call them `name`.
+    ///
+    /// Reading one shares its data, unless it is converted.
+    pub fn in_memory(name: &str, tensors: impl IntoIterator<Item = (String, Tensor)>) -> Self {
+        let array = |tensor: Tensor| Array {
+            shape: tensor.shape().into(),
+            data: Data::Encoded { dtype: tensor.dtype(), decode: Box::new(move || Ok(tensor.clone())) },
+        };
+        let arrays = tensors.into_iter().map(|(key, tensor)| (key, array(tensor))).collect();
+        Self { path: name.into(), files: Vec::new(), arrays }
     }
 
     /// Gives the file's only tensor another name.

@@ -13,6 +13,7 @@ type Derived = Vec<(Shape, Arc<dyn Any + Send + Sync>)>;
 pub(super) struct Buffer {
     storage: Storage,
     derived: Mutex<Derived>,
+    is_lent: bool,
 }
 
 enum Storage {
@@ -23,7 +24,7 @@ enum Storage {
 
 impl Buffer {
     fn new(storage: Storage) -> Self {
-        Self { storage, derived: Mutex::default() }
+        Self { storage, derived: Mutex::default(), is_lent: false }
     }
 
     pub(super) fn zeroed(len: usize) -> Result<Self> {
@@ -44,6 +45,19 @@ impl Buffer {
         Self::new(Storage::Borrowed(owner, range))
     }
 
+    /// All `len` bytes of a [`Loan`](super::Loan).
+    pub(super) fn lent(owner: Arc<dyn AsRef<[u8]> + Send + Sync>, len: usize) -> Self {
+        Self { is_lent: true, ..Self::borrowing(owner, 0..len) }
+    }
+
+    pub(super) fn part_of(whole: &Arc<Self>, range: Range<usize>) -> Self {
+        Self { is_lent: whole.is_lent, ..Self::borrowing(whole.clone(), range) }
+    }
+
+    pub(super) fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
     pub(super) fn bytes(&self) -> &[u8] {
         match &self.storage {
             Storage::Owned(memory) => memory.bytes(),
@@ -56,7 +70,7 @@ impl Buffer {
         if Arc::strong_count(this) > 1 || matches!(this.storage, Storage::Borrowed(..)) {
             *this = Arc::new(Self::copy_of(this.bytes())?);
         }
-        let Some(Self { storage: Storage::Owned(memory), derived }) = Arc::get_mut(this) else {
+        let Some(Self { storage: Storage::Owned(memory), derived, .. }) = Arc::get_mut(this) else {
             unreachable!("the buffer is owned and has one reference");
         };
         *derived = Mutex::default();

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod dtype;
+mod loan;
 mod memory;
 mod pages;
 mod raw;
@@ -17,12 +18,12 @@ use std::sync::Arc;
 use self::buffer::Buffer;
 pub(crate) use self::dtype::with_word;
 pub use self::dtype::{DType, Element};
+pub use self::loan::Loan;
 pub use self::pages::host_capacity;
-
 pub use self::raw::RawBytes;
 pub use self::shape::{Dims, Shape, element_count, resolve_axis, rows_and_columns};
 pub(crate) use self::values_mut::ValuesMut;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, ensure};
 use crate::formats::{BlockFormat, Blocks};
 
 const _: () = assert!(cfg!(target_endian = "little"), "tensors read little-endian data in place");
@@ -77,19 +78,20 @@ impl Tensor {
         Ok(Self::over(dtype, shape, Buffer::copy_of(bytes)?))
     }
 
-    /// A tensor that reads `range` of `owner` in place. Misaligned data is copied.
-    pub(crate) fn borrowing(
-        dtype: DType,
-        shape: &[usize],
-        owner: Arc<dyn AsRef<[u8]> + Send + Sync>,
-        range: Range<usize>,
-    ) -> Result<Self> {
-        let Some(bytes) = (*owner).as_ref().get(range.clone()) else { bail!("the data ends too early") };
+    /// A tensor that reads `range` of this one's bytes in place, if they are aligned.
+    fn part(&self, dtype: DType, shape: &[usize], range: Range<usize>) -> Result<Self> {
+        ensure!(self.bytes().get(range.clone()).is_some(), "the data ends too early");
+        Self::viewing(dtype, shape, Buffer::part_of(&self.buffer, range))
+    }
+
+    /// A tensor over a buffer that may be misaligned, in which case it is copied.
+    fn viewing(dtype: DType, shape: &[usize], buffer: Buffer) -> Result<Self> {
+        let bytes = buffer.bytes();
         if !bytes.as_ptr().addr().is_multiple_of(dtype.width()) {
             return Self::from_bytes(dtype, shape, bytes);
         }
         check_byte_count(dtype, shape, bytes.len())?;
-        Ok(Self::over(dtype, shape, Buffer::borrowing(owner, range)))
+        Ok(Self::over(dtype, shape, buffer))
     }
 
     fn over(dtype: DType, shape: &[usize], buffer: Buffer) -> Self {
@@ -140,7 +142,7 @@ impl Tensor {
             return self.unpacked()?.outer_entry(index)?.cast_on_device(self.dtype);
         }
         let size = self.bytes().len() / self.shape[0];
-        Self::borrowing(self.dtype, &self.shape[1..], self.buffer.clone(), index * size..(index + 1) * size)
+        self.part(self.dtype, &self.shape[1..], index * size..(index + 1) * size)
     }
 
     /// The elements in row-major order, if they are `T`s. Booleans are `u8`s.

@@ -47,6 +47,6 @@ impl Tensor {
     /// The tensor that this one's bytes hold from `offset` on. They are shared if they are aligned for `dtype`.
     pub fn view_bytes(&self, offset: usize, dtype: DType, shape: &[usize]) -> Result<Self> {
         let end = offset.saturating_add(byte_count(dtype, shape)?);
-        Self::borrowing(dtype, shape, self.buffer.clone(), offset..end)
+        self.part(dtype, shape, offset..end)
     }
 }

@@ -1,12 +1,13 @@
 //! The rules by which a tensor passes.
 
-use ttnn_tensor::Comparison;
 use ttnn_tensor::compare::{coordinates, mismatches};
 use ttnn_tensor::files::Stack;
+use ttnn_tensor::tensor::Dims;
+use ttnn_tensor::{Comparison, Tensor};
 
 use super::Ties;
 use crate::driver::{abridged, outputs};
-use crate::error::Result;
+use crate::error::{Result, ensure};
 use crate::verdict::{TensorVerdict, Verdict};
 
 const DEFAULT_TOLERANCE: f64 = 0.05;
@@ -39,6 +40,24 @@ impl Limits {
     /// Whether neither was given.
     pub(in crate::driver) fn is_default(&self) -> bool {
         self.is_default
+    }
+
+    /// As [`Limits::new`], but refuses a limit that makes no sense, such as a NaN, which everything would pass.
+    pub fn checked(tolerance: Option<f64>, pcc: Option<f64>) -> Result<Self> {
+        ensure!(tolerance.is_none_or(|tolerance| tolerance >= 0.0), "the tolerance must be a number, 0 or more");
+        ensure!(pcc.is_none_or(|pcc| (0.0..=1.0).contains(&pcc)), "the correlation must be a number from 0 to 1");
+        Ok(Self::new(tolerance, pcc))
+    }
+
+    /// Holds one tensor, which the verdict calls `name`, against its expected values. Integers have to be equal.
+    pub fn judge(self, name: &str, actual: &Tensor, expected: &Tensor) -> Result<Verdict> {
+        let mut judge = Judge::new(self, None);
+        if actual.shape() == expected.shape() {
+            judge.compare(name, &actual.clone().into(), &expected.clone().into())?;
+        } else {
+            judge.fail_for_shape(name, actual.shape(), expected.shape());
+        }
+        Ok(judge.finish())
     }
 
     pub(in crate::driver) fn tolerance(&self) -> f64 {
@@ -87,6 +106,10 @@ impl<'a> Judge<'a> {
     /// Fails a tensor that cannot be compared.
     pub(in crate::driver) fn fail(&mut self, name: &str, reason: String) {
         self.record(name, TensorVerdict { text: reason.clone(), ..TensorVerdict::default() }, Some(reason));
+    }
+
+    pub(in crate::driver) fn fail_for_shape(&mut self, name: &str, actual: &[usize], expected: &[usize]) {
+        self.fail(name, format!("the shape is {}, but {} is expected", Dims(actual), Dims(expected)));
     }
 
     /// Fails the run for a reason that is no tensor's.

@@ -6,7 +6,6 @@ mod ties;
 use std::collections::HashSet;
 
 use ttnn_tensor::files::Stack;
-use ttnn_tensor::tensor::Dims;
 use ttnn_tensor::{DType, TensorFile};
 
 pub(super) use self::judge::Judge;
@@ -75,9 +74,7 @@ impl Expectation {
             };
             match self.read(name, actual, plan)? {
                 Some(expected) => judge.compare(name, actual, &expected)?,
-                None => {
-                    judge.fail(name, format!("the shape is {}, but {} is expected", Dims(actual.shape()), Dims(shape)))
-                }
+                None => judge.fail_for_shape(name, actual.shape(), shape),
             }
         }
         let given: HashSet<&str> = steps.iter().chain(outputs).map(|(name, _)| name.as_str()).collect();

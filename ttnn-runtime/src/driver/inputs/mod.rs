@@ -3,23 +3,26 @@
 mod names;
 mod ranges;
 mod seeded;
+mod sources;
 mod split;
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
 use std::path::Path;
 
 use ttnn_ir::Diagnostic;
-use ttnn_tensor::TensorFile;
 use ttnn_tensor::tensor::Dims;
+use ttnn_tensor::{Tensor, TensorFile};
 
-use self::names::Keys;
+use self::sources::{Source, Sources};
 pub(super) use self::split::Split;
-use super::{Plan, Port, abridged};
+use super::{Plan, Port};
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::mesh::MeshTensor;
+use crate::model::Limit;
 use crate::target::memory::ensure_host_holds;
 
-/// The files that a run takes its arguments from.
+/// The files and the tensors that a run takes its arguments from.
 ///
 /// A key is `arg0`, `arg1` and so on, or what the model calls the argument. PyTorch's manglings of a name do not matter.
 ///
@@ -34,6 +37,7 @@ use crate::target::memory::ensure_host_holds;
 #[derive(Debug, Default)]
 pub struct Inputs {
     files: Vec<TensorFile>,
+    positional: Vec<Tensor>,
     seed_rest: bool,
 }
 
@@ -47,6 +51,46 @@ pub struct Arguments {
     pub warnings: Vec<Diagnostic>,
 }
 
+/// What becomes of an argument that is neither given nor kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rest {
+    Refused,
+    Seeded,
+    LeftOpen,
+}
+
+pub(super) enum Supply {
+    Given(MeshTensor),
+    Kept,
+    Open,
+}
+
+pub(super) struct Gathered {
+    /// One for each argument.
+    pub supplies: Vec<Supply>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Draws a plan's seeded arguments, one at a time.
+pub(super) struct Seeder<'a> {
+    plan: &'a Plan<'a>,
+    limits: OnceCell<Vec<Option<Limit>>>,
+}
+
+impl<'a> Seeder<'a> {
+    pub(super) fn new(plan: &'a Plan<'a>) -> Self {
+        Self { plan, limits: OnceCell::new() }
+    }
+
+    pub(super) fn draw(&self, index: usize) -> Result<MeshTensor> {
+        let plan = self.plan;
+        plan.machine.interrupt.check().map_err(|error| plan.at_entry(error))?;
+        let limits = self.limits.get_or_init(|| ranges::of_arguments(plan));
+        let drawn = seeded::draw(&plan.arguments[index], limits[index].as_ref(), plan.seed, index);
+        Ok(drawn.map_err(|error| plan.at_entry(error))?.into())
+    }
+}
+
 impl Inputs {
     /// Opens what [`TensorFile::open`] does, or `NAME=FILE` for a file of one tensor. With none, all is seeded.
     pub fn open(sources: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Self> {
@@ -58,7 +102,21 @@ impl Inputs {
                 _ => TensorFile::open(path)?,
             });
         }
-        Ok(Self { files, seed_rest: false })
+        Ok(Self { files, ..Self::default() })
+    }
+
+    /// Adds `file`, which may be one [in memory](TensorFile::in_memory).
+    #[must_use]
+    pub fn with(mut self, file: TensorFile) -> Self {
+        self.files.push(file);
+        self
+    }
+
+    /// Tensors for the arguments that no file has, in the function's order. Where tt-xla calls those `args_0`, `args_1`
+    /// and so on, that is their order. If the [rest is seeded](Inputs::seed_rest), they may leave out all weights.
+    #[must_use]
+    pub fn by_position(self, positional: Vec<Tensor>) -> Self {
+        Self { positional, ..self }
     }
 
     /// Whether an argument that no file has gets [seeded values](Plan::seeded_arguments), and is no error.
@@ -81,7 +139,17 @@ impl Inputs {
 
     /// The arguments of `plan`.
     pub fn read(&self, plan: &Plan<'_>) -> Result<Arguments> {
-        plan.arguments_from(&self.files.iter().collect::<Vec<_>>(), self.seed_rest || self.files.is_empty())
+        plan.arguments_from(&self.files.iter().collect::<Vec<_>>(), &self.positional, self.rest(&[]))
+    }
+
+    pub(super) fn rest(&self, is_kept: &[bool]) -> Rest {
+        let has_data = !self.files.is_empty() || !self.positional.is_empty() || is_kept.contains(&true);
+        if has_data && !self.seed_rest { Rest::Refused } else { Rest::Seeded }
+    }
+
+    /// Reads those arguments of `plan` that are here.
+    pub(super) fn gather(&self, plan: &Plan<'_>, is_kept: &[bool], rest: Rest) -> Result<Gathered> {
+        plan.gather(&self.files.iter().collect::<Vec<_>>(), &self.positional, is_kept, rest)
     }
 }
 
@@ -91,7 +159,7 @@ impl Plan<'_> {
     /// Each has its argument's shape, and every chip gets a copy. Or it has one more leading axis with an entry for each
     /// chip in row-major order. Or it is the whole tensor, and is split.
     pub fn read_arguments(&self, file: &TensorFile) -> Result<Vec<MeshTensor>> {
-        Ok(self.arguments_from(&[file], false)?.tensors)
+        Ok(self.arguments_from(&[file], &[], Rest::Refused)?.tensors)
     }
 
     /// Random arguments, the same on every chip, that keep a network's activations in range.
@@ -99,49 +167,59 @@ impl Plan<'_> {
     /// Integers span the range that their uses allow, and floats have variance 1. Weights are scaled by their fan-in,
     /// gains are near 1, and an argument named `*running_var*` is positive.
     pub fn seeded_arguments(&self) -> Result<Vec<MeshTensor>> {
-        Ok(self.arguments_from(&[], true)?.tensors)
+        Ok(self.arguments_from(&[], &[], Rest::Seeded)?.tensors)
     }
 
-    fn arguments_from(&self, files: &[&TensorFile], seed_rest: bool) -> Result<Arguments> {
-        self.check_rehearsal()?;
-        self.read_or_seed(files, seed_rest).map_err(|error| self.at_entry(error))
-    }
-
-    fn read_or_seed(&self, files: &[&TensorFile], seed_rest: bool) -> Result<Arguments> {
-        let keys = Keys::of(files);
-        let matches = keys.match_all(&self.arguments)?;
-        let mut missing = Vec::new();
-        for (port, key) in self.arguments.iter().zip(&matches) {
-            if key.is_none() {
-                missing.push(port);
-            }
+    fn arguments_from(&self, files: &[&TensorFile], positional: &[Tensor], rest: Rest) -> Result<Arguments> {
+        let Gathered { supplies, warnings } =
+            self.gather(files, positional, &vec![false; self.arguments.len()], rest)?;
+        let seeder = Seeder::new(self);
+        let mut tensors = Vec::new();
+        for (index, supply) in supplies.into_iter().enumerate() {
+            tensors.push(match supply {
+                Supply::Given(tensor) => tensor,
+                Supply::Kept | Supply::Open => seeder.draw(index)?,
+            });
         }
-        let unused = keys.unused(&matches);
-        if !seed_rest && !missing.is_empty() {
-            return Err(names::missing_error(&missing, &unused));
+        Ok(Arguments { tensors, warnings })
+    }
+
+    fn gather(&self, files: &[&TensorFile], positional: &[Tensor], is_kept: &[bool], rest: Rest) -> Result<Gathered> {
+        self.check_rehearsal()?;
+        let gathered = Sources::by_name(&self.arguments, files, is_kept).and_then(|mut sources| {
+            sources.add_by_position(positional, rest == Rest::Seeded)?;
+            let mut warnings = Vec::from_iter(sources.unused_warning());
+            if rest == Rest::Seeded && !files.is_empty() {
+                warnings.extend(sources.seeded_note());
+            }
+            Ok(Gathered { supplies: self.read_sources(&sources, rest)?, warnings })
+        });
+        gathered.map_err(|error| self.at_entry(error))
+    }
+
+    fn read_sources(&self, sources: &Sources<'_>, rest: Rest) -> Result<Vec<Supply>> {
+        if rest == Rest::Refused
+            && let Some(error) = sources.missing_error()
+        {
+            return Err(error);
         }
         let sizes = self.arguments.iter().map(|port| port.spec().footprint().data_bytes);
         ensure_host_holds(sizes.fold(0, u64::saturating_add), "its arguments take")?;
 
-        let limits = if missing.is_empty() { Vec::new() } else { ranges::of_arguments(self) };
-        let mut tensors = Vec::new();
-        for (index, port) in self.arguments.iter().enumerate() {
-            tensors.push(match matches[index] {
-                Some(key) => self.read_argument(keys.file(key), keys.name(key), port)?,
-                None => seeded::draw(port, limits[index].as_ref(), self.seed, index)?.into(),
+        let mut supplies = Vec::new();
+        for (port, &source) in self.arguments.iter().zip(&sources.all) {
+            self.machine.interrupt.check()?;
+            supplies.push(match source {
+                Source::Named(file, key) => Supply::Given(self.read_argument(file, key, port)?),
+                Source::Positional(tensor) => {
+                    let file = TensorFile::in_memory("the call", [(port.name().to_owned(), tensor.clone())]);
+                    Supply::Given(self.read_argument(&file, port.name(), port)?)
+                }
+                Source::Kept => Supply::Kept,
+                Source::Missing => Supply::Open,
             });
         }
-
-        let mut warnings = Vec::new();
-        if !unused.is_empty() {
-            let quoted: Vec<_> = unused.iter().map(|name| format!("`{name}`")).collect();
-            warnings.push(Diagnostic::warning(format!("no argument uses the inputs {}", abridged(&quoted))));
-        }
-        if !files.is_empty() && !missing.is_empty() {
-            let names: Vec<_> = missing.iter().map(|port| names::both_names(port)).collect();
-            warnings.push(Diagnostic::note(format!("seeded values stand for {}", abridged(&names))));
-        }
-        Ok(Arguments { tensors, warnings })
+        Ok(supplies)
     }
 
     fn read_argument(&self, file: &TensorFile, key: &str, port: &Port) -> Result<MeshTensor> {

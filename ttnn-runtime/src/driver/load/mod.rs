@@ -7,6 +7,7 @@ mod folder;
 mod graphs;
 mod lone_op;
 mod modules;
+mod passes;
 mod paste;
 mod scan;
 
@@ -92,7 +93,7 @@ pub(crate) struct Extracted {
 pub struct LoadedProgram {
     ctx: Arc<Context>,
     module: Operation,
-    source: Extracted,
+    source: Arc<Extracted>,
 }
 
 impl<'a> Loader<'a> {
@@ -169,7 +170,7 @@ impl<'a> Loader<'a> {
         Ok(Extracted { path: Some(path), ..extracted })
     }
 
-    fn parse(&self, mut source: Extracted) -> Result<LoadedProgram> {
+    fn context(&self) -> Context {
         let mut ctx = Context::new();
         self.revision.register(&mut ctx);
         if let Some(register) = self.register {
@@ -180,12 +181,17 @@ impl<'a> Loader<'a> {
             ctx.allow_unknown_ops("ttnn");
             ctx.allow_unknown_ops("ttir");
         }
+        ctx
+    }
+
+    fn parse(&self, mut source: Extracted) -> Result<LoadedProgram> {
+        let mut ctx = self.context();
         let read = self.read(&mut ctx, &source).map_err(explain);
         let (module, warnings) = read.map_err(|error| source.locate(error.into()))?;
         refuse_stablehlo(&ctx, module).map_err(|error| source.locate(error.into()))?;
         let warnings: Vec<_> = warnings.into_iter().map(|warning| source.with_excerpt(warning)).collect();
         source.notes.extend(warnings);
-        Ok(LoadedProgram { ctx: Arc::new(ctx), module, source })
+        Ok(LoadedProgram { ctx: Arc::new(ctx), module, source: Arc::new(source) })
     }
 
     /// The module and the warnings.

@@ -64,6 +64,10 @@ impl Page {
         Self::new(&format!("{} · {heading}", file_name(file)), body)
     }
 
+    pub(crate) fn into_string(self) -> String {
+        self.0.0
+    }
+
     pub(crate) fn write(&self, path: &Path) -> Result<()> {
         super::write(path, |out| out.write_all(self.0.0.as_bytes()))
     }
