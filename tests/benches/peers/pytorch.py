@@ -27,10 +27,10 @@ class GaveUp(Exception):
     pass
 
 
-def once(interpreter, function, inputs) -> tuple[float, bool]:
+def once(interpreter: Interpreter, function: object, inputs: dict[str, torch.Tensor]) -> tuple[float, bool]:
     started = time.perf_counter()
 
-    def check(*_) -> None:
+    def check(*_: object) -> None:
         if time.perf_counter() - started > GIVE_UP_SECONDS:
             raise GaveUp
 
@@ -42,7 +42,8 @@ def once(interpreter, function, inputs) -> tuple[float, bool]:
     return time.perf_counter() - started, True
 
 
-def steady(*job) -> tuple[float, bool]:
+def steady(interpreter: Interpreter, function: object, inputs: dict[str, torch.Tensor]) -> tuple[float, bool]:
+    job = (interpreter, function, inputs)
     seconds, finished = once(*job)
     if seconds > LONG_SECONDS:
         return seconds, finished
