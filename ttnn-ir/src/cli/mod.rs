@@ -94,8 +94,13 @@ pub fn main(tool: impl Tool) -> ExitCode {
 /// Parses the process's arguments, with a flag for each pass of `tool`. It takes long flags with one dash as well as
 /// two, as `mlir-opt` does. On wrong usage, and for `--help`, it prints and exits.
 pub fn parse_args<P: clap::Parser>(tool: &dyn Tool) -> P {
+    parse_args_from(tool, std::env::args_os())
+}
+
+/// As [`parse_args`], for these arguments. The first is the name of the command.
+pub fn parse_args_from<P: clap::Parser>(tool: &dyn Tool, arguments: impl IntoIterator<Item = OsString>) -> P {
     let mut command = passes::with_pass_flags(P::command(), tool);
-    let arguments = with_two_dashes(&command, std::env::args_os());
+    let arguments = with_two_dashes(&command, arguments.into_iter());
     let parsed = command.try_get_matches_from_mut(arguments).and_then(|matches| P::from_arg_matches(&matches));
     parsed.unwrap_or_else(|error| error.exit())
 }

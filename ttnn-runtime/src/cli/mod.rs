@@ -20,12 +20,13 @@ mod run;
 mod summary;
 mod tool;
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use ttnn_ir::cli::{Export, Import, Ops, Opt, Tool, finish, parse_args};
+use ttnn_ir::cli::{Export, Import, Ops, Opt, Tool, finish, parse_args_from};
 
 use self::compare::Compare;
 use self::extract::Extract;
@@ -77,8 +78,13 @@ enum Command {
 
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
 pub fn main(extension: impl Tool, kernels: &Kernels) -> ExitCode {
+    main_with(std::env::args_os(), extension, kernels)
+}
+
+/// As [`main`], for these arguments. The first is the name of the command.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>, extension: impl Tool, kernels: &Kernels) -> ExitCode {
     let mut tool = TtnnTool::new(&extension, kernels);
-    let Arguments { command, revision, graph } = parse_args(&tool);
+    let Arguments { command, revision, graph } = parse_args_from(&tool, arguments);
     tool.graph = graph.map(NonZeroUsize::get);
     tool.upgrades = matches!(command, Command::Opt { upgrade: true, .. });
     if let Some(Year::Early2025) = revision {
