@@ -1,6 +1,7 @@
 //! What the test suites share.
 
 pub mod cpp;
+pub mod editor;
 pub mod fuzzing;
 pub mod programs;
 pub mod running;

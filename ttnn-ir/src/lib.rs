@@ -40,8 +40,8 @@
 //! | Simplify, lower and run passes | [`rewrite`], [`pass`], [`analysis`] |
 //! | Describe a dialect, for people or for C++ | [`export`] |
 //!
-//! The feature `cli` adds the module `cli`, which makes an `opt` tool for your dialects. The feature `import`
-//! adds the module `import`, which writes Rust for a dialect that is defined in TableGen.
+//! The feature `cli` adds the module `cli`, which makes an `opt` tool and a language server for your dialects.
+//! The feature `import` adds the module `import`, which writes Rust for a dialect that is defined in TableGen.
 
 #![forbid(unsafe_code)]
 

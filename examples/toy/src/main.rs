@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ttnn_ir::cli::{Opt, Source, Tool, parse_args, report};
+use ttnn_ir::cli::{Lsp, Opt, Source, Tool, parse_args, report};
 use ttnn_ir::pass::Pipeline;
 use ttnn_ir::text::Parsed;
 use ttnn_ir::{Context, Diagnostic};
@@ -13,6 +13,7 @@ use ttnn_runtime::CpuProgram;
 #[derive(clap::Parser)]
 enum Command {
     Opt(Opt),
+    Lsp(Lsp),
     /// Compiles a program, and runs its `main`
     Run {
         /// Source text, or MLIR in the toy dialect
@@ -47,6 +48,7 @@ fn run(file: &Path) -> Result<(), Diagnostic> {
 fn main() -> ExitCode {
     match parse_args(&Compiler) {
         Command::Opt(opt) => opt.run(&Compiler),
+        Command::Lsp(lsp) => lsp.run(&Compiler),
         Command::Run { file } => match run(&file) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => {

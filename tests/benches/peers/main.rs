@@ -6,6 +6,7 @@ mod arithmetic;
 mod build;
 mod hoisted;
 mod ir;
+mod lsp;
 mod measure;
 mod models;
 mod overhead;
@@ -19,6 +20,7 @@ const TTNN: &str = env!("CARGO_BIN_EXE_ttnn_under_test");
 const GROUPS: &[(&str, fn())] = &[
     ("ir", ir::against_mlir),
     ("scaling", ir::scaling),
+    ("lsp", lsp::against_mlir),
     ("build", build::against_tablegen),
     ("models", models::against_pytorch),
     ("smollm", models::against_transformers),

@@ -1,6 +1,7 @@
 //! `--verify-diagnostics`: comments that say which diagnostics a test must get.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -28,8 +29,9 @@ struct Expectation<'a> {
     text: &'a str,
     /// For `-re`, whose text has regular expressions between `{{` and `}}`.
     pattern: Option<Regex>,
-    /// The line and column of the comment.
-    written_at: (u32, u32),
+    /// The line of the comment, and its columns.
+    line: u32,
+    columns: Range<u32>,
     met: bool,
 }
 
@@ -59,8 +61,9 @@ impl<'a> Expectations<'a> {
             let pattern = comment.get(2).map(|_| compile(group(4))).transpose();
             let pattern =
                 pattern.map_err(|message| Diagnostic::error(message).at_position(source.name(), number, column))?;
+            let columns = column..line.trim_end().len() as u32 + 1;
             let expectation =
-                Expectation { severity: group(1), text: group(4), pattern, written_at: (number, column), met: false };
+                Expectation { severity: group(1), text: group(4), pattern, line: number, columns, met: false };
             let list = match group(3) {
                 "below" => &mut below,
                 "above" => by_line.entry(Some(last_plain_line)).or_default(),
@@ -76,31 +79,44 @@ impl<'a> Expectations<'a> {
     }
 
     /// Returns an error for each mismatch. A warning or a note needs no comment, since MLIR may not give the same ones;
-    /// such a warning is passed on.
+    /// such a warning is passed on. Nor does an error past the one at which MLIR stops, which becomes a warning.
     pub(super) fn check(mut self, diagnostics: Vec<Diagnostic>, strictness: Strictness) -> Vec<Diagnostic> {
         let mut left = Vec::new();
         for diagnostic in diagnostics.into_iter().flat_map(Diagnostic::into_errors) {
-            for note in diagnostic.notes() {
-                self.meet(note);
-            }
-            if self.meet(&diagnostic) || strictness == Strictness::OnlyExpected {
+            if self.meet_with_notes(&diagnostic) || strictness == Strictness::OnlyExpected {
                 continue;
             }
-            let unexpected = Diagnostic::error(format!("unexpected error: {}", diagnostic.message()));
-            left.push(match diagnostic.position() {
-                _ if diagnostic.severity() != Severity::Error => diagnostic,
-                Some(at) => unexpected.at_position(&at.file, at.line, at.column),
-                None => unexpected,
+            let message = diagnostic.message();
+            left.push(match diagnostic.severity() {
+                Severity::Error if diagnostic.is_further() => {
+                    Diagnostic::warning(format!("a further error has no comment: {message}")).placed_as(&diagnostic)
+                }
+                Severity::Error => Diagnostic::error(format!("unexpected error: {message}")).placed_as(&diagnostic),
+                _ => diagnostic,
             });
         }
-        for Expectation { severity, text, written_at: (line, column), met, .. } in self.by_line.into_values().flatten()
-        {
+        left.extend(self.unmet(Diagnostic::error));
+        left
+    }
+
+    /// One diagnostic, made by `make`, for each comment that has not been ticked off.
+    pub(super) fn unmet(self, make: fn(String) -> Diagnostic) -> Vec<Diagnostic> {
+        let mut unmet = Vec::new();
+        for Expectation { severity, text, line, columns, met, .. } in self.by_line.into_values().flatten() {
             if !met {
-                let missing = Diagnostic::error(format!("expected {severity} \"{text}\" was not produced"));
-                left.push(missing.at_position(self.file, line, column));
+                let missing = make(format!("expected {severity} \"{text}\" was not produced"));
+                unmet.push(missing.at_range(self.file, line, columns));
             }
         }
-        left
+        unmet
+    }
+
+    /// Ticks off the comments that expect `diagnostic` and its notes, and says whether it has one.
+    pub(super) fn meet_with_notes(&mut self, diagnostic: &Diagnostic) -> bool {
+        for note in diagnostic.notes() {
+            self.meet(note);
+        }
+        self.meet(diagnostic)
     }
 
     /// Ticks off the comment that expects `diagnostic`, if there is one.

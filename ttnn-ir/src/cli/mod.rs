@@ -7,12 +7,14 @@
 //! }
 //! ```
 //!
-//! A tool with more commands or flags declares them with `clap`, puts [`Opt`], [`Ops`], [`Export`] and [`Import`] among
-//! them, and calls [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong, and 2 on wrong usage.
+//! A tool with more commands or flags declares them with `clap`, puts [`Opt`], [`Ops`], [`Export`], [`Import`] and
+//! [`Lsp`] among them, and calls [`parse_args`]. Every command exits with 0 when it is done, 1 when its input is wrong,
+//! and 2 on wrong usage.
 
 mod expectations;
 mod export;
 mod import;
+mod lsp;
 mod monitor;
 mod ops;
 mod opt;
@@ -26,13 +28,14 @@ use std::process::ExitCode;
 
 pub use export::Export;
 pub use import::Import;
+pub use lsp::Lsp;
 pub use ops::Ops;
 pub use opt::Opt;
 pub use source::Source;
 
 use crate::rewrite::Canonicalizer;
 use crate::text::Parsed;
-use crate::{Context, Diagnostic, OpInfo};
+use crate::{Context, Diagnostic, OpInfo, Operation, Type};
 
 /// What a tool adds to the commands. A function that registers dialects is one.
 pub trait Tool {
@@ -50,7 +53,7 @@ pub trait Tool {
     /// Reads and verifies a program. A tool may convert it first, or add advice to the error.
     ///
     /// # Errors
-    /// The first fault in the program.
+    /// The faults in the program.
     fn read(&self, ctx: &mut Context, source: &Source<'_>) -> Result<Parsed, Diagnostic> {
         source.read(ctx)
     }
@@ -60,8 +63,14 @@ pub trait Tool {
         Canonicalizer::new()
     }
 
-    /// A few words that `ops` shows beside an op.
+    /// A few words that `ops` and an editor show beside an op.
     fn remark(&self, _op: &'static OpInfo) -> Option<String> {
+        None
+    }
+
+    /// Markdown that an editor shows below a type. `near` is an op close to where the type stands, for finding what its
+    /// module says. The program is being edited, so no op in it need be valid.
+    fn describe_type(&self, _ctx: &Context, _near: Operation, _ty: Type) -> Option<String> {
         None
     }
 }
@@ -79,6 +88,7 @@ enum Command {
     Ops(Ops),
     Export(Export),
     Import(Import),
+    Lsp(Lsp),
 }
 
 /// Runs the command that the process was given.
@@ -88,6 +98,7 @@ pub fn main(tool: impl Tool) -> ExitCode {
         Command::Ops(ops) => ops.run(&tool),
         Command::Export(export) => export.run(&tool),
         Command::Import(import) => import.run(),
+        Command::Lsp(lsp) => lsp.run(&tool),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::pass::Pipeline;
 use crate::text::{self, PrintOptions};
 use crate::{Context, Diagnostic, Operation, Severity, bytecode};
 
-const SPLIT_MARKER: &str = "// -----";
+pub(super) const SPLIT_MARKER: &str = "// -----";
 const WRONG_USAGE: u8 = 2;
 
 /// Reads a program, verifies it, and writes it as text or bytecode.

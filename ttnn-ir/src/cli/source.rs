@@ -10,6 +10,9 @@ use memchr::{memchr_iter, memmem, memrchr};
 use crate::text::{self, ParseOptions, Parsed};
 use crate::{Context, Diagnostic, SourceLines, bytecode};
 
+/// A command reports no more errors than this for one program.
+const MAX_ERRORS: usize = 100;
+
 /// The bytes of a program, as text or as bytecode, with the name that diagnostics give it.
 #[derive(Debug)]
 pub struct Source<'a> {
@@ -71,15 +74,16 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// The options under which [`text`](Self::text) gets the right file name and line numbers.
+    /// The options under which [`text`](Self::text) gets the right file name and line numbers, and is read on
+    /// after an error.
     pub fn parse_options(&self) -> ParseOptions {
-        ParseOptions::new(self.name()).first_line(self.first_line)
+        ParseOptions::new(self.name()).first_line(self.first_line).max_errors(MAX_ERRORS)
     }
 
     /// Reads and verifies the program. Bytecode is told from text by its magic number.
     ///
     /// # Errors
-    /// The first fault in it.
+    /// The first fault in it, with the others as its [`later_errors`](Diagnostic::later_errors).
     pub fn read(&self, ctx: &mut Context) -> Result<Parsed, Diagnostic> {
         if bytecode::is_bytecode(&self.bytes) {
             let module = bytecode::read(ctx, &self.bytes, &bytecode::ReadOptions::new(self.name()))?;

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::value::wrong_kind;
 use crate::builtin::{IntegerAttr, IntegerType};
 use crate::diagnostic::suggestion;
-use crate::text::Parser;
+use crate::text::{Offer, Parser};
 use crate::{Attribute, Context, Diagnostic};
 
 /// An enum without fields that derives `AttrDef`, `TypeDef` or `Parameter`. It displays as its keyword.
@@ -90,6 +90,7 @@ impl EnumInfo {
     }
 
     pub fn is_next(&self, parser: &Parser<'_>) -> bool {
+        parser.offer(|| self.cases.iter().map(Offer::Case));
         parser.peek() == Some(b'"') || self.cases.iter().any(|case| parser.at(case.keyword))
     }
 
@@ -99,6 +100,7 @@ impl EnumInfo {
         let keywords = || self.cases.iter().map(|case| case.keyword);
         let choices = || format!("one of {}", keywords().collect::<Vec<_>>().join(", "));
         if parser.peek() != Some(b'"') && parser.peek_keyword().is_none() {
+            parser.offer(|| self.cases.iter().map(Offer::Case));
             return Err(parser.expected(choices()));
         }
         let text = parser.keyword_or_string()?;

@@ -22,14 +22,21 @@ impl SourceLines {
         Self { starts: std::iter::once(0).chain(after_newlines).collect() }
     }
 
-    /// One line of `source`, trimmed around the column, over a caret.
+    /// Where the line with this index starts.
+    pub(crate) fn start(&self, index: usize) -> Option<usize> {
+        self.starts.get(index).copied()
+    }
+
+    /// One line of `source`, trimmed around the column, over a mark as wide as the range.
     pub(super) fn excerpt(&self, source: &[u8], position: &Position) -> Option<String> {
         let index = position.line.checked_sub(1)? as usize;
-        let start = *self.starts.get(index)?;
+        let start = self.start(index)?;
         let end = self.starts.get(index + 1).copied().unwrap_or(source.len());
         let line = source.get(start..end)?.trim_ascii_end();
         let column = position.column.saturating_sub(1) as usize;
         let (left, right) = line.split_at(column.min(line.len()));
+        let marked_bytes = position.end_column.saturating_sub(position.column) as usize;
+        let marked = visible(&right[..marked_bytes.min(right.len())]).len();
 
         let mut left = visible(&left[left.len().saturating_sub(BYTES_PER_CHARACTER * BEFORE)..]);
         let mut right = visible(&right[..right.len().min(BYTES_PER_CHARACTER * WIDTH)]);
@@ -40,7 +47,8 @@ impl SourceLines {
             right.splice(WIDTH - left.len().., "...".chars());
         }
         let text: String = left.iter().chain(&right).collect();
-        Some(format!("{text}\n{:indent$}^", "", indent = left.len()))
+        let tail = "~".repeat(marked.min(right.len()).saturating_sub(1));
+        Some(format!("{text}\n{:indent$}^{tail}", "", indent = left.len()))
     }
 }
 

@@ -4,6 +4,7 @@ mod excerpt;
 
 use std::error::Error;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use excerpt::SourceLines;
@@ -42,6 +43,8 @@ pub struct Position {
     pub line: u32,
     /// In bytes, counted from 1.
     pub column: u32,
+    /// The column after the last byte that is meant, on the same line. It equals `column` for a mere point.
+    pub end_column: u32,
 }
 
 impl fmt::Display for Position {
@@ -89,6 +92,7 @@ struct Parts {
     message: String,
     position: Option<Position>,
     names_op: bool,
+    is_further: bool,
     excerpt: Option<String>,
     notes: Vec<Diagnostic>,
     later_errors: Vec<Diagnostic>,
@@ -115,6 +119,7 @@ impl Diagnostic {
             message,
             position: None,
             names_op: false,
+            is_further: false,
             excerpt: None,
             notes: Vec::new(),
             later_errors: Vec::new(),
@@ -149,8 +154,20 @@ impl Diagnostic {
 
     /// Places this in a file. Line 0 stands for the whole file.
     #[must_use]
-    pub fn at_position(mut self, file: impl Into<String>, line: u32, column: u32) -> Self {
-        self.0.position = Some(Position { file: file.into(), line, column });
+    pub fn at_position(self, file: impl Into<String>, line: u32, column: u32) -> Self {
+        self.at_range(file, line, column..column)
+    }
+
+    /// Places this over some columns of a line.
+    #[must_use]
+    pub fn at_range(mut self, file: impl Into<String>, line: u32, columns: Range<u32>) -> Self {
+        self.0.position = Some(Position { file: file.into(), line, column: columns.start, end_column: columns.end });
+        self
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn placed_as(mut self, other: &Self) -> Self {
+        self.0.position.clone_from(&other.0.position);
         self
     }
 
@@ -231,6 +248,27 @@ impl Diagnostic {
     pub(crate) fn unplaced(mut self) -> Self {
         self.0.position = None;
         self
+    }
+
+    /// Lets `edit` change its place, and those of its notes and later errors.
+    pub(crate) fn edit_positions(&mut self, edit: &impl Fn(&mut Position)) {
+        if let Some(position) = &mut self.0.position {
+            edit(position);
+        }
+        for next in self.0.notes.iter_mut().chain(&mut self.0.later_errors) {
+            next.edit_positions(edit);
+        }
+    }
+
+    /// Marks an error that is found only by going on after another.
+    pub(crate) fn into_further(mut self) -> Self {
+        self.0.is_further = true;
+        self
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_further(&self) -> bool {
+        self.0.is_further
     }
 
     /// Shows the lines of `source` that this and its notes point at, where they point into `file`. For many

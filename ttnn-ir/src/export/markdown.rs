@@ -11,8 +11,27 @@ pub(super) fn write(outline: &Outline<'_>) -> String {
     for section in outline.dialects.iter().filter(|section| !section.is_dependency) {
         page.dialect(section);
     }
-    page.blocks.retain(|block| !block.is_empty());
-    page.blocks.join("\n\n") + "\n"
+    page.finish() + "\n"
+}
+
+/// What the reference says about one op.
+#[cfg(feature = "cli")]
+pub(crate) fn op_entry(ctx: &crate::Context, op: &OpInfo) -> String {
+    entry(ctx, |page| page.op(op))
+}
+
+/// What the reference says about one attribute or type.
+#[cfg(feature = "cli")]
+pub(crate) fn def_entry(ctx: &crate::Context, def: &DefInfo) -> String {
+    entry(ctx, |page| page.def(def))
+}
+
+#[cfg(feature = "cli")]
+fn entry(ctx: &crate::Context, write: impl FnOnce(&mut Page<'_>)) -> String {
+    let outline = Outline { ctx, dialects: Vec::new() };
+    let mut page = Page { outline: &outline, blocks: Vec::new() };
+    write(&mut page);
+    page.finish()
 }
 
 struct Page<'a> {
@@ -22,6 +41,11 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    fn finish(mut self) -> String {
+        self.blocks.retain(|block| !block.is_empty());
+        self.blocks.join("\n\n")
+    }
+
     fn dialect(&mut self, section: &Section) {
         self.blocks.extend([format!("# The `{}` dialect", section.info.name), prose(section.info.doc)]);
         self.chapter("Ops", &section.ops, |page, op| page.op(op));

@@ -12,6 +12,8 @@ mod markdown;
 mod outline;
 mod tablegen;
 
+#[cfg(feature = "cli")]
+pub(crate) use markdown::{def_entry, op_entry};
 use outline::Outline;
 #[cfg(feature = "import")]
 pub(crate) use tablegen::traits::{BOOL_OF_SAME_SHAPE, RUST_ONLY_TRAITS, SHARED_TRAITS};
@@ -40,7 +42,7 @@ pub fn tablegen(ctx: &Context, dialects: &[&str]) -> Result<String, Diagnostic> 
 }
 
 /// A doc comment as Markdown: without the space after `///`, and with links to Rust items as plain code.
-fn prose(doc: &str) -> String {
+pub(crate) fn prose(doc: &str) -> String {
     let lines: Vec<&str> = doc.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     let mut fence = None;
     let mut plain = Vec::new();

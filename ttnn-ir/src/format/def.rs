@@ -3,7 +3,7 @@
 use super::element::{self, Element, Reader, Writer, write_space};
 use crate::def::{Codec, DefInfo, Erased};
 use crate::diagnostic::suggestion;
-use crate::text::{Parser, Printer};
+use crate::text::{Offer, Parser, Printer};
 use crate::{Context, Diagnostic, Parameter};
 
 /// Reads the text of a step into the parameters that it binds, and says whether it found any.
@@ -120,13 +120,20 @@ impl DefReader<'_, '_> {
         Ok(())
     }
 
+    fn offer_keys<'e>(&self, entries: impl Iterator<Item = &'e Entry>) {
+        let parameters = self.info.parameters;
+        self.parser.offer(|| entries.map(|(index, _)| Offer::Parameter(&parameters[*index])));
+    }
+
     fn pairs(&mut self, entries: &[Entry]) -> Result<(), Diagnostic> {
         let parameters = self.info.parameters;
         // With nothing optional the count is known, so a comma after the last pair belongs to the format.
         let is_open_ended = entries.iter().any(|(index, _)| self.is_optional(*index));
         let mut unread: smallvec::SmallVec<[&Entry; 16]> = entries.iter().collect();
+        self.offer_keys(unread.iter().copied());
         let mut more = self.parser.peek_keyword().is_some();
         while more {
+            self.offer_keys(unread.iter().copied());
             let start = self.parser.position();
             let key = self.parser.keyword()?;
             let Some(found) = unread.iter().position(|(index, _)| parameters[*index].name == key) else {
@@ -164,6 +171,7 @@ impl<'a> Reader<'a, DefField> for DefReader<'a, '_> {
             DefField::Parameter(index) => (codec(self.info, *index).is_next)(self.parser),
             DefField::List(entries) => entries.iter().any(|(_, field)| self.is_next(field)),
             DefField::Struct(entries) => {
+                self.offer_keys(entries.iter());
                 entries.iter().any(|(index, _)| self.parser.at(self.info.parameters[*index].name))
             }
             DefField::Custom { .. } => true,

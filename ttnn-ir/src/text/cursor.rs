@@ -102,6 +102,12 @@ impl<'a> Cursor<'a> {
         self.offset == self.previous_end
     }
 
+    /// How far the next token is indented, if it is the first of its line.
+    pub(super) fn indentation(&self) -> Option<usize> {
+        let before = self.source[..self.offset].trim_end_matches([' ', '\t']);
+        (before.is_empty() || before.ends_with(['\n', '\r'])).then(|| self.offset - before.len())
+    }
+
     /// The offset in `rest` at which the bytes from `from` on stop passing `test`.
     #[inline]
     pub(super) fn run(&self, from: usize, test: impl Fn(u8) -> bool) -> usize {

@@ -15,15 +15,21 @@ pub(crate) mod float;
 mod function;
 mod parse;
 mod print;
+mod tokens;
 mod unknown;
 
 pub use function::FunctionSignature;
+pub(crate) use parse::Offer;
 pub use parse::{
     Argument, Assignment, Offset, OpParser, OperandName, ParseOptions, Parsed, Parser, RawText, UNKNOWN_PROPERTIES,
     parse, parse_attribute, parse_type,
 };
+#[cfg(feature = "cli")]
+pub(crate) use parse::{Reading, Record, Statement, read_tolerantly};
 pub(crate) use print::display;
 pub use print::{OpPrinter, PrintOptions, Printer, RegionStyle, print};
+#[cfg(feature = "cli")]
+pub(crate) use tokens::{Token, extent, is_bare_name, is_suffix_name, tokens};
 
 use crate::{Attribute, Type};
 

@@ -18,7 +18,7 @@ pub(super) fn verify_uses(ctx: &Context, root: Operation, failures: &mut Failure
     });
 }
 
-fn verify_operands(ctx: &Context, op: Operation, dominance: &mut Dominance) -> Checked {
+pub(super) fn verify_operands(ctx: &Context, op: Operation, dominance: &mut Dominance) -> Checked {
     let Some(block) = op.block(ctx) else { return Ok(()) };
     for (index, &value) in op.operands(ctx).iter().enumerate() {
         let objection = match dominance.visibility(ctx, value, op) {

@@ -3,10 +3,12 @@
 mod dominance;
 mod failures;
 mod table;
+mod thorough;
 mod type_rules;
 
 use failures::Failures;
 pub(crate) use table::{invariants, structure, value_types};
+pub(crate) use thorough::{Gaps, all_errors};
 pub(crate) use type_rules::{Aspect, type_list};
 
 use crate::op::Flags;
@@ -130,12 +132,7 @@ impl Verifier<'_> {
 
     fn enter(&mut self, op: Operation) -> Checked {
         let ctx = self.ctx;
-        for &attribute in op.discardable_attrs(ctx) {
-            let Some((prefix, _)) = attribute.name.value(ctx).split_once('.') else { continue };
-            for check in ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute) {
-                check(ctx, op, attribute)?;
-            }
-        }
+        discardable_attrs(ctx, op)?;
         let name = op.operation_name(ctx).id();
         if self.known_names.get(name) != Some(&true) {
             registered(ctx, op)?;
@@ -157,6 +154,17 @@ impl Verifier<'_> {
         self.steps.extend(blocks.rev().map(|&block| Step::EnterBlock(block)));
         Ok(())
     }
+}
+
+#[inline]
+fn discardable_attrs(ctx: &Context, op: Operation) -> Checked {
+    for &attribute in op.discardable_attrs(ctx) {
+        let Some((prefix, _)) = attribute.name.value(ctx).split_once('.') else { continue };
+        for check in ctx.registry.named(prefix).filter_map(|dialect| dialect.verify_attribute) {
+            check(ctx, op, attribute)?;
+        }
+    }
+    Ok(())
 }
 
 fn registered(ctx: &Context, op: Operation) -> Checked {

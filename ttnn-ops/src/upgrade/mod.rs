@@ -87,6 +87,6 @@ fn read(ctx: &mut Context, source: &str, options: &ParseOptions, report: &mut Re
     let respelled = syntax::respell(ctx, source, options, report)?;
     let parsed = text::parse(ctx, &respelled, &options.clone().keep_unknown(true).verify(false))?;
     ops::rewrite(ctx, parsed.module, report)?;
-    parsed.module.verify(ctx)?;
+    options.verify_module(ctx, parsed.module)?;
     Ok(parsed)
 }

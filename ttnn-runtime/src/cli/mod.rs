@@ -12,6 +12,7 @@
 mod compare;
 mod extract;
 mod flags;
+mod hover;
 mod job;
 mod paths;
 mod progress;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use ttnn_ir::cli::{Export, Import, Ops, Opt, Tool, finish, parse_args_from};
+use ttnn_ir::cli::{Export, Import, Lsp, Ops, Opt, Tool, finish, parse_args_from};
 
 use self::compare::Compare;
 use self::extract::Extract;
@@ -74,6 +75,7 @@ enum Command {
     Ops(Ops),
     Export(Export),
     Import(Import),
+    Lsp(Lsp),
 }
 
 /// Runs the command that the process was given, with the dialects of `extension` beside `ttnn` and `ttcore`.
@@ -106,5 +108,6 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>, extension: impl 
         }
         Command::Export(export) => export.run(&tool),
         Command::Import(import) => import.run(),
+        Command::Lsp(lsp) => lsp.run(&tool),
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use ttnn_ir::cli::{Source, Tool, report};
 use ttnn_ir::rewrite::Canonicalizer;
 use ttnn_ir::text::Parsed;
-use ttnn_ir::{Context, Diagnostic, OpInfo, bytecode};
+use ttnn_ir::{Context, Diagnostic, OpInfo, Operation, Type, bytecode};
 use ttnn_ops::upgrade::{self, Upgraded};
 
 use crate::driver::{Loader, Revision, explain};
@@ -74,5 +74,9 @@ impl Tool for TtnnTool<'_> {
         self.extension
             .remark(op)
             .or_else(|| Some(if self.kernels.can_run(op) { "runs" } else { "no kernel" }.to_owned()))
+    }
+
+    fn describe_type(&self, ctx: &Context, near: Operation, ty: Type) -> Option<String> {
+        self.extension.describe_type(ctx, near, ty).or_else(|| super::hover::describe(ctx, near, ty))
     }
 }

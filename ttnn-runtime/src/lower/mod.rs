@@ -18,4 +18,6 @@ pub(crate) use self::functions::lower;
 pub(crate) use self::program::{
     Action, DecodedKernel, Function, FunctionId, Home, KernelCall, Program, Slot, Step, Traced, Window,
 };
+#[cfg(feature = "cli")]
+pub(crate) use self::target::chip;
 pub(crate) use self::target::mesh_for;

@@ -62,7 +62,8 @@ fn shape(ctx: &Context, entry: Operation, asked: Option<[usize; 2]>) -> Result<O
     Ok(declared.or(asked))
 }
 
-fn chip(ctx: &Context, entry: Operation) -> Result<Chip> {
+/// The chip that the modules around `entry` describe, or else a Wormhole.
+pub(crate) fn chip(ctx: &Context, entry: Operation) -> Result<Chip> {
     let of_module = |module: Operation| module.attr(ctx, "ttcore.system_desc")?.cast::<SystemDescAttr>(ctx);
     let Some(system) = entry.ancestors(ctx).find_map(of_module) else { return Ok(Chip::WORMHOLE) };
     match system.value(ctx).chip_descs.first() {

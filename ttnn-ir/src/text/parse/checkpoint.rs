@@ -1,4 +1,4 @@
-//! Going back to before a region that could not be read.
+//! Going back to before a region or an op that could not be read.
 
 use super::OpParser;
 use super::memo::Budget;
@@ -31,6 +31,17 @@ impl<'a> OpParser<'a> {
             argument_locations: self.argument_locations.len(),
             verbatim: self.verbatim.len(),
             warnings: self.warnings.len(),
+        }
+    }
+
+    /// Leaves the regions and the op that an error was in, and keeps all else that was learned since `checkpoint`.
+    pub(super) fn unwind(&mut self, checkpoint: &Checkpoint<'a>) {
+        self.budget.return_to_depth_of(checkpoint.budget);
+        self.enclosing = checkpoint.enclosing;
+        if let Some(outermost) = self.scopes.get(checkpoint.scopes) {
+            self.values.forget_from(outermost.values_before);
+            self.values.forget_uses_from(Offset(checkpoint.cursor.offset));
+            self.scopes.truncate(checkpoint.scopes);
         }
     }
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::parser::{Offset, Parser, Result};
+use super::recovery::MissingAlias;
 use crate::builtin::{OpaqueAttr, OpaqueType};
 use crate::diagnostic::suggestion;
 use crate::text::cursor::{continues_identifier, string_len};
@@ -82,7 +83,8 @@ impl<'a> Parser<'a> {
     }
 
     fn undefined_alias(&self, head: &Head<'_>) -> Diagnostic {
-        self.error_at(head.start, format!("undefined symbol alias id '{}'", head.name))
+        let error = self.error_at(head.start, format!("undefined symbol alias id '{}'", head.name));
+        error.caused_by(MissingAlias(format!("{}{}", head.sigil, head.name)))
     }
 
     fn defined<T>(
@@ -160,7 +162,7 @@ impl<'a> Parser<'a> {
 }
 
 /// The length of the bracketed text that `text` begins with, or where and why its brackets do not match.
-fn bracketed_len(text: &[u8]) -> std::result::Result<usize, (usize, String)> {
+pub(in crate::text) fn bracketed_len(text: &[u8]) -> std::result::Result<usize, (usize, String)> {
     let mut open = Vec::new();
     let mut at = 0;
     while let Some(&byte) = text.get(at) {

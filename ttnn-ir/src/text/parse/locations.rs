@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::parser::{Offset, Parser, Result};
+use super::recovery::MissingAlias;
 use crate::Location;
 use crate::builtin::StringAttr;
 
@@ -57,9 +58,10 @@ impl Parser<'_> {
         let mut cursor = self.cursor;
         cursor.offset = position.0;
         let name = cursor.prefixed(b'#').unwrap_or_default();
-        let alias = self.attributes.aliases.get(name);
-        let alias =
-            alias.ok_or_else(|| self.error_at(position, format!("location alias '#{name}' was never defined")))?;
+        let Some(alias) = self.attributes.aliases.get(name) else {
+            let error = self.error_at(position, format!("location alias '#{name}' was never defined"));
+            return Err(error.caused_by(MissingAlias(format!("#{name}"))));
+        };
         alias
             .value
             .cast(self.ctx())

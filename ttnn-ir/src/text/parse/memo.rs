@@ -52,6 +52,11 @@ impl Budget {
             total_limit: (64 << 20) + 256 * len,
         }
     }
+
+    /// Leaves the levels that an error was in.
+    pub(super) fn return_to_depth_of(&mut self, earlier: Self) {
+        self.depth = earlier.depth;
+    }
 }
 
 impl<'a> Parser<'a> {

@@ -1,6 +1,7 @@
 //! Reading text.
 
 mod affine;
+mod all_errors;
 mod attributes;
 mod checkpoint;
 mod dialects;
@@ -12,16 +13,26 @@ mod numbers;
 mod ops;
 mod parser;
 mod raw;
+mod record;
+mod recovery;
 mod regions;
 mod resources;
+mod skip;
+mod tolerant;
 mod types;
 mod values;
 mod verbatim;
 
+#[cfg(feature = "cli")]
+pub(crate) use all_errors::{Reading, read_tolerantly};
+pub(super) use dialects::bracketed_len;
 pub use lists::Assignment;
 pub use ops::OpParser;
 pub use parser::{Offset, Parser};
 pub use raw::RawText;
+pub(crate) use record::Offer;
+#[cfg(feature = "cli")]
+pub(crate) use record::{Record, Statement};
 pub use regions::Argument;
 pub use values::OperandName;
 
@@ -35,12 +46,13 @@ pub struct ParseOptions {
     first_line: u32,
     verify: bool,
     keep_unknown: bool,
+    max_errors: usize,
 }
 
 impl ParseOptions {
     /// The defaults, for text that locations and diagnostics are to call `file`.
     pub fn new(file: impl Into<String>) -> Self {
-        Self { file: file.into(), first_line: 1, verify: true, keep_unknown: false }
+        Self { file: file.into(), first_line: 1, verify: true, keep_unknown: false, max_errors: 1 }
     }
 
     /// The number of the text's first line, where it is a part of a longer file.
@@ -53,6 +65,16 @@ impl ParseOptions {
     #[must_use]
     pub fn verify(self, verify: bool) -> Self {
         Self { verify, ..self }
+    }
+
+    /// Goes on after an error, until there are `max_errors`. The others are the first one's
+    /// [`later_errors`](Diagnostic::later_errors), and none of them merely follows from another.
+    ///
+    /// By default reading stops at the first error, and verifying at the first of each function. Valid text is read
+    /// just as quickly either way.
+    #[must_use]
+    pub fn max_errors(self, max_errors: usize) -> Self {
+        Self { max_errors, ..self }
     }
 
     /// Whether to keep what a registered dialect does not define, for a caller that will convert it. An unknown op in
@@ -96,15 +118,25 @@ impl From<Operation> for Parsed {
 /// Reads and verifies a whole file.
 ///
 /// # Errors
-/// The first fault in it.
+/// The first fault in it, and others as [`ParseOptions::max_errors`] says.
 pub fn parse(ctx: &mut Context, source: &str, options: &ParseOptions) -> Result<Parsed> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     let parser = Parser::new(Access::Exclusive(ctx), source, &options.file, options.first_line);
-    let parsed = OpParser::new(parser, options.keep_unknown).file().map_err(as_syntax_error)?;
-    if options.verify {
-        parsed.module.verify(ctx)?;
+    let outcome = match OpParser::new(parser, options.keep_unknown).file() {
+        Ok(parsed) if options.verify => options.verify_module(ctx, parsed.module).map(|()| parsed),
+        Ok(parsed) => Ok(parsed),
+        Err(error) => Err(all_errors::after_syntax_error(ctx, source, options, as_syntax_error(error))),
+    };
+    match outcome {
+        Ok(mut parsed) => {
+            all_errors::add_ranges(&mut parsed.warnings, source, options);
+            Ok(parsed)
+        }
+        Err(mut error) => {
+            all_errors::add_ranges(std::slice::from_mut(&mut error), source, options);
+            Err(error)
+        }
     }
-    Ok(parsed)
 }
 
 /// Reads one attribute.

@@ -9,6 +9,7 @@ use super::Parsed;
 use super::locations::Trailing;
 use super::memo::{through_angles, through_brace, through_signature};
 use super::parser::{Access, Offset, Parser, Result};
+use super::recovery::{Mode, Recovery};
 use super::regions::Scope;
 use super::values::{OperandName, Values};
 use super::verbatim::PendingVerbatim;
@@ -23,8 +24,8 @@ use crate::{
 
 /// Reads operands, regions and successors, besides all that a [`Parser`] does. An op's hand-written syntax gets one.
 pub struct OpParser<'a> {
-    parser: Parser<'a>,
-    file: StringAttr,
+    pub(super) parser: Parser<'a>,
+    pub(super) file: StringAttr,
     pub(super) values: Values<'a>,
     /// One for each region that is open.
     pub(super) scopes: Vec<Scope<'a>>,
@@ -41,16 +42,26 @@ pub struct OpParser<'a> {
     dropped: HashSet<(OperationName, StringAttr)>,
     pub(super) warnings: Vec<Diagnostic>,
     keep_unknown: bool,
+    pub(super) recovery: Recovery,
 }
 
 /// What the ops around the one being read mean for it.
 #[derive(Clone, Copy)]
 pub(super) struct Enclosing {
-    default_dialect: &'static str,
+    pub(super) default_dialect: &'static str,
     /// The op whose syntax is being read.
     pub(super) op: Option<&'static OpInfo>,
     /// Whether an op further out has a foreign body.
     pub(super) foreign: bool,
+}
+
+impl Enclosing {
+    /// What holds while an op is read that stands here.
+    #[inline]
+    pub(super) fn inside(self, op: Option<&'static OpInfo>) -> Self {
+        let foreign = self.foreign || self.op.is_some_and(|op| op.flags.has(Flags::FOREIGN_BODY));
+        Self { op, foreign, ..self }
+    }
 }
 
 /// The names before the `=` of an op, each with the number of results that it stands for.
@@ -87,6 +98,7 @@ impl<'a> OpParser<'a> {
             dropped: HashSet::default(),
             warnings: Vec::new(),
             keep_unknown,
+            recovery: Recovery::default(),
         }
     }
 
@@ -149,11 +161,7 @@ impl<'a> OpParser<'a> {
         let block = region.add_block(self.ctx_mut());
         self.open_scope();
         while let Some(first) = self.peek() {
-            match first {
-                b'#' | b'!' => self.alias_definition(first.into())?,
-                _ if self.at("{-#") => self.file_metadata()?,
-                _ => self.operation(block)?,
-            }
+            self.top_level_item(first, block)?;
         }
         self.check_values_defined()?;
         self.close_scope()?;
@@ -165,16 +173,25 @@ impl<'a> OpParser<'a> {
         Ok(Parsed { module, warnings: self.warnings })
     }
 
-    fn resolve_locations(&mut self) -> Result<()> {
+    /// Reads an alias, the metadata or an op, which begins with the byte `first`.
+    pub(super) fn top_level_item(&mut self, first: u8, block: Block) -> Result<()> {
+        match first {
+            b'#' | b'!' => self.alias_definition(first.into()),
+            _ if self.at("{-#") => self.file_metadata(),
+            _ => self.operation(block),
+        }
+    }
+
+    pub(super) fn resolve_locations(&mut self) -> Result<()> {
         for (argument, location) in std::mem::take(&mut self.argument_locations) {
-            let location = self.resolve_location(location)?;
+            let location = self.resolve_location(location).or_else(|error| self.tolerate_location(location, error))?;
             let ctx = self.ctx_mut();
             if let Some(block) = argument.block(ctx) {
                 block.set_argument_location(ctx, argument.index(ctx), location);
             }
         }
         for (op, location) in std::mem::take(&mut self.op_locations) {
-            let location = self.resolve_location(location)?;
+            let location = self.resolve_location(location).or_else(|error| self.tolerate_location(location, error))?;
             let ctx = self.ctx_mut();
             op.set_origin(ctx, op.location(ctx));
             op.set_location(ctx, location);
@@ -190,8 +207,7 @@ impl<'a> OpParser<'a> {
         let outer = self.enclosing;
         let mut state = self.start_operation()?;
         let info = state.name.info(self.ctx());
-        self.enclosing.foreign |= outer.op.is_some_and(|op| op.flags.has(Flags::FOREIGN_BODY));
-        self.enclosing.op = info;
+        self.enclosing = outer.inside(info);
         let parsed = if generic { self.generic_form(&mut state) } else { self.custom_form(start, &mut state) };
         parsed.map_err(|error| self.place(start, error))?;
         self.enclosing = outer;
@@ -252,7 +268,7 @@ impl<'a> OpParser<'a> {
         let start = self.position();
         let generic = self.at("\"");
         let len = if generic { string_len(self.cursor.rest()) } else { self.peek_keyword().map(str::len) };
-        let len = self.required(len, "operation name in quotes, or the name of an op with its own syntax")?;
+        let len = len.ok_or_else(|| self.no_operation_name())?;
         let key = (self.enclosing.default_dialect, &self.cursor.source[start.0..][..len]);
         if let Some(&name) = self.names.get(&key) {
             self.cursor.skip(len);
@@ -268,6 +284,16 @@ impl<'a> OpParser<'a> {
         }
         self.names.insert(key, name);
         Ok(name)
+    }
+
+    #[cold]
+    fn no_operation_name(&self) -> Diagnostic {
+        let error = self.expected("operation name in quotes, or the name of an op with its own syntax");
+        // MLIR blames the end of the line before, which lacks nothing unless it ends in the `=` of results.
+        if self.recovery.mode == Mode::Strict || self.cursor.since(0).ends_with('=') {
+            return error;
+        }
+        self.place(self.position(), error.unplaced())
     }
 
     fn check_unregistered(&mut self, start: Offset, name: OperationName, generic: bool) -> Result<()> {

@@ -1,11 +1,13 @@
 //! The parser's state, and the tokens that all syntax is made of.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::Display;
 
 use foldhash::HashMap;
 
 use super::memo::{Budget, Memo};
+use super::record::Offer;
 use crate::builtin::{DYNAMIC, DistinctAttr, Resource, StringAttr};
 use crate::text::Item;
 use crate::text::cursor::{Cursor, LineCounter, Number, continues_suffix, string_len};
@@ -38,6 +40,8 @@ pub struct Parser<'a> {
     pub(super) resources: HashMap<Cow<'a, str>, Resource>,
     /// The recursive types and attributes that are being read, outermost first.
     open: Vec<Item>,
+    /// What could follow the end of the text.
+    pub(super) offers: RefCell<Vec<Offer>>,
 }
 
 impl<'a> Parser<'a> {
@@ -53,6 +57,7 @@ impl<'a> Parser<'a> {
             distinct: HashMap::default(),
             resources: HashMap::default(),
             open: Vec::new(),
+            offers: RefCell::default(),
         }
     }
 

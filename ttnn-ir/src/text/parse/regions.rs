@@ -4,9 +4,10 @@ use foldhash::HashMap;
 
 use super::locations::Trailing;
 use super::parser::{Offset, Result};
+use super::recovery::Mode;
 use super::{OpParser, OperandName};
 use crate::builtin::DictionaryAttr;
-use crate::{Block, Region, Type};
+use crate::{Block, Diagnostic, Region, Type};
 
 /// An argument of an entry block that an op's syntax declares before the region, as a function's does.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +30,8 @@ impl Argument {
 /// The names that belong to one region.
 pub(super) struct Scope<'a> {
     /// Each block, with where it was first named.
-    blocks: HashMap<&'a str, (Block, Offset)>,
-    values_before: usize,
+    pub(super) blocks: HashMap<&'a str, (Block, Offset)>,
+    pub(super) values_before: usize,
 }
 
 impl<'a> OpParser<'a> {
@@ -59,6 +60,9 @@ impl<'a> OpParser<'a> {
     }
 
     pub(super) fn region_of_ops(&mut self, arguments: &[Argument]) -> Result<Region> {
+        if self.recovery.mode != Mode::Strict {
+            return self.tolerant_region(arguments);
+        }
         self.expect("{")?;
         let region = Region::new(self.ctx_mut());
         if arguments.is_empty() && self.eat("}") {
@@ -71,12 +75,16 @@ impl<'a> OpParser<'a> {
             match self.peek() {
                 Some(b'^') => block = self.labelled_block(region)?,
                 Some(_) => self.operation(block)?,
-                None => return Err(self.expected("'}' to close a region")),
+                None => return Err(self.unclosed_region()),
             }
         }
         self.close_scope()?;
         self.ascend();
         Ok(region)
+    }
+
+    pub(super) fn unclosed_region(&self) -> Diagnostic {
+        self.expected("'}' to close a region")
     }
 
     /// A region, if one is next.
@@ -108,10 +116,8 @@ impl<'a> OpParser<'a> {
 
     fn entry_block(&mut self, region: Region, arguments: &[Argument]) -> Result<Block> {
         if self.at("^") {
-            return match arguments {
-                [] => self.labelled_block(region),
-                _ => Err(self.error("invalid block name in region with named arguments")),
-            };
+            self.check_entry_label(arguments)?;
+            return self.labelled_block(region);
         }
         let block = region.add_block(self.ctx_mut());
         for argument in arguments {
@@ -120,8 +126,12 @@ impl<'a> OpParser<'a> {
         Ok(block)
     }
 
+    pub(super) fn check_entry_label(&self, arguments: &[Argument]) -> Result<()> {
+        if arguments.is_empty() { Ok(()) } else { Err(self.error("invalid block name in region with named arguments")) }
+    }
+
     /// `^name(%a: i32):`
-    fn labelled_block(&mut self, region: Region) -> Result<Block> {
+    pub(super) fn labelled_block(&mut self, region: Region) -> Result<Block> {
         let start = self.position();
         let block = self.successor()?;
         if block.region(self.ctx()).is_some() {
@@ -140,7 +150,7 @@ impl<'a> OpParser<'a> {
         Ok(block)
     }
 
-    fn add_argument(&mut self, block: Block, argument: &Argument) -> Result<()> {
+    pub(super) fn add_argument(&mut self, block: Block, argument: &Argument) -> Result<()> {
         let location = self.location_of(argument.name.position());
         let value = block.add_argument(self.ctx_mut(), argument.ty, location);
         if let Some(location) = argument.location {
@@ -158,10 +168,12 @@ impl<'a> OpParser<'a> {
         self.values.forget_from(scope.values_before);
         let undefined = scope.blocks.iter().filter(|(_, (block, _))| block.region(self.ctx()).is_none());
         match undefined.min_by_key(|(_, (_, position))| position) {
-            Some((name, &(_, position))) => {
-                Err(self.error_at(position, format!("reference to an undefined block '^{name}'")))
-            }
+            Some((name, &(_, position))) => Err(self.undefined_block(name, position)),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn undefined_block(&self, name: &str, position: Offset) -> Diagnostic {
+        self.error_at(position, format!("reference to an undefined block '^{name}'"))
     }
 }

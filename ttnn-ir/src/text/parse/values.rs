@@ -4,7 +4,10 @@ use foldhash::HashMap;
 
 use super::OpParser;
 use super::parser::{Offset, Parser, Result};
+use super::record::Definition;
+use crate::builtin::NoneType;
 use crate::diagnostic::counted;
+use crate::text::tokens::Token;
 use crate::{Diagnostic, Type, Value};
 
 /// `%name` or `%name#1`, before its type is known. [`OpParser::resolve`] gives the value.
@@ -100,6 +103,12 @@ impl Values<'_> {
         }
     }
 
+    /// The names that were defined since there were `count`.
+    pub(super) fn definitions_from(&self, count: usize) -> impl Iterator<Item = Definition> {
+        let known = self.order[count..].iter().filter_map(|&key| self.defined.get(key));
+        known.map(|(value, position)| Definition { start: position.0, value })
+    }
+
     /// Stops waiting for the values that were first used at `start` or later.
     pub(super) fn forget_uses_from(&mut self, start: Offset) {
         self.awaited.retain(|_, (_, first_use)| *first_use < start);
@@ -152,13 +161,14 @@ impl OpParser<'_> {
         let ty = ty.into();
         if let Some((value, earlier)) = self.values.defined.get(key).or_else(|| self.values.awaited.get(&key).copied())
         {
-            self.check_type(name, ty, value, earlier)?;
-            return Ok(value);
+            if value.ty(self.ctx()) == ty {
+                return Ok(value);
+            }
+            return self.misused(value, ty, |parser| parser.different_types(name, ty, value, earlier));
         }
-        if self.values.defined.get((key.0, 0)).is_some() {
-            return Err(
-                self.error_at(name.position(), format!("reference to invalid result number {} of '{}'", key.1, key.0))
-            );
+        if let Some((first, _)) = self.values.defined.get((key.0, 0)) {
+            let message = || format!("reference to invalid result number {} of '{}'", key.1, key.0);
+            return self.misused(first, ty, |parser| parser.error_at(name.position(), message()));
         }
         let placeholder = Value::placeholder(self.ctx_mut(), ty);
         self.values.awaited.insert(key, (placeholder, name.position()));
@@ -191,7 +201,10 @@ impl OpParser<'_> {
 
     pub(super) fn define(&mut self, name: OperandName, value: Value) -> Result<()> {
         let key = self.key(name);
-        if let Some((_, earlier)) = self.values.defined.insert(key, (value, name.position())) {
+        if let Some((first, earlier)) = self.values.defined.insert(key, (value, name.position())) {
+            self.values.defined.insert(key, (first, earlier));
+            // A later use may mean either.
+            self.recovery.untyped.insert(first);
             let error = self.error_at(name.position(), format!("redefinition of SSA value '{}'", key.0));
             return Err(error.with_note(self.place(earlier, Diagnostic::note("previously defined here"))));
         }
@@ -199,32 +212,82 @@ impl OpParser<'_> {
         if !self.values.awaited.is_empty()
             && let Some((placeholder, earlier)) = self.values.awaited.remove(&key)
         {
-            self.check_type(name, value.ty(self.ctx()), placeholder, earlier)?;
+            let ty = value.ty(self.ctx());
+            if placeholder.ty(self.ctx()) != ty {
+                return self.tolerate(self.different_types(name, ty, placeholder, earlier));
+            }
             placeholder.replace_all_uses_with(self.ctx_mut(), value);
         }
         Ok(())
     }
 
-    #[inline]
-    fn check_type(&self, name: OperandName, ty: Type, value: Value, earlier: Offset) -> Result<()> {
-        let ctx = self.ctx();
-        let before = value.ty(self.ctx());
-        if before == ty {
-            return Ok(());
+    /// Fails for a use of `value` as a `ty`. Where reading goes on, it gives a stand-in, and says so only once.
+    #[cold]
+    fn misused(&mut self, value: Value, ty: Type, error: impl FnOnce(&Self) -> Diagnostic) -> Result<Value> {
+        if !self.recovery.is_known_misuse(value, ty) {
+            self.tolerate(error(self))?;
         }
+        Ok(Value::placeholder(self.ctx_mut(), ty))
+    }
+
+    #[cold]
+    fn different_types(&self, name: OperandName, ty: Type, value: Value, earlier: Offset) -> Diagnostic {
+        let ctx = self.ctx();
         let text = self.key(name).0;
         let ty = ty.display(ctx);
-        let before = before.display(ctx);
+        let before = value.ty(ctx).display(ctx);
         let message = format!("use of value '{text}' expects different type than prior uses: '{ty}' vs '{before}'");
-        Err(self.error_at(name.position(), message).with_note(self.place(earlier, Diagnostic::note("prior use here"))))
+        self.error_at(name.position(), message).with_note(self.place(earlier, Diagnostic::note("prior use here")))
     }
 
     pub(super) fn check_values_defined(&self) -> Result<()> {
         match self.values.awaited.iter().min_by_key(|(_, (_, position))| position) {
-            Some(((name, _), &(_, position))) => {
-                Err(self.error_at(position, format!("use of undeclared SSA value name '{name}'")))
-            }
+            Some(((name, _), &(_, position))) => Err(self.undeclared(name, position)),
             None => Ok(()),
         }
+    }
+
+    fn undeclared(&self, name: &str, position: Offset) -> Diagnostic {
+        self.error_at(position, format!("use of undeclared SSA value name '{name}'"))
+    }
+}
+
+/// What reading needs of names to go on after an error.
+impl<'a> OpParser<'a> {
+    /// Defines a name whose definition could not be read, unless it is defined. A use may give it any type.
+    pub(super) fn define_untyped(&mut self, name: Token<'a>) {
+        let key = (name.text, 0);
+        if self.values.defined.get(key).is_some() {
+            return;
+        }
+        let ty = NoneType::new(self.ctx()).into();
+        let value = Value::placeholder(self.ctx_mut(), ty);
+        self.recovery.untyped.insert(value);
+        self.values.defined.insert(key, (value, Offset(name.start)));
+        self.values.order.push(key);
+        self.values.awaited.remove(&key);
+        let mut member = 1;
+        while self.values.awaited.remove(&(name.text, member)).is_some() {
+            member += 1;
+        }
+    }
+
+    /// Reports each value that was first used at `start` or later and is still not defined, unless an error before it
+    /// may have cost it its name.
+    pub(super) fn report_undeclared_from(&mut self, start: Offset) -> Result<()> {
+        let lost = self.recovery.first_lost_name.take_if(|lost| *lost >= start);
+        if self.values.awaited.is_empty() {
+            return Ok(());
+        }
+        let late = self.values.awaited.extract_if(|_, (_, first_use)| *first_use >= start);
+        let mut uses: Vec<_> = late.map(|((name, _), (_, position))| (position, name)).collect();
+        uses.sort_unstable();
+        for (position, name) in uses {
+            if self.recovery.is_muted || lost.is_some_and(|lost| lost < position) {
+                break;
+            }
+            self.tolerate(self.undeclared(name, position))?;
+        }
+        Ok(())
     }
 }

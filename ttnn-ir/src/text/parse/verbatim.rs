@@ -11,7 +11,7 @@ use crate::{AttrHandle, Attribute, Diagnostic, ErrorKind, Op, Operation, Operati
 
 /// Text whose pieces are made at the end of the file, when every alias in it is known.
 pub(super) struct PendingVerbatim<'a> {
-    op: Operation,
+    pub(super) op: Operation,
     start: Cursor<'a>,
     end: usize,
 }
@@ -26,14 +26,15 @@ impl<'a> OpParser<'a> {
     pub(super) fn foreign_region(&mut self, arguments: &[Argument]) -> Result<Region> {
         self.enclosing.foreign = false;
         let checkpoint = self.checkpoint();
-        let error = match self.region_of_ops(arguments) {
+        let error = match self.on_trial(|parser| parser.region_of_ops(arguments)) {
             Ok(region) => return Ok(region),
             Err(error) => error,
         };
         let lacks_definition = matches!(error.kind(), ErrorKind::UnregisteredDialect(_) | ErrorKind::Undefined(_));
         // The syntax of other dialects changes between releases of MLIR.
         let is_in_core_dialect = self.enclosing.op.is_some_and(|op| matches!(op.dialect(), "builtin" | "func"));
-        if *error.kind() == ErrorKind::Limit || (is_in_core_dialect && !lacks_definition) {
+        let is_final = *error.kind() == ErrorKind::Limit || self.recovery.lacks_known_alias(&error);
+        if is_final || (is_in_core_dialect && !lacks_definition) {
             return Err(error);
         }
         self.restore(checkpoint);
