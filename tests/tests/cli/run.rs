@@ -50,13 +50,30 @@ result0: 1x2 f32, the same on 2 chips; min 3, max 4, mean 3.5
 result1: 1x2 f32 on each of 2 chips; min 1, max 3, mean 1.75
   chip 0: [1, 1]
   chip 1: [3, 2]
-peak DRAM per chip: 1.5 KiB of 12.0 GiB (128 B in each of 12 banks), at 'ttnn.all_reduce' (sum.mlir:3:8)
+peak DRAM per chip: 1.9 KiB of 12.0 GiB (160 B in each of 12 banks), at 'ttnn.all_reduce' (sum.mlir:3:8)
 peak L1 per chip: 0 B of 81.3 MiB
-link traffic: 16 B in all, at most 8 B from one chip to another (0 to 1)
+peak circular buffers per core: 24.0 KiB of 1.3 MiB, at 'ttnn.divide' (sum.mlir:2:10)
+time floor: 1.0ns, for 3 flops and 160 B moved per chip; a card takes longer
+not checked against a card's rules: 1 op (1 ttnn.all_reduce)
+link traffic: 16 B in all, at most 8 B from one chip to another (0 to 1, one of 2 that tie)
 ";
     let folder = Folder::new([2., 4.]);
     assert_eq!(folder.run("--inputs in.npz").output(), expected);
     assert_eq!(folder.run("--dry-run").output(), &expected[expected.find("peak").unwrap()..]);
+}
+
+#[test]
+fn what_a_card_would_refuse_fails_a_dry_run_and_lets_a_run_with_data_go_on() {
+    let program =
+        mlir("1x1", "func main(%x: 32x32xbf16)\n%y = softmax(%x) {dimension = 1 : si32} : 32x32xbf16\nreturn %y");
+    ttnn("run - --dry-run", &program).assert_fails(1, "error: 'ttnn.softmax' op is refused on a card");
+    let with_data = ttnn("run -", &program);
+    assert!(with_data.output().contains("result0: 32x32 bf16"), "{with_data:#?}");
+    assert_eq!(
+        with_data.stderr.matches("warning: 'ttnn.softmax' op is refused on a card").count(),
+        1,
+        "{with_data:#?}"
+    );
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn an_interrupt_stops_a_run_and_loses_nothing() {
 #[test]
 fn a_loan_is_read_in_place_until_it_ends() {
     static BYTES: [u8; 4] = [1, 2, 3, 4];
-    let loan = Loan::new(BYTES);
+    let loan = Loan::new(BYTES.as_slice());
     let row = loan.tensor(DType::U8, &[2, 2]).unwrap().outer_entry(1).unwrap();
     assert!(row.is_lent() && !row.unlent().unwrap().is_lent());
     assert!(std::ptr::eq(row.bytes(), &BYTES[2..]));

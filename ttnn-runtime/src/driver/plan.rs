@@ -102,7 +102,7 @@ impl Plan<'_> {
     }
 
     /// What a dry run predicts for each run after the first, when `ttcore.load_cached` has its results at hand.
-    /// `None` if the program caches nothing, so that all runs are alike, or if a later run would not fit.
+    /// `None` if the program caches no constants, or if a later run would not fit.
     pub fn steady_profile(&self) -> Result<Option<Profile>> {
         let mut steps = self.program.functions.iter().flat_map(|function| &function.steps);
         if !steps.any(|step| matches!(step.action, Action::Cached { .. })) {

@@ -10,9 +10,8 @@ mod system;
 pub(crate) use self::groups::Groups;
 pub(crate) use self::mesh::Wiring;
 pub use self::mesh::{Mesh, MeshAxis};
+pub(crate) use self::sharding::{FACE, largest_divisor, split_work};
 pub use self::sharding::{ShardKind, Sharding, TILE, tile_bytes};
-#[allow(unused_imports)]
-pub(crate) use self::sharding::{WorkSplit, largest_divisor, split_work};
 pub use self::spec::TensorSpec;
 pub(crate) use self::spec::{Tensors, dtype};
 pub use self::system::{Chip, System};

@@ -2,12 +2,16 @@
 
 use std::fmt;
 
+use ttnn_ops::ttnn::TensorMemoryLayout;
 use ttnn_tensor::DType;
 
 use super::memory::Width;
 
 /// The height and the width of a tile, in elements.
 pub const TILE: u64 = 32;
+
+/// A tile is stored as four faces of this height and width.
+pub(crate) const FACE: u64 = TILE / 2;
 
 /// The bytes in one tile of `dtype`.
 pub fn tile_bytes(dtype: DType) -> u64 {
@@ -25,6 +29,19 @@ pub enum ShardKind {
     Block,
     /// Pieces of any rank are dealt round the banks, and there may be more pieces than banks.
     Nd,
+}
+
+impl ShardKind {
+    /// `None` for an interleaved layout.
+    pub(crate) fn of(layout: TensorMemoryLayout) -> Option<Self> {
+        match layout {
+            TensorMemoryLayout::Interleaved => None,
+            TensorMemoryLayout::HeightSharded => Some(Self::Height),
+            TensorMemoryLayout::WidthSharded => Some(Self::Width),
+            TensorMemoryLayout::BlockSharded => Some(Self::Block),
+            TensorMemoryLayout::NdSharded => Some(Self::Nd),
+        }
+    }
 }
 
 impl fmt::Display for ShardKind {

@@ -51,7 +51,7 @@ fn attention_takes_buffers_by_the_width_of_its_heads() {
 fn attention_refuses_what_its_kernel_cannot_read() {
     let good = "1x2x32x64xbf16/tiled";
     let cases = [
-        ("1x2x32x64xf32/tiled", None, "its query is f32"),
+        ("1x2x32x64xf32/tiled", None, "its query holds f32"),
         ("1x2x32x64xbf16", None, "its query is row-major"),
         ("1x2x32x40xbf16/tiled", None, "40 wide, but that has to be a multiple of 32"),
         (good, Some("1x1x32x32xbf16/tiled/l1"), "its mask is in L1"),

@@ -72,6 +72,11 @@ impl TensorSpec {
         self.0.paging.sharding
     }
 
+    /// The kind of its [`sharding`](Self::sharding).
+    pub fn shard_kind(&self) -> Option<ShardKind> {
+        self.sharding().map(|sharding| sharding.kind)
+    }
+
     /// Whether it has a [`sharding`](Self::sharding).
     pub fn is_sharded(&self) -> bool {
         self.sharding().is_some()

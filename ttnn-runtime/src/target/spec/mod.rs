@@ -11,7 +11,7 @@ use ttnn_ir::builtin::{FloatKind, FloatType, IndexType, IntegerType, RankedTenso
 use ttnn_ir::quant::UniformQuantizedType;
 use ttnn_ir::{Context, Type};
 use ttnn_ops::ttcore::DataType;
-use ttnn_ops::ttnn::{BufferType, TensorLayout, TensorMemoryLayout, TraceIdAttr};
+use ttnn_ops::ttnn::{BufferType, TensorLayout, TraceIdAttr};
 
 use crate::error::{Result, bail};
 use crate::target::memory::{Footprint, MemoryKind, Paging, Width};
@@ -229,13 +229,7 @@ impl Parts {
 }
 
 fn sharding(ctx: &Context, layout: &TensorLayout<'_>, tile: Option<[u64; 2]>, chip: &Chip) -> Option<Sharding> {
-    let kind = match layout.memory_layout? {
-        TensorMemoryLayout::Interleaved => return None,
-        TensorMemoryLayout::HeightSharded => ShardKind::Height,
-        TensorMemoryLayout::WidthSharded => ShardKind::Width,
-        TensorMemoryLayout::BlockSharded => ShardKind::Block,
-        TensorMemoryLayout::NdSharded => ShardKind::Nd,
-    };
+    let kind = ShardKind::of(layout.memory_layout?)?;
     let [tile_height, tile_width] = tile.unwrap_or([1, 1]);
     let [rows, columns] = folded(layout.shard_shape);
     let shard = [rows.saturating_mul(tile_height), columns.saturating_mul(tile_width)];

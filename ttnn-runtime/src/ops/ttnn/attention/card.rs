@@ -7,6 +7,7 @@ use ttnn_tensor::compute::attention::Reach;
 use super::Scoring;
 use crate::error::{Result, ensure};
 use crate::model::Card;
+use crate::ops::ttnn::element_types::ensure_type;
 use crate::target::{TILE, TensorSpec, tile_bytes};
 
 /// What the library's attention multiplies with.
@@ -80,12 +81,7 @@ fn pairs_in_reach(reach: Reach, queries: u64, keys: u64) -> u64 {
 
 fn check_format(name: &str, operand: &TensorSpec) -> Result<()> {
     ensure!(operand.is_tiled(), Refused: "its {name} is row-major, but it has to be tiled");
-    let dtype = operand.dtype();
-    ensure!(
-        dtype == DType::Bf16 || dtype.is_block_float(),
-        Refused: "its {name} is {dtype}, but it has to be bf16 or a block float"
-    );
-    Ok(())
+    ensure_type(name, operand, &[&[DType::Bf16, DType::Bfp8, DType::Bfp4]])
 }
 
 pub(super) fn whole_sequences(

@@ -9,10 +9,7 @@ use crate::ops::ttnn::window::card::{
     Halo, Images, ROW_ALIGNMENT, Side, Spread, busy_cores, bytes_of, free_bank, shard_kind,
 };
 use crate::ops::ttnn::window::{Edges, Sliding};
-use crate::target::{ShardKind, TILE, TensorSpec, largest_divisor, tile_bytes};
-
-/// A quarter of a tile is this wide and high.
-const FACE: u64 = TILE / 2;
+use crate::target::{FACE, ShardKind, TILE, TensorSpec, largest_divisor, tile_bytes};
 
 pub(super) fn max_pool(op: &MaxPool2dOpAdaptor<'_, &TensorSpec>, card: &mut Card<'_>) -> Result<()> {
     count_taps(op.kernel_size(), card);

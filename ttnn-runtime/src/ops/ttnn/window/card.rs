@@ -154,12 +154,7 @@ impl Spread {
 
 /// The kind of sharding that an attribute asks for, if it is one that a window can slide over.
 pub(in crate::ops) fn shard_kind(layout: TensorMemoryLayout) -> Option<ShardKind> {
-    match layout {
-        TensorMemoryLayout::HeightSharded => Some(ShardKind::Height),
-        TensorMemoryLayout::WidthSharded => Some(ShardKind::Width),
-        TensorMemoryLayout::BlockSharded => Some(ShardKind::Block),
-        TensorMemoryLayout::Interleaved | TensorMemoryLayout::NdSharded => None,
-    }
+    ShardKind::of(layout).filter(|&kind| kind != ShardKind::Nd)
 }
 
 /// The most cores, up to `limit`, of which none is idle when each takes the same whole number of `groups` of `units`.

@@ -3,7 +3,7 @@
 use ttnn_tensor::DType;
 
 use super::config::{Config, Scheme};
-use super::{Product, Tiles, batch, kind, product, sum};
+use super::{Product, Tiles, batch, product, sum};
 use crate::target::{ShardKind, tile_bytes};
 
 impl Product<'_> {
@@ -42,7 +42,7 @@ impl Product<'_> {
         let Tiles { height, depth, .. } = config.block;
         let whole_share = product([config.share[0], self.tiles().depth]);
         let held = self.blocks_held(config, self.passes(config));
-        match (config.scheme, kind(self.a)) {
+        match (config.scheme, self.a.shard_kind()) {
             (Scheme::Apart, Some(_)) | (Scheme::Grid { .. }, Some(ShardKind::Height)) => 0,
             (Scheme::Apart, None) => product([held, height.min(self.tiles().height), depth]),
             // A shard that is one block is read where it lies. Any other is copied, block after block.

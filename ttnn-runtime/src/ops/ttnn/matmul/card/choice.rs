@@ -6,7 +6,7 @@ use ttnn_tensor::DType;
 
 use super::config::{Config, Scheme};
 use super::shards::ensure_output_like_a;
-use super::{Product, Tiles, batch, kind, product, sum};
+use super::{Product, Tiles, batch, product, sum};
 use crate::error::{Result, ensure};
 use crate::ops::ttnn::movement::card::gcd;
 use crate::target::{ShardKind, Sharding, tile_bytes};
@@ -71,7 +71,7 @@ impl Choice<'_> {
             width-sharded, or on a wider grid"
         );
         let lies_on_grid = squares > 1 && down <= self.grid[0] && across <= self.grid[1];
-        let scheme = match kind(output) {
+        let scheme = match output.shard_kind() {
             _ if lies_on_grid && down == 1 => Scheme::Columns,
             _ if is_narrow => along_long_side,
             _ if lies_on_grid && across == 1 => Scheme::Rows,

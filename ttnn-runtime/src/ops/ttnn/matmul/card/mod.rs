@@ -95,7 +95,7 @@ impl<'a> Product<'a> {
     /// Whether the rules here cover it.
     fn is_known(&self) -> bool {
         let tensors = [self.a, self.b, self.output];
-        let has_plain_shards = |tensor: &TensorSpec| tensor.is_in_l1() && kind(tensor) != Some(ShardKind::Nd);
+        let has_plain_shards = |tensor: &TensorSpec| tensor.is_in_l1() && tensor.shard_kind() != Some(ShardKind::Nd);
         let are_plain = tensors.iter().all(|it| it.on_device() && (!it.is_sharded() || has_plain_shards(it)));
         let is_scheme_known = match self.settings.config.map(|config| config.scheme) {
             Some(Scheme::Other) => false,
@@ -232,10 +232,6 @@ fn batch_shape(tensor: &TensorSpec) -> &[usize] {
 /// The number of matrices in `tensor`, and at least 1.
 fn batch(tensor: &TensorSpec) -> u64 {
     batch_shape(tensor).iter().fold(1, |count: u64, &extent| count.saturating_mul(extent as u64)).max(1)
-}
-
-fn kind(tensor: &TensorSpec) -> Option<ShardKind> {
-    tensor.sharding().map(|sharding| sharding.kind)
 }
 
 /// A program config may hold any numbers.

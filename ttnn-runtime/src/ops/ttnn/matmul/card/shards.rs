@@ -1,13 +1,13 @@
 //! What a matmul's programs ask of sharded tensors: each shard has to be where its core would need it.
 
 use super::config::{Config, Scheme};
-use super::{Product, batch, kind};
+use super::{Product, batch};
 use crate::error::{Result, bail, ensure};
 use crate::target::memory::MemoryKind;
 use crate::target::{ShardKind, Sharding, TILE, TensorSpec};
 
 pub(super) fn ensure_output_like_a(a: &TensorSpec, output: &TensorSpec) -> Result<()> {
-    if let (Some(of_a), Some(of_output)) = (kind(a), kind(output)) {
+    if let (Some(of_a), Some(of_output)) = (a.shard_kind(), output.shard_kind()) {
         ensure!(
             of_a == of_output,
             Refused: "'a' is {of_a} and its result {of_output}, but the result has to be {of_a} too, or interleaved"
@@ -53,7 +53,7 @@ impl Product<'_> {
             (_, kind) => (kind == ShardKind::Block, "block-sharded"),
         };
         ensure!(is_fit, Refused: "its result is {}, but {name} makes one that is {wanted}", shards.kind);
-        if !matches!(config.scheme, Scheme::Grid { .. }) || kind(self.a) != Some(ShardKind::Height) {
+        if !matches!(config.scheme, Scheme::Grid { .. }) || self.a.shard_kind() != Some(ShardKind::Height) {
             ensure_output_like_a(self.a, self.output)?;
         }
 
@@ -147,7 +147,7 @@ impl Product<'_> {
         let name = self.config_name();
         match config.scheme {
             Scheme::Columns => {}
-            Scheme::Grid { .. } if kind(self.a) != Some(ShardKind::Block) => {}
+            Scheme::Grid { .. } if self.a.shard_kind() != Some(ShardKind::Block) => {}
             _ => bail!(Refused: "'b' is {}, but for {name} it has to be interleaved", shards.kind),
         }
         ensure!(

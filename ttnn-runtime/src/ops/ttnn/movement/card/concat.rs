@@ -4,7 +4,7 @@ use ttnn_tensor::tensor::{DType, Shape};
 
 use super::blocks::Tiles;
 use super::untilize::{unpad, untilized};
-use super::{Route, half_l1, has_split_rows, is_whole_tiles, row_bytes, shard_kind, share_cores, whole_l1};
+use super::{Route, half_l1, has_split_rows, is_whole_tiles, row_bytes, share_cores};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -35,7 +35,7 @@ pub(in crate::ops::ttnn::movement) fn concat_rule(
     }
     let has_odd_rows = axis == -1 && inputs.iter().any(|it| !row_bytes(it).is_multiple_of(it.alignment()));
     let transposes = has_odd_rows && (cuts_tiles || !inputs[0].is_tiled());
-    if transposes && result.dim(-2) * result.element_bytes() > whole_l1(card.chip()) {
+    if transposes && result.dim(-2) * result.element_bytes() > card.chip().circular_buffer_limit() {
         // The library slices such tall inputs, and joins the slices.
         card.unchecked();
         return Ok(());
@@ -177,7 +177,7 @@ fn join_shards(card: &mut Card<'_>, inputs: &[TensorSpec], axis: isize, output: 
     let first = &inputs[0];
     let Some(sharding) = first.sharding() else { return join_pages(card, inputs, output) };
     ensure!(
-        shard_kind(output) == Some(sharding.kind) && share_cores(first, output),
+        output.shard_kind() == Some(sharding.kind) && share_cores(first, output),
         Refused: "its result has to be interleaved, or sharded the same way and over the same cores as its inputs"
     );
     ensure!(
@@ -208,7 +208,7 @@ fn join_checked(card: &mut Card<'_>, inputs: &[TensorSpec], bytes: u64) -> Resul
             Refused: "it joins {first} and {input}, but all inputs have to have one element type and one layout"
         );
         ensure!(
-            shard_kind(input) == shard_kind(first) && (!first.is_sharded() || share_cores(first, input)),
+            input.shard_kind() == first.shard_kind() && (!first.is_sharded() || share_cores(first, input)),
             Refused: "it joins {first} and {input}, but all inputs have to be interleaved, \
                       or all sharded the same way over the same cores"
         );

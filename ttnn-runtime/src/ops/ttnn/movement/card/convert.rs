@@ -1,6 +1,6 @@
 //! Programs that change a tensor's memory or its element type.
 
-use super::{ensure_aligned_shard_rows, gcd, has_aligned_pages, row_bytes, rows, shard_kind};
+use super::{ensure_aligned_shard_rows, gcd, has_aligned_pages, row_bytes, rows};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::TensorSpec;
@@ -14,7 +14,7 @@ const ROWS_IN_FLIGHT: u64 = 4;
 /// Converts the elements.
 pub(in crate::ops) fn typecast(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {
     ensure!(
-        shard_kind(input) == shard_kind(output),
+        input.shard_kind() == output.shard_kind(),
         Refused: "it casts {input} to {output}, but both have to be interleaved, or sharded the same way"
     );
     let is_shard_to_shard = input.is_sharded() && input.is_in_l1() && input.tile_bytes() == output.tile_bytes();
@@ -28,7 +28,7 @@ pub(in crate::ops) fn relocate(card: &mut Card<'_>, input: &TensorSpec, output: 
     let can_unshard = input.is_in_l1() && has_aligned_pages(input);
     let can_shard = has_aligned_pages(output) && shard_buffers(card, output) < card.free_l1();
     let recuts_rows =
-        !input.is_tiled() && input.page_bytes() != output.page_bytes() && shard_kind(input) != shard_kind(output);
+        !input.is_tiled() && input.page_bytes() != output.page_bytes() && input.shard_kind() != output.shard_kind();
     let bytes = match (input.is_sharded(), output.is_sharded()) {
         (true, true) if !recuts_rows => 0,
         (true, true) if can_unshard && can_shard => {

@@ -30,23 +30,14 @@ use crate::error::{Result, ensure};
 use crate::target::memory::MemoryKind;
 use crate::target::{Chip, ShardKind, TILE, TensorSpec};
 
-/// The room for circular buffers on a core that holds no tensor.
-fn whole_l1(chip: &Chip) -> u64 {
-    chip.l1_size.saturating_sub(chip.l1_reserved)
-}
-
 /// The room for circular buffers in the lower half of L1, to which some programs keep whatever is free.
 fn half_l1(chip: &Chip) -> u64 {
     (chip.l1_size / 2).saturating_sub(chip.l1_reserved)
 }
 
-fn shard_kind(tensor: &TensorSpec) -> Option<ShardKind> {
-    tensor.sharding().map(|sharding| sharding.kind)
-}
-
 /// Whether shards cut through the rows.
 fn has_split_rows(tensor: &TensorSpec) -> bool {
-    matches!(shard_kind(tensor), Some(ShardKind::Width | ShardKind::Block))
+    matches!(tensor.shard_kind(), Some(ShardKind::Width | ShardKind::Block))
 }
 
 /// Whether each page starts where the one before ends. Tiles always do.

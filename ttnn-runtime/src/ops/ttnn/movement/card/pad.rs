@@ -2,9 +2,7 @@
 
 use ttnn_tensor::tensor::DType;
 
-use super::{
-    Route, ensure_aligned_shard_rows, half_l1, has_split_rows, is_whole_tiles, matrices, row_bytes, shard_kind,
-};
+use super::{Route, ensure_aligned_shard_rows, half_l1, has_split_rows, is_whole_tiles, matrices, row_bytes};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::{ShardKind, TILE, TensorSpec};
@@ -118,7 +116,7 @@ fn pad_rows(
     let chip = card.chip();
     let row = row_bytes(output).next_multiple_of(chip.l1_alignment);
     let shard_height = |tensor: &TensorSpec| tensor.sharding().map(|it| it.shard[0]);
-    let stays_on_cores = [input, output].iter().all(|side| shard_kind(side) == Some(ShardKind::Height))
+    let stays_on_cores = [input, output].iter().all(|side| side.shard_kind() == Some(ShardKind::Height))
         && (shard_height(output) >= shard_height(input) || input.dim(-1) != output.dim(-1));
     if stays_on_cores || !(is_multicore || input.is_sharded()) {
         card.run(row);

@@ -7,10 +7,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use super::gcd;
-use crate::target::{TILE, TensorSpec};
+use crate::target::{FACE, TILE, TensorSpec};
 
-/// A tile is stored as four faces of this side.
-const FACE: u64 = 16;
 const ENTRY_BYTES: u64 = 16;
 /// Where more output tiles than this differ, only so many are looked at. The figure is then a lower bound.
 const MOST_TILES: u64 = 512;

@@ -4,10 +4,7 @@ use ttnn_tensor::tensor::{DType, Shape};
 
 use super::convert::shard;
 use super::untilize::{untilize_pipelined, untilized};
-use super::{
-    Route, has_split_rows, is_evenly_sharded, is_whole_tiles, row_bytes, shard_kind, share_cores, tilize, unsharded,
-    whole_l1,
-};
+use super::{Route, has_split_rows, is_evenly_sharded, is_whole_tiles, row_bytes, share_cores, tilize, unsharded};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -74,7 +71,8 @@ fn repeats_within_shards(input: &TensorSpec, output: &TensorSpec) -> bool {
     } else {
         sharding.shard[0].is_multiple_of(input.shape()[dim..last].iter().product::<usize>() as u64)
     };
-    let keeps_cores = !output.is_sharded() || (shard_kind(output) == Some(sharding.kind) && share_cores(input, output));
+    let keeps_cores =
+        !output.is_sharded() || (output.shard_kind() == Some(sharding.kind) && share_cores(input, output));
     is_local && keeps_cores && is_evenly_sharded(input) && (is_whole_tiles(input) || !input.is_tiled())
 }
 
@@ -96,7 +94,7 @@ fn is_pipelined(card: &Card<'_>, input: &TensorSpec, output: &TensorSpec) -> boo
     let rows = unsharded(output).with_tiles(false);
     let pending = in_l1(&rows);
     let row = rows.aligned_page_bytes();
-    2 * row + pending + in_l1(input) <= whole_l1(card.chip()) && row + pending <= card.free_l1()
+    2 * row + pending + in_l1(input) <= card.chip().circular_buffer_limit() && row + pending <= card.free_l1()
 }
 
 fn plan_pipelined(route: &mut Route<'_>, input: &TensorSpec, output: &TensorSpec) {
@@ -128,7 +126,7 @@ fn repeat_pipelined(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec
     let page = input.aligned_page_bytes().max(output.aligned_page_bytes());
     let depth = if !input.is_tiled() {
         (card.free_l1() / page / 2 * 2).clamp(1, PIPELINE_DEPTH)
-    } else if output.is_in_l1() && shard_kind(output) != Some(ShardKind::Block) && keeps_matrix(input, output) {
+    } else if output.is_in_l1() && output.shard_kind() != Some(ShardKind::Block) && keeps_matrix(input, output) {
         // Each tile is written straight to all its places.
         1
     } else {

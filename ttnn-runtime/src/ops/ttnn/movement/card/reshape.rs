@@ -4,7 +4,7 @@ use ttnn_tensor::tensor::DType;
 
 use super::convert::{shard, unshard};
 use super::page_map::{Matrices, map_row_bytes};
-use super::{Route, fill_padding, has_split_rows, row_bytes, shard_kind, unsharded};
+use super::{Route, fill_padding, has_split_rows, row_bytes, unsharded};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -36,7 +36,7 @@ impl Route<'_> {
             self.move_to(model);
         } else if keeps_pages(&input, model) {
             self.relabel(output);
-        } else if [&input, model].into_iter().any(|side| shard_kind(side) == Some(ShardKind::Nd)) {
+        } else if [&input, model].into_iter().any(|side| side.shard_kind() == Some(ShardKind::Nd)) {
             self.interleave_in(MemoryKind::Dram);
             self.reshape(&model.interleaved_in(MemoryKind::Dram));
             self.move_to(model);

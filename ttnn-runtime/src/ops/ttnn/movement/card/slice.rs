@@ -4,7 +4,7 @@ use ttnn_tensor::compute::movement::Span;
 use ttnn_tensor::tensor::DType;
 
 use super::untilize::untilized;
-use super::{Route, has_aligned_pages, has_split_rows, is_whole_tiles, row_bytes, rows, shard_kind, tilize, untilize};
+use super::{Route, has_aligned_pages, has_split_rows, is_whole_tiles, row_bytes, rows, tilize, untilize};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -94,7 +94,7 @@ impl Cut {
     }
 
     fn keeps_height_shards(self, input: &TensorSpec, output: &TensorSpec) -> bool {
-        !self.is_strided && [input, output].iter().all(|side| shard_kind(side) == Some(ShardKind::Height))
+        !self.is_strided && [input, output].iter().all(|side| side.shard_kind() == Some(ShardKind::Height))
     }
 
     fn take_rows(self, card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) -> Result<()> {

@@ -3,7 +3,7 @@
 use ttnn_tensor::tensor::DType;
 
 use super::blocks::Tiles;
-use super::{Route, ensure_aligned_shard_rows, has_split_rows, is_whole_tiles, matrices, shard_kind};
+use super::{Route, ensure_aligned_shard_rows, has_split_rows, is_whole_tiles, matrices};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
@@ -75,7 +75,7 @@ fn buffers_within_shards(input: &TensorSpec, output: &TensorSpec) -> Option<u64>
         let is_tiled_shard = from.kind == ShardKind::Height && from.shard.iter().all(|side| side.is_multiple_of(TILE));
         return is_tiled_shard.then(|| from.shard_tiles()[1] * output.tile_bytes());
     };
-    if shard_kind(input) != shard_kind(output) {
+    if input.shard_kind() != output.shard_kind() {
         return None;
     }
     let has_tiled_shards = input.dim(-2).is_multiple_of(TILE) && from.shard[1].is_multiple_of(TILE);

@@ -3,7 +3,7 @@
 use ttnn_tensor::tensor::DType;
 
 use super::blocks::Tiles;
-use super::{ensure_aligned_shard_rows, half_l1, is_evenly_sharded, is_whole_tiles, matrices, rows, shard_kind};
+use super::{ensure_aligned_shard_rows, half_l1, is_evenly_sharded, is_whole_tiles, matrices, rows};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::{ShardKind, Sharding, TILE, TensorSpec, largest_divisor};
@@ -83,9 +83,9 @@ pub(super) fn unpad(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec
 /// The output tiles that a core buffers while it drops the padding of its shard.
 fn unpadded_shard_tiles(input: &TensorSpec, sharding: Sharding, output: &TensorSpec) -> Result<u64> {
     let by_height = sharding.kind == ShardKind::Height;
-    let keeps_kind = shard_kind(output) == Some(sharding.kind);
+    let keeps_kind = output.shard_kind() == Some(sharding.kind);
     ensure!(
-        !output.is_sharded() || by_height == (shard_kind(output) == Some(ShardKind::Height)),
+        !output.is_sharded() || by_height == (output.shard_kind() == Some(ShardKind::Height)),
         Refused: "it has to drop the padding of {input} into other shards, but both or neither have to be height-sharded"
     );
     let takes_batches = match sharding.kind {
