@@ -9,12 +9,13 @@ use ttnn_ir::{Context, Diagnostic, Operation};
 
 /// Reads and verifies `source` in a new context, under the name that `mlir-opt` gives its standard input.
 pub fn parse(source: &str) -> Result<(Context, Operation), Diagnostic> {
+    crate::fuzzing::keep_standard_seed(source);
     let mut ctx = context();
     let module = text::parse(&mut ctx, source, &ParseOptions::new("<stdin>"))?.module;
     Ok((ctx, module))
 }
 
-fn context() -> Context {
+pub(crate) fn context() -> Context {
     let mut ctx = Context::new();
     ctx.allow_unregistered_dialects(true);
     ttnn_dialects::register_all(&mut ctx);

@@ -2,8 +2,10 @@
 //!
 //! Each check panics if its property fails, and says whether the input was accepted.
 
+mod files;
 mod mutate;
 mod seeds;
+mod standard;
 
 use ttnn_ir::builtin::RankedTensorType;
 use ttnn_ir::bytecode::{self, ReadOptions, WriteOptions};
@@ -15,8 +17,10 @@ use ttnn_ops::upgrade;
 use ttnn_ops::v2025::V2025;
 use ttnn_runtime::{ErrorKind, Plan, Planner};
 
+pub use self::files::{FileKind, check_file};
 pub use self::mutate::mutate;
-pub use self::seeds::keep_seed;
+pub use self::seeds::{keep_file_seed, keep_seed, keep_standard_seed};
+pub use self::standard::{check_cpu_code, check_standard};
 
 fn context() -> Context {
     let mut ctx = crate::running::context::<Ttnn>();
@@ -43,18 +47,25 @@ fn unless_past_a_limit<T>(outcome: Result<T, Diagnostic>, input: &str) -> Option
     }
 }
 
-fn check_bytecode_round_trip(ctx: &Context, module: Operation, printed: &str) {
+fn check_bytecode_round_trip(context: fn() -> Context, ctx: &Context, module: Operation, printed: &str) {
     let Some(bytes) = unless_past_a_limit(bytecode::write(ctx, module, &WriteOptions::new()), printed) else { return };
     unless_past_a_limit(bytecode::read(&mut context(), &bytes, &ReadOptions::new("copy")), printed);
 }
 
 /// Text is refused with a place, or else reads back from each of its printed forms and survives simplification.
 pub fn check_text(source: &str) -> bool {
+    check_text_in(context, source).is_some()
+}
+
+/// As [`check_text`], with the dialects of `context`. Gives the simplified program.
+fn check_text_in(context: fn() -> Context, source: &str) -> Option<(Context, Operation)> {
     let (mut ctx, module) = match parse(context(), source) {
         Ok(program) => program,
         Err(error) => {
             assert!(error.with_source("input", source.as_bytes()).position().is_some());
-            return false;
+            let tolerant = ParseOptions::new("input").max_errors(100);
+            assert!(text::parse(&mut context(), source, &tolerant).is_err(), "reading on after an error lost it");
+            return None;
         }
     };
     let plain = print(&ctx, module, PrintOptions::new());
@@ -63,16 +74,16 @@ pub fn check_text(source: &str) -> bool {
             assert_eq!(print(&ctx, module, PrintOptions::new()), plain);
         }
     }
-    check_bytecode_round_trip(&ctx, module, &plain);
+    check_bytecode_round_trip(context, &ctx, module, &plain);
     unless_past_a_limit(Pipeline::new().then(Canonicalizer::new()).then(Cse::new()).run(&mut ctx, module), &plain);
-    true
+    Some((ctx, module))
 }
 
 /// Bytecode is refused, or else prints, and is accepted when it is written again.
 pub fn check_bytecode(bytes: &[u8]) -> bool {
     let mut ctx = context();
     let Ok(module) = bytecode::read(&mut ctx, bytes, &ReadOptions::new("input")) else { return false };
-    check_bytecode_round_trip(&ctx, module, &print(&ctx, module, PrintOptions::new().debug_info(true)));
+    check_bytecode_round_trip(context, &ctx, module, &print(&ctx, module, PrintOptions::new().debug_info(true)));
     true
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 use ttnn_runtime::{DType, Element, Tensor, TensorFile};
+use ttnn_tests::fuzzing::{FileKind, keep_file_seed};
 use ttnn_tests::shorthand::mlir;
 
 use crate::{Finished, ttnn_in};
@@ -32,6 +33,8 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let kind = if name.ends_with(".tensorbin") { FileKind::Tensorbin } else { FileKind::Program };
+        keep_file_seed(kind, contents.as_ref());
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();
     }

@@ -4,10 +4,12 @@ use std::error::Error as _;
 use std::io::{Cursor, Write};
 
 use ttnn_runtime::{DType, ErrorKind, Result, Tensor, TensorFile};
+use ttnn_tests::fuzzing::{FileKind, check_file, keep_file_seed};
 use zip::CompressionMethod;
 use zip::write::SimpleFileOptions;
 
 pub fn open(bytes: &[u8]) -> Result<TensorFile> {
+    keep_file_seed(FileKind::Tensors, bytes);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("données");
     std::fs::write(&path, bytes).unwrap();
@@ -145,6 +147,19 @@ fn no_damaged_byte_causes_a_panic() {
 }
 
 #[test]
+fn no_damaged_pickle_causes_a_panic() {
+    let input = [&[FileKind::Pickle as u8], STATE_DICT].concat();
+    assert!(check_file(&input));
+    let mut refused = 0;
+    for position in 1..input.len() {
+        let mut damaged = input.clone();
+        damaged[position] = damaged[position].wrapping_add(1);
+        refused += usize::from(!check_file(&damaged));
+    }
+    assert!(refused > input.len() / 4, "only {refused} were refused");
+}
+
+#[test]
 fn a_flipped_bit_in_an_npz_is_found() {
     let mut file = npz(&npy("<f4", "False", "(1,)", b"DATA"), false);
     let position = file.windows(4).position(|window| window == b"DATA").unwrap();
@@ -181,6 +196,7 @@ const STATE_DICT: &[u8] = b"\x80\x02ccollections\nOrderedDict\nq\x00)R(U\x01xcto
     U\x03runcos\nsystem\nU\x06exit 1\x85Ru.";
 
 fn checkpoint(pickle: &[u8]) -> Vec<u8> {
+    keep_file_seed(FileKind::Pickle, pickle);
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in [("model/data.pkl", pickle), ("model/data/0", &[0, 1, 2, 3, 4])] {
         archive.start_file(name, SimpleFileOptions::default()).unwrap();

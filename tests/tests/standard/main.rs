@@ -4,6 +4,7 @@ mod folds;
 mod llvm;
 mod lowering;
 mod memory;
+mod mutation;
 mod random_programs;
 mod round_trips;
 mod spoiled;
