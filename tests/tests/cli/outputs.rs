@@ -98,3 +98,23 @@ fn a_budget_sets_the_status_and_the_steady_peak_is_told_apart() {
     folder.run("--dry-run --memory-budget 48KiB").assert_fails(1, "384 B above the budget of 48.0 KiB");
     folder.run("--dry-run --memory-budget lots").assert_fails(2, "no size");
 }
+
+#[test]
+fn the_summary_says_if_only_the_first_run_fits() {
+    let seven_gib = "ones() {shape = #ttnn.shape<1835008x1024>} : 1835008x1024xf32";
+    let folder = Folder::with_program(
+        "1x1",
+        &format!(
+            "func constants()
+               %kept = {seven_gib}
+               return %kept
+             func main()
+               %passing = {seven_gib}
+               deallocate(%passing)
+               %cached = ttcore.load_cached() {{callee = @constants}} : 1835008x1024xf32
+               return"
+        ),
+    );
+    assert!(folder.run("--dry-run").output().contains("a second run would not fit"));
+    folder.run("--dry-run --repeat 2").assert_fails(1, "out of memory");
+}

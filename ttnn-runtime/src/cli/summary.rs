@@ -13,6 +13,7 @@ use ttnn_tensor::tensor::Dims;
 use ttnn_ir::{Context, Operation};
 
 use crate::driver::Plan;
+use crate::error::ErrorKind;
 use crate::execute::{Peak, Profile};
 use crate::mesh::LinkTraffic;
 use crate::target::memory::{Bytes, MemoryKind};
@@ -127,7 +128,9 @@ fn of_peak(plan: &Plan<'_>, memory: MemoryKind, peak: &Peak) -> String {
 pub(super) fn of_figures(plan: &Plan<'_>) -> String {
     let profile = plan.profile();
     // A program whose second run fails has no steady state, and the figures of its first still hold.
-    let steady = plan.steady_profile().ok().flatten();
+    let steady = plan.steady_profile();
+    let overflows_later = steady.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory);
+    let steady = steady.ok().flatten();
     let mut text = String::new();
     for memory in MemoryKind::ALL {
         let peak = profile.peak(memory);
@@ -144,6 +147,9 @@ pub(super) fn of_figures(plan: &Plan<'_>) -> String {
                 of_peak(plan, memory, later)
             );
         }
+    }
+    if overflows_later && !profile.has_overflowed {
+        text += "a second run would not fit, since what the first has cached stays; --repeat 2 shows where\n";
     }
     text += &of_card(plan);
     if let Some(busiest) = profile.links().iter().rev().max_by_key(|link| link.bytes) {

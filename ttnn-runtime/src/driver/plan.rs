@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ttnn_ir::{Context, Operation};
 
 use super::Port;
-use crate::error::{Error, Locate, Result};
+use crate::error::{Error, ErrorKind, Locate, Result};
 use crate::execute::{CardRules, Hook, Machine, Mode, Profile};
 use crate::lower::{Action, Program, entry};
 use crate::mesh::{Fabric, MeshTensor, Share};
@@ -102,7 +102,10 @@ impl Plan<'_> {
     }
 
     /// What a dry run predicts for each run after the first, when `ttcore.load_cached` has its results at hand.
-    /// `None` if the program caches no constants, or if a later run would not fit.
+    /// `None` if the program caches no constants.
+    ///
+    /// # Errors
+    /// If a later run would fail, as with [`ErrorKind::OutOfMemory`].
     pub fn steady_profile(&self) -> Result<Option<Profile>> {
         let mut steps = self.program.functions.iter().flat_map(|function| &function.steps);
         if !steps.any(|step| matches!(step.action, Action::Cached { .. })) {
@@ -115,7 +118,10 @@ impl Plan<'_> {
         }
         let profile = machine.into_profile();
         // The peak of a run that does not fit would leave out the tensors that have no room.
-        Ok((!profile.has_overflowed).then_some(profile))
+        if profile.has_overflowed {
+            return Err(Error::of(ErrorKind::OutOfMemory, "a later run does not fit"));
+        }
+        Ok(Some(profile))
     }
 
     /// Whether the profile is that of a run with data, and not a dry run's.
