@@ -1,7 +1,8 @@
 //! The small input of each fault that fuzzing or another search for damaged input has found.
 
-use ttnn_tests::fuzzing::{check_text, check_upgrade};
+use ttnn_tests::fuzzing::{check_run, check_text, check_upgrade};
 use ttnn_tests::running::{Program, assert_fails};
+use ttnn_tests::shorthand::mlir;
 
 #[test]
 fn a_nul_in_an_unknown_attribute_is_refused() {
@@ -25,4 +26,12 @@ fn an_old_op_of_an_impossible_outline_is_refused() {
     for op in [&pow(&format!("({{ {} }})", pow(""))), &pow("<1>"), identity] {
         assert!(!upgrades(op), "{op}");
     }
+}
+
+#[test]
+fn tiles_of_another_size_are_left_to_the_card() {
+    let layout = "(d0, d1) -> (d0, d1), <1x1>, memref<1x1x!ttcore.tile<16x16, bf16>, #ttnn.buffer_type<dram>>";
+    let ty = |shape: &str| format!("tensor<{shape}xbf16, #ttnn.ttnn_layout<{layout}, <interleaved>>>");
+    let op = format!("%y = max(%x) {{dim_arg = [1 : i32], keep_dim = true}} : {}", ty("5x1"));
+    assert!(check_run(&mlir("1x1", &format!("func main(%x: {})\n{op}\nreturn", ty("5x7")))));
 }

@@ -49,7 +49,10 @@ impl<'a> Subject<'a> {
             result.ensure_placeable()?;
         }
         let is_ordinary = |spec: &TensorSpec| {
-            spec.element_count() > 0 && spec.is_computable() && spec.footprint().padded_bytes <= MAX_TENSOR_BYTES
+            spec.has_usual_pages()
+                && spec.element_count() > 0
+                && spec.is_computable()
+                && spec.footprint().padded_bytes <= MAX_TENSOR_BYTES
         };
         // An operand that cannot be placed was refused where it was made.
         let is_known =

@@ -27,6 +27,11 @@ impl TensorSpec {
         self.0.paging.padded_matrix(self.shape())
     }
 
+    /// Whether it is row-major or in tiles of 32x32, which is all that card rules know.
+    pub(crate) fn has_usual_pages(&self) -> bool {
+        self.0.paging.tile.is_none_or(|tile| tile == [TILE; 2])
+    }
+
     /// The number of 32x32 tiles that it has, or would have if it were tiled.
     pub fn tiles(&self) -> u64 {
         let [height, width] = Paging { tile: Some([TILE; 2]), ..self.0.paging }.padded_matrix(self.shape());
