@@ -139,6 +139,24 @@ fn the_error_of_block_floats_is_no_fault_unless_a_limit_is_given() {
 }
 
 #[test]
+fn what_a_cards_matrix_unit_loses_is_rounding() {
+    let header = "func main(%x: 32x4096xbf16/tiled, %w: 4096x32xbf16/tiled)";
+    let config = "{compute_config = #ttnn.device_compute_kernel_config<math_fidelity = hifi4>}";
+    let program = format!("{header}\n%y = matmul(%x, %w) {config} : 32x32xbf16/tiled\nreturn %y");
+    let source = "func main(%x: tensor<32x4096xbf16>, %w: tensor<4096x32xbf16>)
+                    %y = ttir.matmul(%x, %w) : tensor<32x32xbf16>
+                    return %y";
+    let folder = Folder::with_program("1x1", &program);
+    folder.write("source.mlir", mlir("1x1", source));
+    let findings = folder.ttnn("compare source.mlir p.mlir --arithmetic card --json").stdout;
+    assert_eq!(serde_json::from_str::<Value>(&findings).unwrap()["cause"], "rounding", "{findings}");
+
+    let extracted = folder.ttnn("extract p.mlir --line 2 -o case --arithmetic card").stderr;
+    let (_, command) = extracted.split_once("  ttnn ").unwrap();
+    folder.ttnn(command.trim()).output();
+}
+
+#[test]
 fn a_compiler_may_use_one_position_for_all_layers() {
     let program = |first: &str| {
         format!(

@@ -1,6 +1,6 @@
 //! Arguments that last from run to run, and memory that is only lent. The Python package's tests have more.
 
-use ttnn_runtime::{DType, ErrorKind, Inputs, Interrupt, Loan, Session, Tensor, TensorFile, Watch};
+use ttnn_runtime::{DType, ErrorKind, Inputs, Interrupt, Loan, Session, Stop, Tensor, TensorFile, Watch};
 
 use ttnn_tests::running::Program;
 
@@ -27,6 +27,16 @@ fn an_updated_argument_stays_until_it_is_given_again() {
     assert_eq!(first_result(&mut session, &[2.]), 13.);
     assert_eq!(first_result(&mut session, &[100., 3.]), 103.);
     assert_eq!(first_result(&mut session, &[4.]), 107.);
+}
+
+#[test]
+fn a_run_that_fails_after_an_update_leaves_no_older_value() {
+    let failing = ACCUMULATE.replace("return %sum", "%root = sqrt(%sum) : 1xf32\nreturn %root");
+    let program = Program::new("1x1", &failing);
+    let mut session = Session::new(program.planner().plan().unwrap()).unwrap();
+    assert_eq!(first_result(&mut session, &[1., 3.]), 2.);
+    session.run(&scalars(&[-5., 1.]), &mut Watch::new().stop(Stop::AtNan)).unwrap_err();
+    assert!(session.updated().unwrap().is_empty());
 }
 
 #[test]

@@ -13,6 +13,7 @@ use super::summary::describe;
 use super::tool::TtnnTool;
 use crate::driver::LoadedProgram;
 use crate::error::{Error, ErrorKind, Result};
+use crate::model::Arithmetic;
 use crate::model::Kernels;
 
 /// Writes one op as a program of its own, with the inputs that it has in a run and its result
@@ -58,6 +59,9 @@ impl Extract {
         let extract = plan.extract(&mut arguments.tensors, self.line)?;
         let [text_file, inputs_file, expected_file] = &files;
         let mut command = format!("ttnn run {} --inputs {}", text_file.display(), inputs_file.display());
+        if self.setup.arithmetic == Arithmetic::Card {
+            command += " --arithmetic card";
+        }
         write_output(text_file, |out| out.write_all(extract.text.as_bytes()))?;
         TensorFile::write_stacks(inputs_file, extract.inputs)?;
         // After a failure the file is left empty, so that it cannot hold the values of another op.

@@ -38,7 +38,7 @@ pub(super) struct Setup {
 
     /// How matmuls and convolutions multiply and add
     #[arg(long, value_name = "KIND", value_enum, default_value_t)]
-    arithmetic: Arithmetic,
+    pub arithmetic: Arithmetic,
 
     /// Let ttnn.dump_tensor and ttnn.load_tensor run, on the files in this folder and no others
     #[arg(long, value_name = "FOLDER")]

@@ -13,8 +13,9 @@ use crate::target::{Chip, ShardKind, TensorSpec, Tensors};
 /// A list in Markdown, for a tensor with a TTNN layout. Its figures are those that a run would account for.
 pub(super) fn describe(ctx: &Context, near: Operation, ty: Type) -> Option<String> {
     let layout = TensorLayout::of(ctx, ty.cast::<RankedTensorType>(ctx)?)?;
-    let lines = lines(ctx, near, ty, &layout)
-        .unwrap_or_else(|error| vec![format!("Its size is not known, since its op {}", error.diagnostic().message())]);
+    let lines = lines(ctx, near, ty, &layout).unwrap_or_else(|error| {
+        vec![format!("Its size is not known, since an op with it {}", error.diagnostic().message())]
+    });
     Some(format!("- {}", lines.join("\n- ")))
 }
 

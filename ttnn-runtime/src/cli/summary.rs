@@ -99,7 +99,8 @@ pub(super) fn of_run(plan: &Plan<'_>) -> String {
     let verb = if plan.is_dry_run() { "dry-ran" } else { "ran" };
     let machine = mesh.system().map_or(mesh.chip().arch, |system| system.name());
     let steps = plan.profile().step_count();
-    format!("{verb} @{} on a {mesh} mesh ({machine}): {steps} ops in {:.1?}", plan.name(), plan.profile().duration())
+    let noun = if steps == 1 { "op" } else { "ops" };
+    format!("{verb} @{} on a {mesh} mesh ({machine}): {steps} {noun} in {:.1?}", plan.name(), plan.profile().duration())
 }
 
 /// The time of the first run, and the median of the `later` ones.

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Locate, Result};
 use crate::execute::{CardRules, Hook, Machine, Mode, Profile};
 use crate::lower::{Action, Program, entry};
 use crate::mesh::{Fabric, MeshTensor, Share};
-use crate::model::Roles;
+use crate::model::{Arithmetic, Roles};
 use crate::target::Mesh;
 use crate::target::memory::ensure_host_holds;
 
@@ -26,6 +26,7 @@ pub struct Plan<'a> {
     pub(super) arguments: Vec<Port>,
     pub(super) results: Vec<Port>,
     pub(super) seed: u64,
+    pub(super) arithmetic: Arithmetic,
     pub(super) has_large_tensors: bool,
     /// `None` in a dry run.
     pub(super) rehearsal: Option<Rehearsal>,

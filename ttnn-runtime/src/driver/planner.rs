@@ -158,6 +158,7 @@ impl<'a, 'o> Planner<'a, 'o> {
             arguments,
             results,
             seed: self.seed,
+            arithmetic: self.arithmetic,
             has_large_tensors,
             rehearsal,
         })

@@ -106,7 +106,11 @@ impl<'a> Session<'a> {
         for (index, (home, tensor)) in homes.into_iter().zip(arguments).enumerate() {
             let is_updated = self.plan.arguments()[index].is_updated();
             match home {
-                _ if is_updated && is_spoiled => {}
+                // What was kept before the caller gave a new value is out of date too.
+                _ if is_updated && is_spoiled => {
+                    self.kept[index] = None;
+                    self.seeded[index] = None;
+                }
                 Home::Caller if is_updated && results.is_ok() => self.kept[index] = Some(tensor),
                 Home::Caller => {}
                 Home::Kept => self.kept[index] = Some(tensor),

@@ -24,6 +24,8 @@ pub(crate) enum Flow {
     Converts,
     /// Values of its operands, in other places.
     Moves,
+    /// Sums of products, which a card's matrix unit computes.
+    Multiplies,
     Adds,
     Subtracts,
     /// Truth values, whatever the range of the operands.
@@ -96,7 +98,7 @@ impl Role {
         let terms = extent(ctx, b, if transpose_b { -1 } else { -2 });
         let is_given = |value: Value| value.defining_op(ctx).is_none();
         let limit = Limit { terms: Some(terms), ..Limit::within(0..=i64::MAX) };
-        let mut role = Self::default();
+        let mut role = Self::from(Flow::Multiplies);
         if is_given(a) && !is_given(b) {
             role.limits.push((a, limit.clone()));
         }

@@ -57,11 +57,10 @@ impl<'a> OpTypes<'a> {
         self.arithmetic
     }
 
-    /// The op's `compute_config`. If it has none, one that leaves every choice open.
-    pub fn compute_config(&self) -> DeviceComputeKernelConfig {
-        let attr = self.op.attr(self.ctx, "compute_config");
-        let config = attr.and_then(|attr| attr.cast::<DeviceComputeKernelConfigAttr>(self.ctx));
-        config.map(|config| *config.value(self.ctx)).unwrap_or_default()
+    /// The op's `compute_config`, if it has one.
+    pub fn compute_config(&self) -> Option<DeviceComputeKernelConfig> {
+        let attr = self.op.attr(self.ctx, "compute_config")?;
+        Some(*attr.cast::<DeviceComputeKernelConfigAttr>(self.ctx)?.value(self.ctx))
     }
 
     /// The types of its operands, in order. The adaptor has them by name.

@@ -10,7 +10,7 @@ mod system;
 pub(crate) use self::groups::Groups;
 pub(crate) use self::mesh::Wiring;
 pub use self::mesh::{Mesh, MeshAxis};
-pub(crate) use self::sharding::{FACE, largest_divisor, split_work};
+pub(crate) use self::sharding::{FACE, gcd, largest_divisor, split_work};
 pub use self::sharding::{ShardKind, Sharding, TILE, tile_bytes};
 pub use self::spec::TensorSpec;
 pub(crate) use self::spec::{Tensors, dtype};

@@ -104,6 +104,10 @@ pub(crate) fn split_work(units: u64, cores: u64) -> WorkSplit {
     WorkSplit { cores, most: units.div_ceil(cores), least: units / cores }
 }
 
+pub(crate) fn gcd(first: u64, second: u64) -> u64 {
+    if second == 0 { first } else { gcd(second, first % second) }
+}
+
 /// The largest number up to `at_most` that divides `number`, or else 1.
 pub(crate) fn largest_divisor(number: u64, at_most: u64) -> u64 {
     let mut largest = 1;

@@ -85,7 +85,7 @@ fn a_result_in_l1_can_clash_with_buffers_that_were_sized_before_it() {
 #[test]
 fn operands_have_to_be_tiled_floats_with_matching_batches() {
     assert_fails(cost(&["64x64xbf16", "64x64xbf16/tiled"], "", "64x64xbf16/tiled"), &["'a' is row-major", "tiled"]);
-    assert_fails(cost(&["64x64xsi32/tiled"; 2], "", "64x64xsi32/tiled"), &["on a card", "floats"]);
+    assert_fails(cost(&["64x64xsi32/tiled"; 2], "", "64x64xsi32/tiled"), &["on a card", "has to hold one of f32"]);
     let batches = |of_a: &str, of_b: &str, of_result: &str| {
         let [a, b, result] = [of_a, of_b, of_result].map(|batch| format!("{batch}x64x64xbf16/tiled"));
         cost(&[&a, &b], "", &result)

@@ -9,12 +9,14 @@ use std::collections::{HashSet, VecDeque};
 use ttnn_tensor::DType;
 
 use super::flow::{Dataflow, Node, NodeId};
-use crate::model::Flow;
+use crate::model::{Arithmetic, Flow};
 
 /// How much one op, or a few that have no pair, may magnify the error of their inputs.
 const GROWTH: f64 = 3.0;
 /// What rounding to bf16 may add on that way.
 const ROUNDING: f64 = 0.015;
+/// What a card's matrix unit may add to a product: long sums in bf16 lose about half of this.
+const MATRIX_UNIT: f64 = 0.15;
 const MOST_SUSPECTS: usize = 12;
 
 /// An op of the program, with the error before and after it.
@@ -66,7 +68,10 @@ impl<'a> Blame<'a> {
         let mut states: Vec<State> = Vec::new();
         for node in &program.nodes {
             let before = node.inputs.iter().map(|&input| states[input].error).fold(0.0, f64::max);
-            let allowance = (GROWTH * before).min(before + 0.2) + ROUNDING + encoding_error(node.dtype);
+            let mut allowance = (GROWTH * before).min(before + 0.2) + ROUNDING + encoding_error(node.dtype);
+            if node.flow == Flow::Multiplies && program.arithmetic == Arithmetic::Card {
+                allowance += MATRIX_UNIT;
+            }
             let paired = node.pair.map(|pair| pair.error).filter(|&error| error <= allowance);
             let error = paired.unwrap_or_else(|| before.hypot(conversion_error(program, node)));
             states.push(State { before, allowance, error, is_sound: paired.is_some(), ..State::default() });

@@ -11,7 +11,7 @@ use crate::driver::watch::produced;
 use crate::error::Result;
 use crate::execute::{Event, Hook};
 use crate::mesh::MeshTensor;
-use crate::model::{Flow, Roles};
+use crate::model::{Arithmetic, Flow, Roles};
 
 /// A pair this close is taken without trying other orders of the dimensions.
 const CLOSE: f64 = 0.02;
@@ -52,6 +52,7 @@ fn address(tensor: &MeshTensor) -> Address {
 /// A [`Hook`] that records a run.
 pub(super) struct Dataflow<'r> {
     pub nodes: Vec<Node>,
+    pub arithmetic: Arithmetic,
     by_len: HashMap<usize, Vec<NodeId>>,
     by_address: HashMap<Address, NodeId>,
     /// The operands of the latest op to start, until that op ends.
@@ -66,6 +67,7 @@ impl<'r> Dataflow<'r> {
     pub(super) fn new(plan: &Plan<'_>, arguments: &[MeshTensor], reference: Option<&'r Dataflow<'r>>) -> Self {
         let mut dataflow = Self {
             nodes: Vec::new(),
+            arithmetic: plan.arithmetic,
             by_len: HashMap::new(),
             by_address: HashMap::new(),
             operands: None,

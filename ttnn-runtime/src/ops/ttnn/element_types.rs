@@ -1,6 +1,5 @@
 //! The element types that a card's programs take, and the one in which they keep their sums.
 
-use ttnn_ops::ttnn::DeviceComputeKernelConfig;
 use ttnn_tensor::DType::{self, Bf16, Bfp4, Bfp8, F32, I32, U8, U16, U32};
 
 use crate::error::{Result, bail};
@@ -29,10 +28,7 @@ pub(super) fn is_known(dtype: DType) -> bool {
 
 /// The type of the op's running sums. `default` holds only if it has no compute config at all.
 pub(super) fn sum_type(card: &Card<'_>, default: DType) -> DType {
-    let config = card.compute_config();
-    if config == DeviceComputeKernelConfig::default() {
-        return default;
-    }
+    let Some(config) = card.compute_config() else { return default };
     if config.fp32_dest_acc_en == Some(true) { F32 } else { Bf16 }
 }
 

@@ -2,11 +2,12 @@
 
 mod card;
 
+use ttnn_ir::Op;
 use ttnn_ops::ttcore::DataType;
 use ttnn_ops::ttnn::{
     Conv1dOp, Conv1dOpAdaptor, Conv2dConfig, Conv2dOp, Conv2dOpAdaptor, Conv3dOp, Conv3dOpAdaptor, ConvTranspose2dOp,
-    ConvTranspose2dOpAdaptor, DeviceComputeKernelConfig, MathFidelity, PrepareConv2dBiasOp, PrepareConv2dWeightsOp,
-    PrepareConv3dWeightsOp, PrepareConvTranspose2dBiasOp, PrepareConvTranspose2dWeightsOp,
+    ConvTranspose2dOpAdaptor, MathFidelity, PrepareConv2dBiasOp, PrepareConv2dWeightsOp, PrepareConv3dWeightsOp,
+    PrepareConvTranspose2dBiasOp, PrepareConvTranspose2dWeightsOp,
 };
 use ttnn_tensor::compute::conv::{Convolution, Filter, Order, prepare_bias};
 use ttnn_tensor::compute::window::{Axis, Fit};
@@ -17,10 +18,11 @@ use super::attributes::{count, counts, extents};
 use super::matmul::precision::Precision;
 use super::window::{Edges, Sliding};
 use crate::error::{Result, bail, ensure};
-use crate::model::{Arithmetic, Kernels, OpTypes, ShardRun};
+use crate::model::{Arithmetic, Flow, Kernels, OpTypes, ShardRun};
 use crate::target::{self, TILE, TensorSpec};
 
 pub(super) fn register(kernels: &mut Kernels) {
+    kernels.flow(Flow::Multiplies, &[Conv1dOp::INFO, Conv2dOp::INFO, Conv3dOp::INFO, ConvTranspose2dOp::INFO]);
     kernels
         .op::<Conv1dOp>()
         .decode(conv1d)
@@ -174,12 +176,10 @@ fn conv3d(op: Conv3dOpAdaptor<'_, &TensorSpec>, types: &OpTypes<'_>) -> Result<C
 
 /// The op's `compute_config`, or else HiFi4 with sums in f32 or bf16.
 fn precision(types: &OpTypes<'_>, sums_in_f32: bool) -> Precision {
-    let mut config = types.compute_config();
-    if config == DeviceComputeKernelConfig::default() {
-        config.math_fidelity = Some(MathFidelity::Hifi4);
-        config.fp32_dest_acc_en = Some(sums_in_f32);
+    match types.compute_config() {
+        Some(config) => Precision::given(&config),
+        None => Precision { fidelity: MathFidelity::Hifi4, sums_in_f32, adds_in_l1: false, has_all_registers: false },
     }
-    Precision::given(&config)
 }
 
 fn filter(inputs: i32, outputs: i32, groups: i32, kernel: &[i32], order: Order) -> Result<Filter> {

@@ -197,7 +197,7 @@ impl Sparse {
     fn rule(&self, op: SparseMatmulOpAdaptor<'_, &TensorSpec>, card: &mut Card<'_>) -> Result<()> {
         let products = self.nonzero.unwrap_or(0).max(0) as u64;
         let factors = [products, op.a().dim(-2), op.b().dim(-2), op.b().dim(-1)];
-        let fidelity = Precision::given(&card.compute_config()).fidelity;
+        let fidelity = Precision::given(&card.compute_config().unwrap_or_default()).fidelity;
         card.matrix_flops(factors.into_iter().fold(2, u64::saturating_mul), fidelity);
         for operand in [op.a(), op.b()] {
             let matrices = operand.element_count() as u64 / (operand.dim(-2) * operand.dim(-1));

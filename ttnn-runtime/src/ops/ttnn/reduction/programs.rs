@@ -5,8 +5,7 @@ use ttnn_tensor::DType::{self, Bf16, Bfp8, F32, I32, U32};
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::ops::ttnn::element_types::{ensure_type, register_tiles};
-use crate::ops::ttnn::movement::card::gcd;
-use crate::target::{ShardKind, TILE, TensorSpec, largest_divisor, split_work, tile_bytes};
+use crate::target::{ShardKind, TILE, TensorSpec, gcd, largest_divisor, split_work, tile_bytes};
 
 /// The tiles that a core fetches at once along a row, if it has that many.
 const ROW_BATCH: u64 = 4;

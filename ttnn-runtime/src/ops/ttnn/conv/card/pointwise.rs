@@ -5,6 +5,7 @@ use ttnn_tensor::DType;
 use super::blocks::{Layout, Problem};
 use crate::error::{Result, ensure};
 use crate::model::Card;
+use crate::ops::ttnn::element_types::{FLOATS, ensure_type};
 use crate::ops::ttnn::matmul::card::{Product, Settings};
 use crate::ops::ttnn::movement::card::Route;
 use crate::ops::ttnn::window::card::{Images, Spread, bytes_of};
@@ -106,8 +107,6 @@ impl Problem<'_> {
     }
 
     fn check_floats(&self) -> Result<()> {
-        let dtype = self.input.dtype();
-        ensure!(dtype.is_float(), Refused: "its input is {dtype}, but with a 1x1 kernel it has to be of floats");
-        Ok(())
+        ensure_type("input, with a 1x1 kernel,", self.input, &[FLOATS])
     }
 }

@@ -5,13 +5,14 @@ use ttnn_tensor::tensor::Dims;
 use super::config::{Config, Scheme};
 use super::{Product, Tiles, batch, batch_shape, product};
 use crate::error::{Result, ensure};
+use crate::ops::ttnn::element_types::{FLOATS, ensure_type};
 
 impl Product<'_> {
     /// The rules that hold for every program.
     pub(super) fn check_operands(&self) -> Result<()> {
         for (name, operand) in [("a", self.a), ("b", self.b)] {
             ensure!(operand.is_tiled(), Refused: "'{name}' is row-major, but has to be tiled");
-            ensure!(operand.dtype().is_float(), Refused: "'{name}' holds {}, but has to hold floats", operand.dtype());
+            ensure_type(&format!("operand '{name}'"), operand, &[FLOATS])?;
         }
         Ok(())
     }

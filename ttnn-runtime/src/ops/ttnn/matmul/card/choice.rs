@@ -8,8 +8,7 @@ use super::config::{Config, Scheme};
 use super::shards::ensure_output_like_a;
 use super::{Product, Tiles, batch, product, sum};
 use crate::error::{Result, ensure};
-use crate::ops::ttnn::movement::card::gcd;
-use crate::target::{ShardKind, Sharding, tile_bytes};
+use crate::target::{ShardKind, Sharding, gcd, tile_bytes};
 
 const GRID: Scheme = Scheme::Grid { is_transposed: false };
 

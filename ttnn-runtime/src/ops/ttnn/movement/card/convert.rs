@@ -1,10 +1,10 @@
 //! Programs that change a tensor's memory or its element type.
 
-use super::{ensure_aligned_shard_rows, gcd, has_aligned_pages, row_bytes, rows};
+use super::{ensure_aligned_shard_rows, has_aligned_pages, row_bytes, rows};
 use crate::error::{Result, ensure};
 use crate::model::Card;
-use crate::target::TensorSpec;
 use crate::target::memory::MemoryKind;
+use crate::target::{TensorSpec, gcd};
 
 /// The plain copy takes a longer row in pieces of this size.
 const LONGEST_COPY: u64 = 256 << 10;

@@ -91,7 +91,3 @@ fn ensure_aligned_shard_rows(name: &str, tensor: &TensorSpec) -> Result<()> {
     );
     Ok(())
 }
-
-pub(in crate::ops) fn gcd(first: u64, second: u64) -> u64 {
-    if second == 0 { first } else { gcd(second, first % second) }
-}

@@ -6,8 +6,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::gcd;
-use crate::target::{FACE, TILE, TensorSpec};
+use crate::target::{FACE, TILE, TensorSpec, gcd};
 
 const ENTRY_BYTES: u64 = 16;
 /// Where more output tiles than this differ, only so many are looked at. The figure is then a lower bound.

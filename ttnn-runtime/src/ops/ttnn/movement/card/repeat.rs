@@ -8,7 +8,7 @@ use super::{Route, has_split_rows, is_evenly_sharded, is_whole_tiles, row_bytes,
 use crate::error::{Result, ensure};
 use crate::model::Card;
 use crate::target::memory::MemoryKind;
-use crate::target::{ShardKind, TensorSpec};
+use crate::target::{ShardKind, TensorSpec, gcd};
 
 /// The pages that a pipelined program buffers, if it has the room.
 const PIPELINE_DEPTH: u64 = 8;
@@ -167,7 +167,7 @@ fn repeat_plain(card: &mut Card<'_>, input: &TensorSpec, output: &TensorSpec) ->
     );
     let row = row_bytes(input);
     // Copies of a row are put side by side until they make whole words of 16 bytes.
-    let copies = if input.dim(-1) == output.dim(-1) { 1 } else { 16 / super::gcd(row, 16) };
+    let copies = if input.dim(-1) == output.dim(-1) { 1 } else { 16 / gcd(row, 16) };
     let buffers = if input.is_sharded() || output.is_sharded() { 1 } else { 2 };
     card.run(buffers * (copies * row + SLACK));
     Ok(())
