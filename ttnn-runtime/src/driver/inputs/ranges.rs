@@ -136,11 +136,12 @@ impl Analysis<'_> {
         let of_operand = |(index, &slot): (usize, &Slot)| {
             let high = result.as_ref().map(|limit| *limit.range.end()).filter(|&high| high < i64::MAX);
             let own = role.limits.iter().find(|(value, _)| *value == function.values[slot]);
-            // A product that becomes an index has to stay small, as any other arithmetic has.
-            if let Some((_, limit)) = own
-                && (limit.terms.is_none() || high.is_none())
-            {
-                return Some(limit.clone());
+            if let Some((_, limit)) = own {
+                // Integers whose product becomes an index have to stay small, as in any other arithmetic.
+                return Some(match (limit.terms, high) {
+                    (Some(_), Some(high)) => Limit { terms: limit.terms, ..at_most(high.min(1)) },
+                    _ => limit.clone(),
+                });
             }
             match role.flow {
                 Flow::Converts | Flow::Moves => result.clone(),
