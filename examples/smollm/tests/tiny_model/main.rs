@@ -10,7 +10,7 @@ use smollm::{Config, Program, Session, Sizes, likeliest};
 use tempfile::TempDir;
 use ttnn_ir::Context;
 use ttnn_ir::text::{ParseOptions, parse};
-use ttnn_runtime::{Comparison, DType, Planner, Tensor, TensorFile};
+use ttnn_runtime::{Comparison, DType, Planner, Purpose, Tensor, TensorFile};
 
 use self::loops::Loops;
 
@@ -116,7 +116,8 @@ fn the_saved_program_runs_and_frees_all_but_its_result() {
         let mut plan = Planner::new(&ctx, module).entry(entry).record(true).plan().unwrap();
         plan.run(&mut plan.seeded_arguments().unwrap()).unwrap();
         assert_eq!((plan.mesh().columns(), plan.profile().links().len()), (3, 4));
-        let made = plan.profile().buffers().iter().filter(|buffer| buffer.allocated_by.is_some());
+        let values = plan.profile().buffers().iter().filter(|buffer| buffer.purpose == Purpose::Value);
+        let made = values.filter(|buffer| buffer.allocated_by.is_some());
         assert_eq!(made.filter(|buffer| buffer.freed_by.is_none()).count(), 1);
     }
 }
