@@ -13,10 +13,11 @@ use ttnn_tests::standard;
 
 use crate::{corpus, table};
 
-const TURNS: usize = 2;
+const TURNS: usize = 3;
 
 /// The functions of a program's CPU module, and a `@calls` that makes each call of the program on filled buffers.
-fn with_calls(path: &str) -> String {
+/// With `only_fills`, it fills the buffers and makes no call.
+fn with_calls(path: &str, only_fills: bool) -> String {
     let source = std::fs::read_to_string(corpus().join(path)).unwrap();
     let mut ctx = Context::new();
     ctx.register::<ttnn_ops::ttnn::Ttnn>();
@@ -25,7 +26,7 @@ fn with_calls(path: &str) -> String {
     let wrapper = module.walk_ops::<CPUModuleOp>(&ctx).next().unwrap().operation();
     let cpu_module = wrapper.walk_ops::<ModuleOp>(&ctx).next().unwrap().operation();
 
-    let mut main = Main::default();
+    let mut main = Main { only_fills, ..Main::default() };
     for call in module.walk_ops::<CallOp>(&ctx) {
         let name = call.callee(&ctx);
         if SymbolTables::new().lookup_in(&ctx, cpu_module, name).is_some() {
@@ -44,6 +45,7 @@ fn with_calls(path: &str) -> String {
 struct Main {
     text: String,
     names: usize,
+    only_fills: bool,
 }
 
 impl Main {
@@ -94,9 +96,12 @@ impl Main {
             ]);
         }
         let inputs = self.array(&descriptors);
-        let results = self.value(format!("llvm.call @{name}_helper({inputs}) : (!llvm.ptr) -> !llvm.ptr"));
-        let first_result = self.value(format!("llvm.load {results} : !llvm.ptr -> !llvm.ptr"));
-        for buffer in descriptors.iter().step_by(4).map(|word| &word.0).chain([&first_result]) {
+        let mut buffers: Vec<String> = descriptors.into_iter().step_by(4).map(|word| word.0).collect();
+        if !self.only_fills {
+            let results = self.value(format!("llvm.call @{name}_helper({inputs}) : (!llvm.ptr) -> !llvm.ptr"));
+            buffers.push(self.value(format!("llvm.load {results} : !llvm.ptr -> !llvm.ptr")));
+        }
+        for buffer in buffers {
             writeln!(self.text, "llvm.call @free({buffer}) : (!llvm.ptr) -> ()").unwrap();
         }
     }
@@ -121,17 +126,23 @@ pub fn against_native_code() {
         ("A hoisted 512x512 matmul", "hoisted/matmul_512.mlir"),
     ];
     for (work, path) in programs {
-        let source = with_calls(path);
-        let (ctx, module) = standard::parse(&source).unwrap();
-        let program = CpuProgram::compile(&ctx, module, "calls").unwrap();
-        let mut ours = f64::INFINITY;
-        let mut theirs = f64::INFINITY;
-        for _ in 0..TURNS {
-            let started = Instant::now();
-            program.run(&ctx, &mut std::io::sink()).unwrap();
-            ours = ours.min(started.elapsed().as_secs_f64());
-            theirs = theirs.min(standard::mlir_runner(&format!("{source}{TIMED}")).parse().unwrap());
-        }
-        table::cost(work, "`mlir-runner -O0`", "s", ours, theirs);
+        let whole = seconds(&with_calls(path, false));
+        let filling = seconds(&with_calls(path, true));
+        table::cost(work, "`mlir-runner -O0`", "s", whole[0] - filling[0], whole[1] - filling[1]);
     }
+}
+
+/// The quickest turn of `@calls` on the interpreter, and the quickest as native code.
+fn seconds(source: &str) -> [f64; 2] {
+    let (ctx, module) = standard::parse(source).unwrap();
+    let program = CpuProgram::compile(&ctx, module, "calls").unwrap();
+    let mut ours = f64::INFINITY;
+    let mut theirs = f64::INFINITY;
+    for _ in 0..TURNS {
+        let started = Instant::now();
+        program.run(&ctx, &mut std::io::sink()).unwrap();
+        ours = ours.min(started.elapsed().as_secs_f64());
+        theirs = theirs.min(standard::mlir_runner(&format!("{source}{TIMED}")).parse().unwrap());
+    }
+    [ours, theirs]
 }
