@@ -3,6 +3,8 @@
 use ttnn_runtime::{Cost, Result};
 use ttnn_tests::running::{Program, assert_fails};
 
+use super::sharded;
+
 const NO_F32_SUMS: &str = "compute_config = #ttnn.device_compute_kernel_config<math_fidelity = lofi>";
 
 fn program(op: &str, operands: &[&str], attributes: &str, result: &str) -> Program {
@@ -26,16 +28,6 @@ fn cost(program: &Program) -> Result<Cost> {
 
 fn buffers(program: &Program) -> u64 {
     cost(program).unwrap().circular_buffer_bytes
-}
-
-/// A tiled 256x1024 tensor of bf16 on the eight cores of the first row.
-fn sharded(kind: &str) -> String {
-    let (grid, shard) = if kind == "height" { ("8x1", "1x32") } else { ("1x8", "8x4") };
-    format!(
-        "tensor<256x1024xbf16, #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <{grid}>, \
-         memref<{shard}x!ttcore.tile<32x32, bf16>, #ttnn.buffer_type<l1>>, <{kind}_sharded>, \
-         core_ranges = <[#ttnn.core_range<(0,0), (7,0)>]>>>"
-    )
 }
 
 fn segments(parameters: usize) -> String {

@@ -6,6 +6,8 @@ use ttnn_ops::ttnn::MathFidelity;
 use ttnn_runtime::{Arithmetic, Cost, DType, Result, Tensor};
 use ttnn_tests::running::{Program, assert_fails, run};
 
+use super::sharded;
+
 fn compute(fields: &str) -> String {
     format!("compute_config = #ttnn.device_compute_kernel_config<{fields}>")
 }
@@ -40,16 +42,6 @@ fn over_grid(rows: u64, [height, width, depth]: [u64; 3], subblock_width: u64) -
          compute_with_storage_grid_size = #ttnn.core_coord<8, {rows}>, in0_block_w = {depth}, out_subblock_h = 1, \
          out_subblock_w = {subblock_width}, out_block_h = {height}, out_block_w = {width}, per_core_m = {height}, \
          per_core_n = {width}, transpose_mcast = false, fuse_batch = true>"
-    )
-}
-
-/// A tiled 256x1024 tensor of bf16 on the eight cores of the first row.
-fn sharded(kind: &str) -> String {
-    let (grid, shard) = if kind == "height" { ("8x1", "1x32") } else { ("1x8", "8x4") };
-    format!(
-        "tensor<256x1024xbf16, #ttnn.ttnn_layout<(d0, d1) -> (d0, d1), <{grid}>, \
-         memref<{shard}x!ttcore.tile<32x32, bf16>, #ttnn.buffer_type<l1>>, <{kind}_sharded>, \
-         core_ranges = <[#ttnn.core_range<(0,0), (7,0)>]>>>"
     )
 }
 
