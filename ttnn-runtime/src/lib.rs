@@ -67,5 +67,5 @@ pub use target::memory::{Footprint, MemoryKind};
 pub use target::{Chip, Mesh, MeshAxis, ShardKind, Sharding, System, TILE, TensorSpec, tile_bytes};
 pub use ttnn_tensor::files::Stack;
 pub use ttnn_tensor::tensor::Loan;
-pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, Result, Tensor, TensorFile};
+pub use ttnn_tensor::{Comparison, DType, Element, Error, ErrorKind, HugePages, Result, Tensor, TensorFile};
 pub use verdict::{TensorVerdict, Verdict};
