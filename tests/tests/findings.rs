@@ -35,3 +35,12 @@ fn tiles_of_another_size_are_left_to_the_card() {
     let op = format!("%y = max(%x) {{dim_arg = [1 : i32], keep_dim = true}} : {}", ty("5x1"));
     assert!(check_run(&mlir("1x1", &format!("func main(%x: {})\n{op}\nreturn", ty("5x7")))));
 }
+
+#[test]
+fn the_least_number_reads_back_from_an_affine_map() {
+    let least = "(-9223372036854775807 - 1)";
+    for result in [least.to_owned(), format!("d0 + {least}"), format!("d0 + d1 * {least}"), format!("d0 * {least}")] {
+        assert!(check_text(&format!("module attributes {{a.map = affine_map<(d0, d1) -> ({result})>}} {{}}")));
+    }
+    assert!(!check_text("module attributes {a.map = affine_map<() -> (-9223372036854775809)>} {}"));
+}

@@ -216,7 +216,13 @@ impl<'a> Parser<'a> {
     }
 
     fn affine_operand(&mut self, variables: &mut dyn Variables<'a>) -> Result<AffineExpr> {
+        let start = self.position();
         if self.eat("-") {
+            // The least number has no positive counterpart to negate.
+            if self.at_digit() {
+                let value = 0i64.checked_sub_unsigned(self.integer()?).map(AffineExpr::Constant);
+                return value.ok_or_else(|| self.error_at(start, "integer value too large: it does not fit i64"));
+            }
             let operand = self.nested(|parser| parser.affine_operand(variables))?;
             return Ok(-operand);
         }

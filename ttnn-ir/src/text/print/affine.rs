@@ -152,7 +152,8 @@ impl Printer<'_> {
         self.affine_operand(binary.rhs(), variables);
     }
 
-    /// The right side of a sum with its sign, which is a minus where the term has a negative factor.
+    /// The right side of a sum with its sign, which is a minus where the term has a negative factor. As in
+    /// MLIR, the least number keeps its own sign too.
     fn affine_term(&mut self, term: &AffineExpr, variables: &dyn Variables) {
         match (term.with_constant(AffineOp::Mul), term.as_constant()) {
             (Some((negated, -1)), _) => {
@@ -166,9 +167,9 @@ impl Printer<'_> {
             (Some((scaled, factor @ ..-1)), _) => {
                 self.write(" - ");
                 self.affine_operand(scaled, variables);
-                write!(self, " * {}", factor.unsigned_abs());
+                write!(self, " * {}", factor.wrapping_neg());
             }
-            (_, Some(constant @ ..0)) => write!(self, " - {}", constant.unsigned_abs()),
+            (_, Some(constant @ ..0)) => write!(self, " - {}", constant.wrapping_neg()),
             _ => {
                 self.write(" + ");
                 self.affine_expr(term, variables);
