@@ -76,6 +76,13 @@ impl Context {
         }
     }
 
+    /// Makes the types, attributes and op names so far quicker to reach.
+    pub(crate) fn settle(&mut self) {
+        self.attributes.settle();
+        self.types.settle();
+        self.op_names.settle();
+    }
+
     /// Whether to keep ops, attributes and types of unknown dialects as they are, or to refuse them, as by default.
     pub fn allow_unregistered_dialects(&mut self, allow: bool) {
         self.allows_unregistered = allow;

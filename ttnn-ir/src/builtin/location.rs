@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::StringAttr;
-use super::handle::attr_handle;
+use super::handle::{attr_handle, unpack};
 use super::storage::{AttrData, FileRange};
 use crate::{AttrHandle, Attribute, Context};
 
@@ -36,6 +36,7 @@ impl Location {
     }
 
     /// A place given by as many numbers as its text has, in that order: `1`, `1:2`, `1:2 to :4` or `1:2 to 3:4`.
+    #[inline]
     pub(crate) fn file_numbers(ctx: &Context, file: StringAttr, numbers: &[u32]) -> Self {
         let (line, column, end_line, end_column) = match *numbers {
             [] => (0, 0, 0, 0),
@@ -49,7 +50,8 @@ impl Location {
             return Self(Attribute::intern(ctx, AttrData::FileLoc(range)));
         }
         let series = Attribute::from(file).id();
-        Self(Attribute::from_index(ctx.attributes.intern_ranked(series, [line, column], AttrData::FileLoc(range))))
+        let rank = |data: &AttrData| unpack!(data, AttrData::FileLoc(range) => (range.line, range.column));
+        Self(Attribute::from_index(ctx.attributes.intern_ranked(series, AttrData::FileLoc(range), rank)))
     }
 
     /// `loc("name"(child))`

@@ -147,7 +147,11 @@ type_handle! {
 impl FunctionType {
     /// The type of functions from `inputs` to `results`.
     pub fn new(ctx: &Context, inputs: &[Type], results: &[Type]) -> Self {
-        Self(Type::intern(ctx, TypeData::Function { inputs: inputs.into(), results: results.into() }))
+        Self(Type::from_index(ctx.types.intern_by(
+            (inputs, results),
+            |&key, stored| matches!(stored, TypeData::Function { inputs, results } if (&**inputs, &**results) == key),
+            |_| TypeData::Function { inputs: inputs.into(), results: results.into() },
+        )))
     }
 
     /// The types of the arguments.

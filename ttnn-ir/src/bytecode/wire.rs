@@ -234,7 +234,10 @@ pub(super) trait Output {
 impl Output for Vec<u8> {
     #[inline]
     fn varint(&mut self, value: u64) {
-        let len = (value | 1).ilog2() / 7 + 1;
+        if value < 0x80 {
+            return self.push((value << 1 | 1) as u8);
+        }
+        let len = value.ilog2() / 7 + 1;
         if len > 8 {
             self.push(0);
             self.extend_from_slice(&value.to_le_bytes());

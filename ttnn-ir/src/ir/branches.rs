@@ -5,7 +5,6 @@ use super::{Block, Operation};
 use crate::Context;
 
 impl Ir {
-    #[inline]
     pub(super) fn new_successors(&mut self, owner: Operation, targets: &[Block]) -> Span {
         let span = Span::append(&mut self.successors, targets);
         for (index, &target) in (0..).zip(targets) {
@@ -27,7 +26,7 @@ impl Ir {
         let uses = &mut self.blocks[self.successors[slot]].uses;
         uses.swap_remove(position as usize);
         if let Some(&(owner, index)) = uses.get(position as usize) {
-            let moved = self.ops[owner].successors.start + index;
+            let moved = self.successor_span(owner).start + index;
             self.successor_positions[moved as usize] = position;
         }
     }
@@ -39,9 +38,8 @@ impl Operation {
     /// # Panics
     /// If there is no such successor.
     pub fn set_successor(self, ctx: &mut Context, index: usize, block: Block) {
-        let span = self.data(ctx).successors;
-        assert!(index < span.len as usize, "'{}' has no successor {index}", self.name(ctx));
-        let slot = span.start as usize + index;
+        assert!(index < self.successors(ctx).len(), "'{}' has no successor {index}", self.name(ctx));
+        let slot = ctx.ir.successor_span(self).start as usize + index;
         ctx.ir.unlink_successor(slot);
         ctx.ir.successors[slot] = block;
         ctx.ir.successor_positions[slot] = ctx.ir.add_block_use(block, self, index as u32);

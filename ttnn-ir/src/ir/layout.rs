@@ -8,6 +8,7 @@ use crate::Context;
 const STRIDE: u64 = 1 << 30;
 
 impl Ir {
+    #[inline]
     fn insert(&mut self, op: Operation, block: Block, previous: Option<Operation>, next: Option<Operation>) {
         let data = &mut self.ops[op];
         data.block = Some(block);
@@ -15,9 +16,14 @@ impl Ir {
         data.next = next;
         self.join(block, previous, Some(op));
         self.join(block, Some(op), next);
-        self.number(op, previous.map_or(0, |previous| self.ops[previous].order));
+        let floor = previous.map_or(0, |previous| self.ops[previous].order);
+        match next {
+            Some(_) => self.number(op, floor),
+            None => self.ops[op].order = floor + STRIDE,
+        }
     }
 
+    #[inline]
     fn join(&mut self, block: Block, left: Option<Operation>, right: Option<Operation>) {
         match left {
             Some(left) => self.ops[left].next = right,
@@ -59,6 +65,7 @@ impl Operation {
     }
 
     /// The op whose region holds it.
+    #[inline]
     pub fn parent_op(self, ctx: &Context) -> Option<Operation> {
         self.block(ctx)?.parent_op(ctx)
     }
@@ -85,6 +92,7 @@ impl Operation {
     }
 
     /// Whether both are in one block and this one comes first. It takes constant time.
+    #[inline]
     pub fn is_before(self, ctx: &Context, other: Operation) -> bool {
         let this = self.data(ctx);
         let other = other.data(ctx);
@@ -146,11 +154,10 @@ impl Operation {
             data.erased = true;
             data.block = None;
             let operands = data.operands;
-            let successors = data.successors;
             for index in operands.range() {
                 ctx.ir.unlink(index);
             }
-            for index in successors.range() {
+            for index in ctx.ir.successor_span(op).range() {
                 ctx.ir.unlink_successor(index);
             }
         }

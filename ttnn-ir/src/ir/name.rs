@@ -40,6 +40,7 @@ impl OperationName {
     }
 
     /// The op's definition, unless it is unregistered.
+    #[inline]
     pub fn info(self, ctx: &Context) -> Option<&'static OpInfo> {
         ctx.op_names.get(self).info
     }

@@ -35,7 +35,7 @@ impl Operation {
     pub(crate) fn used_after_erase(self, ctx: &Context, field: Option<Field>) -> ! {
         let data = &ctx.ir.ops[self];
         let name = data.name.as_str(ctx);
-        match data.info.zip(field).map(|(info, field)| info.field_name(field)) {
+        match data.name.info(ctx).zip(field).map(|(info, field)| info.field_name(field)) {
             Some(field) => panic!("cannot reach '{field}' of this '{name}' op: it was erased"),
             None => panic!("this '{name}' op was erased"),
         }
@@ -61,7 +61,7 @@ impl Operation {
     /// Its definition, unless it is unregistered.
     #[inline]
     pub fn info(self, ctx: &Context) -> Option<&'static OpInfo> {
-        self.data(ctx).info
+        self.data(ctx).name.info(ctx)
     }
 
     /// Whether it is an `O`.
@@ -127,13 +127,13 @@ impl Operation {
     /// All its regions.
     #[inline]
     pub fn regions(self, ctx: &Context) -> &[Region] {
-        &ctx.ir.op_regions[self.data(ctx).regions.range()]
+        ctx.ir.extras(self.data(ctx)).map_or(&[], |extras| &ctx.ir.op_regions[extras.regions.range()])
     }
 
     /// The blocks that it may branch to.
     #[inline]
     pub fn successors(self, ctx: &Context) -> &[Block] {
-        &ctx.ir.successors[self.data(ctx).successors.range()]
+        ctx.ir.extras(self.data(ctx)).map_or(&[], |extras| &ctx.ir.successors[extras.successors.range()])
     }
 
     /// A slot for each attribute of the op's table. An unregistered op has one, for the attribute between `<` and `>`.
@@ -175,6 +175,7 @@ impl Operation {
     }
 
     /// The attributes that are not part of its definition, sorted by name.
+    #[inline]
     pub fn discardable_attrs(self, ctx: &Context) -> &[NamedAttribute] {
         self.discardable_dictionary(ctx).map_or(&[], |dictionary| dictionary.value(ctx))
     }

@@ -26,6 +26,7 @@ impl Region {
 
     /// Its blocks, the entry first. The first call after an edit lists them anew, so code that edits as it goes
     /// follows [`Block::next`] instead.
+    #[inline]
     pub fn blocks(self, ctx: &Context) -> &[Block] {
         let list = || std::iter::successors(self.entry_block(ctx), |block| block.next(ctx)).collect();
         ctx.ir.regions[self].listed.get_or_init(list)
@@ -67,6 +68,7 @@ impl Region {
 
     /// The module for the ops at the top of `file`, which this region holds: the only op if that is one, or a new one.
     pub(crate) fn into_module(self, ctx: &mut Context, file: StringAttr) -> Operation {
+        ctx.settle();
         let first = self.ops(ctx).next();
         match first {
             Some(only) if only.name(ctx) == MODULE && only.next(ctx).is_none() => {

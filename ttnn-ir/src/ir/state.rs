@@ -24,43 +24,49 @@ pub(crate) struct OpParts<'a> {
     pub(crate) successors: &'a [Block],
 }
 
+/// The context settles whenever this many more ops have been made.
+const OPS_PER_SETTLING: usize = 256;
+
 impl OpParts<'_> {
     /// Makes the op, in no block, and fills in its defaults. A region that already has an owner is copied.
+    #[inline]
     pub(crate) fn create(self, ctx: &mut Context) -> Operation {
         #[cfg(debug_assertions)]
         self.assert_belongs_to(ctx);
-        let regions = if self.regions.is_empty() { SmallVec::new() } else { unowned_regions(ctx, self.regions) };
-        let info = self.name.info(ctx);
-        let attributes = self.attributes.filter(|dictionary| !dictionary.value(ctx).is_empty());
-        let properties = Span::new(ctx.ir.properties.len(), info.map_or(1, |info| info.attributes.len()));
-        for slot in 0..properties.len as usize {
-            let required = info.map(|info| &info.attributes[slot]).filter(|field| !field.is_optional);
-            let value = self.slots.get(slot).copied().flatten().or_else(|| required?.default(ctx));
-            ctx.ir.properties.push(value);
+        if ctx.ir.ops.len().is_multiple_of(OPS_PER_SETTLING) {
+            ctx.settle();
         }
-        // As in MLIR, segment sizes start as zeros, so an op with no operands need not state them.
-        if self.operands.is_empty()
-            && let Some(info) = info
-            && let Layout::Segments(slot) = info.operand_layout
-            && self.slots.get(slot).copied().flatten().is_none()
-        {
-            let zeros = sizes_attr(ctx, info.operands.iter().map(|_| 0));
-            ctx.ir.properties[properties.start as usize + slot] = Some(zeros);
+        if self.regions.is_empty() && self.successors.is_empty() {
+            self.create_plain(ctx)
+        } else {
+            self.create_with_extras(ctx)
         }
+    }
 
+    fn create_with_extras(&self, ctx: &mut Context) -> Operation {
+        let regions = unowned_regions(ctx, self.regions);
+        let op = self.create_plain(ctx);
+        let ir = &mut ctx.ir;
+        for &region in &regions {
+            ir.regions[region].parent = Some(op);
+        }
+        ir.extras_mut(op).regions = Span::append(&mut ir.op_regions, &regions);
+        ir.extras_mut(op).successors = ir.new_successors(op, self.successors);
+        op
+    }
+
+    /// Leaves out the regions and the successors.
+    fn create_plain(&self, ctx: &mut Context) -> Operation {
+        let attributes = self.attributes.filter(|dictionary| !dictionary.value(ctx).is_empty());
+        let properties = self.store_properties(ctx);
         let ir = &mut ctx.ir;
         let op = ir.ops.handle(ir.ops.len());
         let results = Span::new(ir.values.len(), self.result_types.len());
         for (index, &ty) in self.result_types.iter().enumerate() {
             ir.new_value(ty, Owner::Op(op), index);
         }
-        for &region in &regions {
-            ir.regions[region].parent = Some(op);
-        }
         let operands = ir.new_operands(op, self.operands);
-        let successors = ir.new_successors(op, self.successors);
         ir.ops.push(OpData {
-            info,
             order: 0,
             name: self.name,
             location: self.location,
@@ -70,13 +76,34 @@ impl OpParts<'_> {
             previous: None,
             next: None,
             operands,
-            operand_capacity: operands.len,
             results,
-            regions: Span::append(&mut ir.op_regions, &regions),
-            successors,
             first_property: properties.start,
+            property_count: properties.len.try_into().expect("an op has fewer than 2^16 attribute fields"),
             erased: false,
+            extras: None,
         })
+    }
+
+    fn store_properties(&self, ctx: &mut Context) -> Span {
+        let given = |slot: usize| self.slots.get(slot).copied().flatten();
+        let Some(info) = self.name.info(ctx) else { return Span::append(&mut ctx.ir.properties, &[given(0)]) };
+        let properties = Span::new(ctx.ir.properties.len(), info.attributes.len());
+        for (slot, field) in info.attributes.iter().enumerate() {
+            let value = match given(slot) {
+                None if !field.is_optional => field.default(ctx),
+                value => value,
+            };
+            ctx.ir.properties.push(value);
+        }
+        // As in MLIR, segment sizes start as zeros, so an op with no operands need not state them.
+        if self.operands.is_empty()
+            && let Layout::Segments(slot) = info.operand_layout
+            && given(slot).is_none()
+        {
+            let zeros = sizes_attr(ctx, info.operands.iter().map(|_| 0));
+            ctx.ir.properties[properties.start as usize + slot] = Some(zeros);
+        }
+        properties
     }
 
     /// Looks up the handles that making the op would only copy, which panics on one from another context.
@@ -167,6 +194,10 @@ impl OperationState {
         if self.attributes.is_empty() {
             return self.parts(&self.slots, None).create(ctx);
         }
+        self.create_with_attributes(ctx)
+    }
+
+    fn create_with_attributes(&self, ctx: &mut Context) -> Operation {
         let info = self.name.info(ctx);
         let mut slots = SmallVec::<[Option<Attribute>; 24]>::from_slice(&self.slots);
         slots.resize(info.map_or(1, |info| info.attributes.len()), None);

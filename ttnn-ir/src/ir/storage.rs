@@ -1,5 +1,6 @@
 //! The arenas. Lists that belong to an op live in shared pools, so making an op allocates nothing of its own.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use super::uses::{Link, Slot};
 use super::{Block, Operation, OperationName, Region, Value};
 use crate::builtin::DictionaryAttr;
 use crate::id::Arena;
-use crate::{Attribute, Location, OpInfo, Type};
+use crate::{Attribute, Location, Type};
 
 /// A run of entries in a pool.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +42,6 @@ impl Span {
 }
 
 pub(super) struct OpData {
-    pub(super) info: Option<&'static OpInfo>,
     pub(super) order: u64,
     pub(super) name: OperationName,
     pub(super) location: Location,
@@ -51,21 +51,30 @@ pub(super) struct OpData {
     pub(super) previous: Option<Operation>,
     pub(super) next: Option<Operation>,
     pub(super) operands: Span,
-    pub(super) operand_capacity: u32,
     pub(super) results: Span,
-    pub(super) regions: Span,
-    pub(super) successors: Span,
     pub(super) first_property: u32,
+    /// A registered op has a slot for each attribute of its table; any other has one for all its properties.
+    pub(super) property_count: u16,
     pub(super) erased: bool,
+    /// Its entry in [`Ir::extras`], counted from 1.
+    pub(super) extras: Option<NonZeroU32>,
 }
 
 impl OpData {
-    /// A registered op has a slot for each attribute of its table; any other has one for all its properties.
     #[inline]
     pub(super) fn properties(&self) -> Range<usize> {
         let start = self.first_property as usize;
-        start..start + self.info.map_or(1, |info| info.attributes.len())
+        start..start + usize::from(self.property_count)
     }
+}
+
+/// What few ops have. It lies apart, so that the rest of an op is no larger than a cache line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras {
+    pub(super) regions: Span,
+    pub(super) successors: Span,
+    /// How many places of the pool after its operands are the op's to grow into.
+    pub(super) spare_operands: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -108,6 +117,7 @@ pub(super) struct RegionData {
 #[derive(Default)]
 pub(crate) struct Ir {
     pub(super) ops: Arena<Operation, OpData>,
+    extras: Vec<Extras>,
     pub(super) blocks: Arena<Block, BlockData>,
     pub(super) regions: Arena<Region, RegionData>,
     pub(super) values: Arena<Value, ValueData>,
@@ -144,6 +154,25 @@ impl Ir {
         self.blocks.len()
     }
 
+    #[inline]
+    pub(super) fn extras(&self, op: &OpData) -> Option<&Extras> {
+        op.extras.map(|number| &self.extras[number.get() as usize - 1])
+    }
+
+    pub(super) fn extras_mut(&mut self, op: Operation) -> &mut Extras {
+        let number = self.ops[op].extras.get_or_insert_with(|| {
+            self.extras.push(Extras::default());
+            NonZeroU32::MIN.saturating_add(self.extras.len() as u32 - 1)
+        });
+        &mut self.extras[number.get() as usize - 1]
+    }
+
+    /// Where the successors of `op` lie in their pool.
+    pub(super) fn successor_span(&self, op: Operation) -> Span {
+        self.extras(&self.ops[op]).map_or(Span::default(), |extras| extras.successors)
+    }
+
+    #[inline]
     pub(super) fn new_value(&mut self, ty: Type, owner: Owner, index: usize) -> Value {
         let value = self.values.push(ValueData { ty, owner, index: index as u32, first_use: None });
         self.value_ids.push(value);
@@ -155,7 +184,7 @@ impl Ir {
 #[cfg(all(not(debug_assertions), target_pointer_width = "64"))]
 const _: () = {
     assert!(size_of::<Option<Operation>>() == 4);
-    assert!(size_of::<OpData>() <= 88);
+    assert!(size_of::<OpData>() <= 64);
     assert!(size_of::<ValueData>() <= 20);
     assert!(size_of::<Link>() <= 12);
 };

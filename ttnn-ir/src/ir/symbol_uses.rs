@@ -1,11 +1,10 @@
 //! Who refers to a symbol, and renaming.
 
-use std::rc::Rc;
-
 use foldhash::{HashMap, HashSet};
 
 use super::symbols::{SYMBOL_NAME, names};
 use super::{Operation, SymbolTables};
+use crate::builtin::storage::AttrData;
 use crate::builtin::{FlatSymbolRefAttr, StringAttr, SymbolRefAttr};
 use crate::nested::{Nested, Replacer};
 use crate::{AttrHandle, Attribute, Context, Diagnostic};
@@ -23,26 +22,48 @@ pub struct SymbolUse {
 /// Finds references inside attributes, and looks into each attribute once.
 #[derive(Debug, Default)]
 struct References {
-    known: HashMap<Attribute, Rc<[SymbolRefAttr]>>,
+    known: HashMap<Attribute, Vec<SymbolRefAttr>>,
+    /// What is known to hold no reference, so that other attributes that hold it need not look there.
+    barren: HashSet<Nested>,
 }
 
 impl References {
     /// Those that `op` itself holds, each once.
     fn of(&mut self, ctx: &Context, op: Operation) -> Vec<SymbolRefAttr> {
-        let properties = op.slots(ctx).iter().flatten().copied();
-        let discardable = op.discardable_attrs(ctx).iter().map(|entry| entry.value);
         let mut references = Vec::new();
-        for attr in properties.chain(discardable) {
-            let inside = self.known.entry(attr).or_insert_with(|| {
-                let parts = Nested::Attribute(attr).walk(ctx);
-                parts.filter_map(|part| part.attribute()?.cast(ctx)).collect()
-            });
-            references.extend_from_slice(inside);
+        for &attr in op.slots(ctx).iter().flatten() {
+            self.add_inside(ctx, attr, &mut references);
         }
-        let mut seen = HashSet::default();
-        references.retain(|&reference| seen.insert(reference));
+        for entry in op.discardable_attrs(ctx) {
+            self.add_inside(ctx, entry.value, &mut references);
+        }
+        if references.len() > 1 {
+            let mut seen = HashSet::default();
+            references.retain(|&reference| seen.insert(reference));
+        }
         references
     }
+
+    fn add_inside(&mut self, ctx: &Context, attr: Attribute, references: &mut Vec<SymbolRefAttr>) {
+        match attr.data(ctx) {
+            AttrData::SymbolRef { .. } => references.push(SymbolRefAttr::wrap(attr)),
+            AttrData::Integer { .. }
+            | AttrData::Float { .. }
+            | AttrData::String(_)
+            | AttrData::DenseArray { .. }
+            | AttrData::AffineMap(_) => {}
+            _ => references.extend(&*self.known.entry(attr).or_insert_with(|| search(ctx, attr, &mut self.barren))),
+        }
+    }
+}
+
+fn search(ctx: &Context, attr: Attribute, barren: &mut HashSet<Nested>) -> Vec<SymbolRefAttr> {
+    let parts: Vec<Nested> = Nested::Attribute(attr).walk_except(ctx, |part| barren.contains(&part)).collect();
+    let references: Vec<_> = parts.iter().filter_map(|part| part.attribute()?.cast(ctx)).collect();
+    if references.is_empty() {
+        barren.extend(parts);
+    }
+    references
 }
 
 /// The ops that the names of `reference` lead to, one by one, as far as they exist.

@@ -30,6 +30,7 @@ pub(super) struct Link {
 
 impl Ir {
     /// Puts the operand at `index` of the pool first on its value's list.
+    #[inline]
     fn link(&mut self, index: usize) {
         let slot = Some(Slot::new(index));
         let next = std::mem::replace(&mut self.values[self.operands[index]].first_use, slot);
@@ -72,8 +73,8 @@ impl Ir {
 
     pub(super) fn new_operands(&mut self, owner: Operation, values: &[Value]) -> Span {
         let span = Span::append(&mut self.operands, values);
-        self.links.resize(self.operands.len(), Link { owner, previous: None, next: None });
         for index in span.range() {
+            self.links.push(Link { owner, previous: None, next: None });
             self.link(index);
         }
         span
@@ -84,7 +85,8 @@ impl Ir {
         let Range { mut start, end } = self.ops[op].operands.range();
         let len = end - start;
         let new_len = len - range.len() + values.len();
-        if new_len > self.ops[op].operand_capacity as usize {
+        let mut capacity = len + self.extras(&self.ops[op]).map_or(0, |extras| extras.spare_operands as usize);
+        if new_len > capacity {
             // Doubling keeps a run of pushes linear.
             let room = Span::new(self.operands.len(), new_len * 2);
             self.operands.resize(room.range().end, values[0]);
@@ -93,7 +95,7 @@ impl Ir {
                 self.relocate(start + i, room.start as usize + i);
             }
             start = room.start as usize;
-            self.ops[op].operand_capacity = room.len;
+            capacity = room.len as usize;
         }
         for i in range.clone() {
             self.unlink(start + i);
@@ -113,6 +115,9 @@ impl Ir {
             self.link(index);
         }
         self.ops[op].operands = Span::new(start, new_len);
+        if new_len != len {
+            self.extras_mut(op).spare_operands = (capacity - new_len) as u32;
+        }
     }
 }
 

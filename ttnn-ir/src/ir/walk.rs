@@ -1,6 +1,6 @@
 //! Traversal without recursion, so that depth cannot overflow the stack.
 
-use super::Operation;
+use super::{Operation, Region};
 use crate::{Context, Op};
 
 /// When a walk visits an op.
@@ -82,20 +82,52 @@ impl Walker {
     }
 }
 
+/// A walk in [`Order::Pre`] over IR that does not change meanwhile, and so need not be listed ahead.
+struct Reading {
+    root: Operation,
+    next: Option<Operation>,
+    /// Where to go on at the end of a block, last first.
+    later: Vec<Operation>,
+}
+
+impl Reading {
+    fn new(root: Operation) -> Self {
+        Self { root, next: Some(root), later: Vec::new() }
+    }
+
+    /// Steps over the ops inside the last one, unless that was [entered](Self::enter).
+    #[inline]
+    fn advance(&mut self, ctx: &Context) -> Option<Operation> {
+        let op = self.next.or_else(|| self.later.pop())?;
+        self.next = if op == self.root { None } else { op.next(ctx) };
+        Some(op)
+    }
+
+    #[inline]
+    fn enter(&mut self, ctx: &Context, op: Operation) {
+        if let regions @ [_, ..] = op.regions(ctx) {
+            self.enter_regions(ctx, regions);
+        }
+    }
+
+    /// Apart, so that the step over an op without regions is small enough to be inlined.
+    fn enter_regions(&mut self, ctx: &Context, regions: &[Region]) {
+        for region in regions.iter().rev() {
+            self.later.extend(self.next.take());
+            for block in std::iter::successors(region.last_block(ctx), |block| block.previous(ctx)) {
+                self.later.extend(block.first_op(ctx));
+            }
+        }
+    }
+}
+
 impl Operation {
     /// This op and all that are nested in it, in the order in which they are printed.
     pub fn walk(self, ctx: &Context) -> impl Iterator<Item = Operation> + '_ {
-        let mut root = Some(self);
-        let mut pending = Vec::new();
+        let mut reading = Reading::new(self);
         std::iter::from_fn(move || {
-            let op = root.take().or_else(|| {
-                let op: Operation = pending.pop()?;
-                pending.extend(op.next(ctx));
-                Some(op)
-            })?;
-            for region in op.regions(ctx).iter().rev() {
-                pending.extend(region.blocks(ctx).iter().rev().filter_map(|block| block.first_op(ctx)));
-            }
+            let op = reading.advance(ctx)?;
+            reading.enter(ctx, op);
             Some(op)
         })
     }
@@ -113,10 +145,21 @@ impl Operation {
 
     /// Visits this op and all that are nested in it. Returns the value with which `visit` stopped the walk, if it did.
     pub fn walk_with<T>(self, ctx: &Context, order: Order, mut visit: impl FnMut(Operation) -> Walk<T>) -> Option<T> {
-        let mut walker = Walker::new(self, order);
-        while let Some(op) = walker.next(ctx) {
-            if let Some(value) = walker.follow(visit(op)) {
-                return Some(value);
+        if self.is_erased(ctx) {
+            return None;
+        }
+        if order == Order::Post {
+            return self.walk_post_order(ctx).find_map(|op| match visit(op) {
+                Walk::Stop(value) => Some(value),
+                Walk::Continue | Walk::Skip => None,
+            });
+        }
+        let mut reading = Reading::new(self);
+        while let Some(op) = reading.advance(ctx) {
+            match visit(op) {
+                Walk::Continue => reading.enter(ctx, op),
+                Walk::Skip => {}
+                Walk::Stop(value) => return Some(value),
             }
         }
         None

@@ -40,10 +40,15 @@ impl Nested {
     /// Names are not attributes of their own: the keys of a dictionary and the names of a symbol reference are left out.
     #[doc(alias = "AttrTypeWalker")]
     pub fn walk(self, ctx: &Context) -> impl Iterator<Item = Self> + '_ {
+        self.walk_except(ctx, |_| false)
+    }
+
+    /// The same, without the parts that are `skipped` and what only those hold.
+    pub(crate) fn walk_except(self, ctx: &Context, skipped: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
         let mut seen = HashSet::default();
         let mut pending = vec![self];
         std::iter::from_fn(move || {
-            let next = std::iter::from_fn(|| pending.pop()).find(|&part| seen.insert(part))?;
+            let next = std::iter::from_fn(|| pending.pop()).find(|&part| !skipped(part) && seen.insert(part))?;
             pending.extend(parts::of(ctx, next).into_iter().rev());
             Some(next)
         })

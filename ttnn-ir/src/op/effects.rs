@@ -68,15 +68,20 @@ impl Operation {
     /// Its effects without those of the ops inside it.
     pub(crate) fn own_effects(self, ctx: &Context) -> Option<Vec<EffectOn>> {
         let info = self.info(ctx)?;
-        let mut known = !info.effects.is_empty() || self.has_flag(ctx, Flags::KNOWN_EFFECTS);
-        let mut effects: Vec<_> = info.effects.iter().map(|effect| effect.anywhere()).collect();
-        let operands = info.operands.iter().enumerate().map(|(i, group)| (Field::Operand(i), group));
-        let results = info.results.iter().enumerate().map(|(i, group)| (Field::Result(i), group));
-        for (field, group) in operands.chain(results) {
-            for effect in group.effects {
+        let mut known = !info.effects.is_empty() || info.flags.has(Flags::KNOWN_EFFECTS);
+        let mut effects = Vec::new();
+        effects.extend(info.effects.iter().map(|effect| effect.anywhere()));
+        let mut add_group = |field: Field, declared: &[Effect]| {
+            for effect in declared {
                 known = true;
                 effects.extend(Access(self).values(ctx, field).iter().map(|&value| effect.on(value)));
             }
+        };
+        for (index, group) in info.operands.iter().enumerate() {
+            add_group(Field::Operand(index), group.effects);
+        }
+        for (index, group) in info.results.iter().enumerate() {
+            add_group(Field::Result(index), group.effects);
         }
         if let Some(op) = self.interface::<dyn MemoryEffects>(ctx) {
             known = true;

@@ -16,6 +16,26 @@ pub(crate) struct Groups {
     pub(crate) noun: &'static str,
 }
 
+/// How many values the groups of a well-formed op have.
+#[derive(Clone, Copy)]
+pub(crate) enum Division<'c> {
+    /// Each that is not single has this many.
+    Equal(usize),
+    Listed(&'c [i32]),
+}
+
+impl Division<'_> {
+    /// How many values `field` has, which is number `group`.
+    #[inline]
+    pub(crate) fn len_of(self, group: usize, field: &ValueInfo) -> usize {
+        match self {
+            _ if field.arity == Arity::Single => 1,
+            Self::Equal(share) => share,
+            Self::Listed(sizes) => sizes[group] as usize,
+        }
+    }
+}
+
 impl OpInfo {
     #[inline]
     pub(crate) fn operand_groups(&'static self) -> Groups {
@@ -38,14 +58,7 @@ fn count_variable(fields: &[ValueInfo]) -> usize {
 
 impl Groups {
     /// Where `group` lies among `total` values, unless the op is malformed.
-    #[inline]
-    pub(crate) fn try_span(
-        self,
-        ctx: &Context,
-        slots: &[Option<Attribute>],
-        group: usize,
-        total: usize,
-    ) -> Option<Range<usize>> {
+    fn try_span(self, ctx: &Context, slots: &[Option<Attribute>], group: usize, total: usize) -> Option<Range<usize>> {
         let field = self.fields.get(group)?;
         let (start, len) = match self.layout {
             Layout::Fixed => (group, 1),
@@ -67,6 +80,9 @@ impl Groups {
     #[inline]
     #[track_caller]
     pub(crate) fn span(self, ctx: &Context, slots: &[Option<Attribute>], group: usize, total: usize) -> Range<usize> {
+        if self.layout == Layout::Fixed && group < total.min(self.fields.len()) {
+            return group..group + 1;
+        }
         match self.try_span(ctx, slots, group, total) {
             Some(span) => span,
             None => self.malformed(ctx, slots, group, total),
@@ -77,7 +93,7 @@ impl Groups {
     #[track_caller]
     fn malformed(self, ctx: &Context, slots: &[Option<Attribute>], group: usize, total: usize) -> ! {
         let op = self.info.name;
-        match (self.fields.get(group), self.check(ctx, slots, total)) {
+        match (self.fields.get(group), self.divide(ctx, slots, total)) {
             (Some(field), Err(cause)) => {
                 panic!("cannot reach '{}' of this '{op}' op: it {}", field.name, cause.message())
             }
@@ -85,33 +101,42 @@ impl Groups {
         }
     }
 
-    /// Checks that `total` values divide into the groups.
-    pub(crate) fn check(self, ctx: &Context, slots: &[Option<Attribute>], total: usize) -> Result<(), Diagnostic> {
-        let expects = |bound: &str, count: usize| {
-            let names: Vec<_> = self.fields.iter().map(|field| field.name).collect();
-            let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
-            Err(Diagnostic::error(format!("takes {bound}{}{names}, but has {total}", counted(count, self.noun))))
-        };
+    /// Divides `total` values into the groups, or says why they do not fit.
+    #[inline]
+    pub(crate) fn divide<'c>(
+        &self,
+        ctx: &'c Context,
+        slots: &[Option<Attribute>],
+        total: usize,
+    ) -> Result<Division<'c>, Diagnostic> {
         match self.layout {
-            Layout::Fixed if total == self.fields.len() => Ok(()),
-            Layout::Fixed => expects("", self.fields.len()),
-            Layout::Shared => {
-                let variable = count_variable(self.fields);
-                let Some(rest) = total.checked_sub(self.fields.len() - variable) else {
-                    return expects("at least ", self.fields.len() - variable);
-                };
-                if rest > variable && self.fields.iter().any(|field| field.arity == Arity::Optional) {
-                    return expects("at most ", self.fields.len());
-                }
-                let rest_counted = || counted(rest, self.noun);
-                ensure!(rest % variable == 0, "cannot share {} equally among {variable} groups", rest_counted());
-                Ok(())
-            }
-            Layout::Segments(slot) => self.check_segments(sizes(ctx, slots, slot), slot, total),
+            Layout::Fixed if total == self.fields.len() => Ok(Division::Equal(1)),
+            Layout::Fixed => Err(self.wrong_count("", self.fields.len(), total)),
+            Layout::Shared => self.share(total).map(Division::Equal),
+            Layout::Segments(slot) => self.segments(sizes(ctx, slots, slot), slot, total).map(Division::Listed),
         }
     }
 
-    fn check_segments(self, sizes: Option<&[i32]>, slot: usize, total: usize) -> Result<(), Diagnostic> {
+    #[cold]
+    fn wrong_count(&self, bound: &str, expected: usize, total: usize) -> Diagnostic {
+        let names: Vec<_> = self.fields.iter().map(|field| field.name).collect();
+        let names = if names.is_empty() { String::new() } else { format!(" ({})", names.join(", ")) };
+        Diagnostic::error(format!("takes {bound}{}{names}, but has {total}", counted(expected, self.noun)))
+    }
+
+    fn share(&self, total: usize) -> Result<usize, Diagnostic> {
+        let variable = count_variable(self.fields);
+        let Some(rest) = total.checked_sub(self.fields.len() - variable) else {
+            return Err(self.wrong_count("at least ", self.fields.len() - variable, total));
+        };
+        if rest > variable && self.fields.iter().any(|field| field.arity == Arity::Optional) {
+            return Err(self.wrong_count("at most ", self.fields.len(), total));
+        }
+        ensure!(rest % variable == 0, "cannot share {} equally among {variable} groups", counted(rest, self.noun));
+        Ok(rest / variable)
+    }
+
+    fn segments<'c>(&self, sizes: Option<&'c [i32]>, slot: usize, total: usize) -> Result<&'c [i32], Diagnostic> {
         let attr = self.info.attributes[slot].name;
         let noun = self.noun;
         let groups = self.fields.len();
@@ -127,7 +152,7 @@ impl Groups {
         }
         let sum: usize = sizes.iter().map(|&size| size as usize).sum();
         ensure!(sum == total, "has {}, but '{attr}' adds up to {sum}", counted(total, noun));
-        Ok(())
+        Ok(sizes)
     }
 
     /// The only sizes that `total` values can have, if there is just one possibility.

@@ -51,15 +51,15 @@ impl ValueInfo {
         self.inner_spans(ctx, slots, items.len()).into_iter().map(|span| &items[span]).collect()
     }
 
-    /// Checks that the field's `total` values divide into its inner lists, if it has any.
+    /// Checks that the field's `total` values divide into inner lists, whose sizes are in `slot`.
     pub(crate) fn check_nested(
         &self,
         ctx: &Context,
         info: &OpInfo,
         slots: &[Option<Attribute>],
+        slot: usize,
         total: usize,
     ) -> Result<(), Diagnostic> {
-        let Some(slot) = self.sizes_slot else { return Ok(()) };
         let attr = info.attributes[slot].name;
         let Some(sizes) = sizes(ctx, slots, slot) else { bail!("requires attribute '{attr}', an array<i32> of sizes") };
         ensure!(sizes.iter().all(|&size| size >= 0), "has a negative size in '{attr}'");

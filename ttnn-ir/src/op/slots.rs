@@ -6,15 +6,15 @@ use crate::diagnostic::suggestion;
 use crate::{AttrHandle, Attribute, Context, Diagnostic, bail, ensure};
 
 impl AttrInfo {
+    #[inline]
     pub(crate) fn check(&self, ctx: &Context, value: Attribute) -> Result<(), Diagnostic> {
-        ensure!(
-            (self.constraint.matches)(ctx, value),
-            "attribute '{}' must be {}, but is {}",
-            self.name,
-            self.constraint.summary,
-            crate::diagnostic::abridged(value.display(ctx))
-        );
-        Ok(())
+        if (self.constraint.matches)(ctx, value) { Ok(()) } else { Err(self.misfit(ctx, value)) }
+    }
+
+    #[cold]
+    fn misfit(&self, ctx: &Context, value: Attribute) -> Diagnostic {
+        let found = crate::diagnostic::abridged(value.display(ctx));
+        Diagnostic::error(format!("attribute '{}' must be {}, but is {found}", self.name, self.constraint.summary))
     }
 }
 

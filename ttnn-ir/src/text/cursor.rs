@@ -3,7 +3,7 @@
 //! There is no token stream: the parser asks for what it expects next. That suits a grammar in which `0x4` is a
 //! number in one place and a shape in another.
 
-use memchr::{memchr_iter, memchr2, memchr3, memrchr};
+use memchr::{memchr, memchr_iter, memchr2, memchr3, memrchr};
 
 pub(super) fn starts_identifier(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
@@ -77,15 +77,21 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     pub(super) fn skip(&mut self, len: usize) {
+        self.offset += len;
+        self.previous_end = self.offset;
+        // Blanks, and the slash of a comment.
+        if self.peek().is_some_and(|byte| byte <= b' ' || byte == b'/') {
+            self.skip_blanks();
+        }
+    }
+
+    fn skip_blanks(&mut self) {
         let bytes = self.source.as_bytes();
-        let mut at = self.offset + len;
-        self.previous_end = at;
+        let mut at = self.offset;
         loop {
             match bytes.get(at) {
                 Some(b' ' | b'\t' | b'\n' | b'\r') => at += 1,
-                Some(b'/') if bytes.get(at + 1) == Some(&b'/') => {
-                    at = memchr2(b'\n', b'\r', &bytes[at..]).map_or(bytes.len(), |len| at + len);
-                }
+                Some(b'/') if bytes.get(at + 1) == Some(&b'/') => at = comment_end(bytes, at),
                 _ => break,
             }
         }
@@ -116,7 +122,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Whether the next token is `token`, and not a longer one that begins the same.
-    #[inline]
+    #[inline(always)]
     pub(super) fn at(&self, token: &str) -> bool {
         // Byte by byte, since most tokens have one and a call to compare them would take longer.
         let Some((next, after)) = self.rest().split_at_checked(token.len()) else { return false };
@@ -131,7 +137,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn eat(&mut self, token: &str) -> bool {
         let found = self.at(token);
         if found {
@@ -145,7 +151,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Reads a name such as `%0` or `#loc`, if one with that sigil is next. The sigil is left off.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefixed(&mut self, sigil: u8) -> Option<&'a str> {
         let len = match *self.rest() {
             [first, ..] if first != sigil => return None,
@@ -192,6 +198,11 @@ impl<'a> Cursor<'a> {
     }
 }
 
+#[cold]
+fn comment_end(text: &[u8], start: usize) -> usize {
+    memchr2(b'\n', b'\r', &text[start..]).map_or(text.len(), |len| start + len)
+}
+
 /// The length, with both quotes, of the string that `text` begins with. `None` if it is not closed on its line.
 pub(super) fn string_len(text: &[u8]) -> Option<usize> {
     let mut at = 1;
@@ -208,28 +219,32 @@ pub(super) fn string_len(text: &[u8]) -> Option<usize> {
 /// Turns offsets into lines and columns, at a cost that grows with the distance from the last one asked for.
 #[derive(Clone, Copy)]
 pub(super) struct LineCounter {
-    offset: usize,
     line: usize,
     line_start: usize,
+    /// Where the line's newline is, once that was looked for. The last line ends at `usize::MAX`.
+    line_end: Option<usize>,
 }
 
 impl LineCounter {
     pub(super) fn new(first_line: u32) -> Self {
-        Self { offset: 0, line: first_line as usize, line_start: 0 }
+        Self { line: first_line as usize, line_start: 0, line_end: None }
     }
 
     pub(super) fn locate(&mut self, source: &str, offset: usize) -> (u32, u32) {
         let bytes = source.as_bytes();
-        if offset >= self.offset {
-            for newline in memchr_iter(b'\n', &bytes[self.offset..offset]) {
-                self.line += 1;
-                self.line_start = self.offset + newline + 1;
-            }
-        } else if offset < self.line_start {
+        if offset < self.line_start {
             self.line -= memchr_iter(b'\n', &bytes[offset..self.line_start]).count();
             self.line_start = memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
+            self.line_end = None;
         }
-        self.offset = offset;
+        loop {
+            let find_end = || memchr(b'\n', &bytes[self.line_start..]).map_or(usize::MAX, |len| self.line_start + len);
+            let line_end = *self.line_end.get_or_insert_with(find_end);
+            if offset <= line_end {
+                break;
+            }
+            *self = Self { line: self.line + 1, line_start: line_end + 1, line_end: None };
+        }
         let narrow = |number| u32::try_from(number).unwrap_or(u32::MAX);
         (narrow(self.line), narrow(offset - self.line_start + 1))
     }

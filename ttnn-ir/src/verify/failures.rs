@@ -26,7 +26,7 @@ impl Failures {
 
     /// Whether `op` is the root or an isolated op, and has an error of its own.
     pub(super) fn has_failed(&self, op: Operation) -> bool {
-        self.units.contains(&op)
+        !self.is_empty() && self.units.contains(&op)
     }
 
     /// Keeps an error about `op`, unless the isolated op around it has one already.

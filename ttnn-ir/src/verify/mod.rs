@@ -22,8 +22,8 @@ enum Step {
     Continue(Operation),
     EnterBlock(Block),
     LeaveBlock(Block),
-    /// Takes the isolated ops directly inside this one, which MLIR leaves until last.
-    Isolated(Operation),
+    /// Takes the isolated ops directly inside an op, which MLIR leaves until last. They wait from this index on.
+    Isolated(usize),
     /// Checks the op's regions, unless there are more errors by now than this.
     Leave(Operation, usize),
     /// Where the steps of an isolated op end. After an error inside it, the verifier goes on from here.
@@ -45,6 +45,7 @@ impl Operation {
         let mut verifier = Verifier {
             ctx,
             steps: vec![Step::Resume(self), Step::Enter(self)],
+            waiting_units: Vec::new(),
             symbol_users: Vec::new(),
             known_names: Vec::new(),
             failures: Failures::new(self),
@@ -62,6 +63,8 @@ impl Operation {
 struct Verifier<'c> {
     ctx: &'c Context,
     steps: Vec<Step>,
+    /// The isolated ops that were stepped over.
+    waiting_units: Vec<Operation>,
     symbol_users: Vec<Operation>,
     /// By the id of an op's name, whether the context is known to allow it.
     known_names: Vec<bool>,
@@ -80,8 +83,10 @@ impl Verifier<'_> {
     /// Skips what is left of the isolated op that is being verified.
     fn abandon_unit(&mut self, error: Diagnostic) {
         while let Some(step) = self.steps.pop() {
-            if let Step::Resume(unit) = step {
-                return self.failures.add_for_unit(unit, error);
+            match step {
+                Step::Isolated(first) => self.waiting_units.truncate(first),
+                Step::Resume(unit) => return self.failures.add_for_unit(unit, error),
+                _ => {}
             }
         }
     }
@@ -102,30 +107,39 @@ impl Verifier<'_> {
         let ctx = self.ctx;
         match step {
             Step::Enter(op) => self.enter(op).map_err(|error| error.for_op(ctx, op))?,
-            Step::Continue(op) => {
-                self.steps.extend(op.next(ctx).map(Step::Continue));
-                if !is_unit(ctx, op) {
-                    self.steps.push(Step::Enter(op));
-                }
-            }
+            Step::Continue(op) => self.continue_block(op)?,
             Step::EnterBlock(block) => {
                 self.steps.push(Step::LeaveBlock(block));
                 self.steps.extend(block.first_op(ctx).map(Step::Continue));
             }
             Step::LeaveBlock(block) => terminated(ctx, block)?,
-            Step::Isolated(op) => {
-                let first = self.steps.len();
-                let inside = op.regions(ctx).iter().flat_map(|region| region.ops(ctx));
-                for unit in inside.filter(|&op| is_unit(ctx, op)) {
-                    self.steps.extend([Step::Enter(unit), Step::Resume(unit)]);
+            Step::Isolated(first) => {
+                for unit in self.waiting_units.drain(first..).rev() {
+                    self.steps.extend([Step::Resume(unit), Step::Enter(unit)]);
                 }
-                self.steps[first..].reverse();
             }
             // The checks of regions may rely on every op inside being valid.
             Step::Leave(op, earlier_errors) if self.failures.len() == earlier_errors => {
                 region_invariants(ctx, op).map_err(|error| error.for_op(ctx, op))?;
             }
             Step::Leave(..) | Step::Resume(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Checks the ops from `first` on, until one has regions that must come before the rest of the block.
+    fn continue_block(&mut self, first: Operation) -> Checked {
+        let ctx = self.ctx;
+        for op in std::iter::successors(Some(first), |op| op.next(ctx)) {
+            if op.regions(ctx).is_empty() {
+                self.enter(op).map_err(|error| error.for_op(ctx, op))?;
+            } else if is_unit(ctx, op) {
+                self.waiting_units.push(op);
+            } else {
+                self.steps.extend(op.next(ctx).map(Step::Continue));
+                self.steps.push(Step::Enter(op));
+                break;
+            }
         }
         Ok(())
     }
@@ -149,7 +163,7 @@ impl Verifier<'_> {
         if op.regions(ctx).is_empty() {
             return region_invariants(ctx, op);
         }
-        self.steps.extend([Step::Leave(op, self.failures.len()), Step::Isolated(op)]);
+        self.steps.extend([Step::Leave(op, self.failures.len()), Step::Isolated(self.waiting_units.len())]);
         let blocks = op.regions(ctx).iter().flat_map(|region| region.blocks(ctx));
         self.steps.extend(blocks.rev().map(|&block| Step::EnterBlock(block)));
         Ok(())
@@ -187,10 +201,12 @@ fn region_invariants(ctx: &Context, op: Operation) -> Checked {
     info.verify_regions.map_or(Ok(()), |check| check(ctx, op))
 }
 
+#[inline]
 fn successors(ctx: &Context, op: Operation) -> Checked {
-    if op.successors(ctx).is_empty() {
-        return Ok(());
-    }
+    if op.successors(ctx).is_empty() { Ok(()) } else { branch(ctx, op) }
+}
+
+fn branch(ctx: &Context, op: Operation) -> Checked {
     ensure!(op.next(ctx).is_none(), "has successors, so it must be the last op of its block");
     let region = op.block(ctx).and_then(|block| block.region(ctx));
     for (index, &target) in op.successors(ctx).iter().enumerate() {

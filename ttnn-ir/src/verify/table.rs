@@ -3,7 +3,7 @@
 use super::{Checked, type_rules};
 use crate::diagnostic::counted;
 use crate::op::Groups;
-use crate::{Arity, Attribute, Context, OpInfo, Operation, PartInfo, Type, bail, ensure};
+use crate::{Arity, Attribute, Context, Diagnostic, OpInfo, Operation, PartInfo, Type, ValueInfo, bail, ensure};
 
 /// The table, then the traits, then the author's verifier. Each may rely on those before it.
 pub(crate) fn invariants(ctx: &Context, op: Operation, info: &'static OpInfo) -> Checked {
@@ -22,15 +22,21 @@ pub(crate) fn structure(ctx: &Context, op: Operation, info: &'static OpInfo) -> 
     let slots = op.slots(ctx);
     let operands = op.operands(ctx);
     let results = op.results(ctx);
-    parts(info.regions, op.regions(ctx).len(), "region")?;
-    parts(info.successors, op.successors(ctx).len(), "successor")?;
+    let regions = op.regions(ctx);
+    let successors = op.successors(ctx);
+    if !regions.is_empty() || !info.regions.is_empty() {
+        parts(info.regions, regions.len(), "region")?;
+    }
+    if !successors.is_empty() || !info.successors.is_empty() {
+        parts(info.successors, successors.len(), "successor")?;
+    }
     value_types(ctx, info.operand_groups(), slots, operands.len(), |index| operands[index].ty(ctx))?;
     value_types(ctx, info.result_groups(), slots, results.len(), |index| results[index].ty(ctx))?;
     info.verify_slots(ctx, slots)?;
     for rule in info.type_rules {
         type_rules::check(ctx, op, info, rule)?;
     }
-    region_sizes(ctx, op, info)
+    if regions.is_empty() { Ok(()) } else { region_sizes(ctx, op, info) }
 }
 
 fn region_sizes(ctx: &Context, op: Operation, info: &OpInfo) -> Checked {
@@ -64,20 +70,26 @@ pub(crate) fn value_types(
     total: usize,
     type_at: impl Fn(usize) -> Type,
 ) -> Checked {
-    groups.check(ctx, slots, total)?;
+    let division = groups.divide(ctx, slots, total)?;
+    let mut start = 0;
     for (group, field) in groups.fields.iter().enumerate() {
-        let span = groups.span(ctx, slots, group, total);
-        field.check_nested(ctx, groups.info, slots, span.len())?;
-        for index in span {
-            ensure!(
-                (field.constraint.matches)(ctx, type_at(index)),
-                "{} #{index} ('{}') must be {}, but is {}",
-                groups.noun,
-                field.name,
-                field.constraint.summary,
-                type_at(index).display(ctx)
-            );
+        let len = division.len_of(group, field);
+        if let Some(slot) = field.sizes_slot {
+            field.check_nested(ctx, groups.info, slots, slot, len)?;
         }
+        for index in start..start + len {
+            let ty = type_at(index);
+            if !(field.constraint.matches)(ctx, ty) {
+                return Err(wrong_type(ctx, groups.noun, index, field, ty));
+            }
+        }
+        start += len;
     }
     Ok(())
+}
+
+#[cold]
+fn wrong_type(ctx: &Context, noun: &str, index: usize, field: &ValueInfo, ty: Type) -> Diagnostic {
+    let expected = field.constraint.summary;
+    Diagnostic::error(format!("{noun} #{index} ('{}') must be {expected}, but is {}", field.name, ty.display(ctx)))
 }

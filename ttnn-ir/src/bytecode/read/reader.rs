@@ -115,7 +115,7 @@ impl<'a> Reader<'a> {
         attr.cast(self.ctx).ok_or_else(|| self.error(format_args!("expected {}", A::SUMMARY)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry<T: Entry>(&mut self, index: u64) -> Result<T> {
         let stored = self.input.look_up(T::stored(self.tables), index, T::NOUN)?;
         let decoded = match stored.decoded.get() {
@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
         Ok(decoded.value)
     }
 
+    #[inline(never)]
     fn decode<T: Entry>(&self, stored: &Stored<'a, T>) -> Result<Decoded<T>> {
         let Some(parts) = self.link_parts(stored) else { return self.decode_at(stored, 1) };
         for part in parts {

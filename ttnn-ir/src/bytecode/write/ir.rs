@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::Writer;
-use super::numbering::{Numbering, Pool};
+use super::numbering::Numbering;
+use super::properties::{Properties, SetId};
 use crate::builtin::DictionaryAttr;
 use crate::bytecode::use_order;
 use crate::bytecode::wire::{Has, Output, Result, Section, since};
@@ -33,6 +34,7 @@ struct OpFacts {
     /// Its place in the file, counted from 1.
     position: u32,
     dictionary: Option<DictionaryAttr>,
+    properties: Option<SetId>,
     /// Whether its regions use nothing from outside.
     isolated: bool,
 }
@@ -50,7 +52,7 @@ pub(super) struct IrWriter<'a> {
     ctx: &'a Context,
     pub(super) writer: Writer<'a>,
     pub(super) op_names: Numbering<OperationName>,
-    pub(super) properties: Pool,
+    pub(super) properties: Properties<'a>,
     ops: Vec<OpFacts>,
     blocks: Vec<BlockFacts>,
     values: Vec<Place>,
@@ -69,7 +71,7 @@ impl<'a> IrWriter<'a> {
             ctx,
             writer,
             op_names: Numbering::default(),
-            properties: Pool::default(),
+            properties: Properties::default(),
             ops: vec![OpFacts::default(); ctx.ir.op_count()],
             blocks: vec![BlockFacts::default(); ctx.ir.block_count()],
             values: vec![Place::default(); ctx.ir.value_count()],
@@ -82,6 +84,7 @@ impl<'a> IrWriter<'a> {
         while let Some((region, depth)) = pending.pop() {
             this.count_region(region, depth, &mut pending)?;
         }
+        this.properties.count_repeats(&mut this.writer);
         this.find_isolated(root, 0, &mut 0)?;
         Ok(this)
     }
@@ -115,7 +118,7 @@ impl<'a> IrWriter<'a> {
     fn count_op(&mut self, op: Operation, scope: u32, pending: &mut Vec<(Region, usize)>) -> Result<()> {
         let ctx = self.ctx;
         let name = op.operation_name(ctx);
-        if self.op_names.count(name.id()).is_none() {
+        if self.op_names.count(name.id(), 1).is_none() {
             if name.as_str(ctx) == "builtin.verbatim" {
                 let message = "holds text that could not be read, and so cannot be written as bytecode";
                 return Err(Diagnostic::error(message).at(ctx, op.origin(ctx)));
@@ -130,7 +133,7 @@ impl<'a> IrWriter<'a> {
         if let Some(dictionary) = dictionary {
             self.writer.attribute(dictionary);
         }
-        self.write_properties(op);
+        self.ops[op.id()].properties = self.properties.count(&mut self.writer, op);
         self.writer.attribute(op.location(ctx));
         let depth = self.scopes[scope as usize].depth + 1;
         for &region in op.regions(ctx) {
@@ -153,17 +156,6 @@ impl<'a> IrWriter<'a> {
             entries.extend(op.discardable_attrs(ctx));
             (!entries.is_empty()).then(|| DictionaryAttr::get(ctx, &entries))
         })
-    }
-
-    /// Writes the op's properties, and says whether it has any.
-    fn write_properties(&mut self, op: Operation) -> bool {
-        match (op.info(self.ctx), op.slots(self.ctx)) {
-            _ if self.writer.version() < since::PROPERTIES => return false,
-            (Some(info), slots @ [_, ..]) => self.writer.slots(info, slots),
-            (None, &[Some(attr)]) => self.writer.attribute(attr),
-            _ => return false,
-        }
-        true
     }
 
     /// Numbers ops in the order of the file. Returns the depth of the outermost region that defines something which
@@ -284,11 +276,9 @@ impl<'a> IrWriter<'a> {
             mask |= Has::ATTRIBUTES;
             self.writer.attribute(dictionary);
         }
-        let start = self.writer.out.len();
-        if self.write_properties(op) {
+        if let Some(set) = self.ops[op.id()].properties {
             mask |= Has::PROPERTIES;
-            let number = self.properties.add(&self.writer.out[start..]);
-            self.writer.out.truncate(start);
+            let number = self.properties.number(&mut self.writer, set);
             self.writer.out.size(number);
         }
         let results = op.results(ctx);
@@ -309,7 +299,7 @@ impl<'a> IrWriter<'a> {
             mask |= Has::SUCCESSORS;
             self.writer.list(successors, |writer, block| writer.out.varint(self.blocks[block.id()].place.index.into()));
         }
-        if self.writer.version() >= since::USE_ORDERS {
+        if self.writer.version() >= since::USE_ORDERS && !results.is_empty() {
             mask |= self.emit_use_orders(results);
         }
         self.writer.out[mask_at] = mask.bits();

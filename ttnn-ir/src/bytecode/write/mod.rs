@@ -2,6 +2,7 @@
 
 mod ir;
 mod numbering;
+mod properties;
 mod resources;
 mod writer;
 
@@ -108,7 +109,7 @@ fn write_file(ctx: &Context, root: Operation, options: &WriteOptions) -> Result<
     ir.writer.write_resources(&mut file)?;
     file.section(Section::Strings, &strings(&ir.writer.strings), 1);
     if version >= since::PROPERTIES {
-        file.section(Section::Properties, &properties(&ir.properties), 1);
+        file.section(Section::Properties, &properties(&ir.properties.encoded), 1);
     }
     ir.writer.check()?;
     Ok(file)

@@ -36,10 +36,10 @@ impl<T> Numbering<T> {
         self.numbers.get(id).filter(|&&number| number != ABSENT).map(|&number| number as usize)
     }
 
-    /// Counts one more reference, unless `id` is new.
+    /// Counts more `references`, unless `id` is new.
     #[inline]
-    pub(super) fn count(&mut self, id: usize) -> Option<usize> {
-        self.number(id).inspect(|&number| self.entries[number].references += 1)
+    pub(super) fn count(&mut self, id: usize, references: u32) -> Option<usize> {
+        self.number(id).inspect(|&number| self.entries[number].references += references)
     }
 
     pub(super) fn add(&mut self, value: T, id: usize, dialect: u32) -> usize {

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::numbering::{Numbering, Pool};
 use crate::builtin::Resource;
 use crate::bytecode::MAX_DEPTH;
-use crate::bytecode::encoding::{self, Encoding};
+use crate::bytecode::encoding::{self, BUILTIN, Encoding};
 use crate::bytecode::entry::Entry;
 use crate::bytecode::wire::{Output, Result};
 use crate::{Attribute, Context, Diagnostic, Type};
@@ -35,6 +35,8 @@ pub struct Writer<'a> {
     pub(super) dialects: Vec<(&'a str, Option<&'static dyn Encoding>)>,
     dialect_numbers: HashMap<&'a str, u32>,
     depth: usize,
+    /// How many references one mention counts for.
+    pub(super) weight: u32,
     error: Option<Diagnostic>,
 }
 
@@ -52,6 +54,7 @@ impl<'a> Writer<'a> {
             dialects: Vec::new(),
             dialect_numbers: HashMap::default(),
             depth: 0,
+            weight: 1,
             error: None,
         }
     }
@@ -149,9 +152,10 @@ impl<'a> Writer<'a> {
         }
     }
 
+    #[inline]
     pub(super) fn dialect_number(&mut self, name: &'a str) -> u32 {
-        // Nearly every entry belongs to the first dialect, which is the root's.
-        if self.dialects.first().is_some_and(|&(first, _)| first == name) {
+        // Nearly every entry is builtin, as the root is.
+        if name == BUILTIN && matches!(self.dialects.first(), Some(&(BUILTIN, _))) {
             return 0;
         }
         *self.dialect_numbers.entry(name).or_insert_with(|| {
@@ -162,13 +166,15 @@ impl<'a> Writer<'a> {
 
     #[inline]
     pub(super) fn number<T: Entry>(&mut self, value: T) -> usize {
+        let weight = self.weight;
         let known = match self.pass {
-            Pass::Count => T::numbering(self).count(value.id()),
+            Pass::Count => T::numbering(self).count(value.id(), weight),
             Pass::Emit | Pass::Fragment => T::numbering(self).number(value.id()),
         };
         known.unwrap_or_else(|| self.add(value))
     }
 
+    #[inline(never)]
     fn add<T: Entry>(&mut self, value: T) -> usize {
         let dialect = self.dialect_number(value.dialect(self.ctx));
         let number = T::numbering(self).add(value, value.id(), dialect);
@@ -194,7 +200,7 @@ impl<'a> Writer<'a> {
         while let Some(part) = pending.pop() {
             match part.link_parts(self.ctx) {
                 Some([first, second]) if self.attributes.number(part.id()).is_none() => {
-                    let dialect = self.dialect_number(encoding::BUILTIN);
+                    let dialect = self.dialect_number(BUILTIN);
                     self.attributes.add(part, part.id(), dialect);
                     pending.extend([second, first]);
                 }

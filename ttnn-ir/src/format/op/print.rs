@@ -106,6 +106,9 @@ impl<'c> ShownParts<'c> {
     /// The properties that a reader could not tell from the rest of the text. One in a group that is left out counts.
     pub fn unshown(&self) -> Vec<NamedAttribute> {
         let info = self.info;
+        if info.attributes.is_empty() {
+            return Vec::new();
+        }
         let format = info.declared_format();
         let mut shown = SmallVec::<[usize; 8]>::new();
         element::for_each_shown(format.elements, &|field| self.is_present(field), &mut |element| {

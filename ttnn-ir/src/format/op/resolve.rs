@@ -127,8 +127,8 @@ impl Types<'_> {
 
     /// The size of each group in a list that the text does not divide.
     fn divide(&self, groups: Groups, total: usize) -> Result<Counts, Diagnostic> {
-        groups.check(self.ctx, &self.parts.slots, total)?;
-        Ok((0..groups.fields.len()).map(|index| groups.span(self.ctx, &self.parts.slots, index, total).len()).collect())
+        let division = groups.divide(self.ctx, &self.parts.slots, total)?;
+        Ok(groups.fields.iter().enumerate().map(|(group, field)| division.len_of(group, field)).collect())
     }
 
     fn store_sizes(&mut self, groups: Groups, counts: Counts) -> Counts {

@@ -1,5 +1,6 @@
 //! Builtin attributes, other than numbers and constant tensors.
 
+use super::memo::through_brace;
 use super::parser::{Parser, Result};
 use crate::builtin::{
     ArrayAttr, BoolAttr, DYNAMIC, DictionaryAttr, DistinctAttr, FlatSymbolRefAttr, NamedAttribute, StridedLayoutAttr,
@@ -92,6 +93,17 @@ impl<'a> Parser<'a> {
     fn array(&mut self) -> Result<Attribute> {
         let elements = self.delimited("[", "]", Self::attribute)?;
         Ok(ArrayAttr::get(self.ctx(), &elements).into())
+    }
+
+    /// The dictionary that an op or an argument may have.
+    #[inline]
+    pub(in crate::text) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
+        if self.at("{") { self.repeated_dictionary().map(Some) } else { Ok(None) }
+    }
+
+    fn repeated_dictionary(&mut self) -> Result<DictionaryAttr> {
+        let dictionary = self.memoized(|parser| &mut parser.attributes.spellings, through_brace, Self::attribute)?;
+        Ok(DictionaryAttr::wrap(dictionary))
     }
 
     pub(super) fn dictionary(&mut self) -> Result<DictionaryAttr> {

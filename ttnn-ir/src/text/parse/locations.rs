@@ -35,10 +35,12 @@ impl Parser<'_> {
         Ok(location)
     }
 
+    #[inline]
     pub(super) fn trailing_location(&mut self) -> Result<Option<Trailing>> {
-        if !self.eat("loc") {
-            return Ok(None);
-        }
+        if self.eat("loc") { self.bracketed_location().map(Some) } else { Ok(None) }
+    }
+
+    fn bracketed_location(&mut self) -> Result<Trailing> {
         self.expect("(")?;
         let start = self.position();
         let location = match self.cursor.prefixed(b'#') {
@@ -46,7 +48,7 @@ impl Parser<'_> {
             None => Trailing::Known(self.location_body()?),
         };
         self.expect(")")?;
-        Ok(Some(location))
+        Ok(location)
     }
 
     /// Call it once the whole file is read.

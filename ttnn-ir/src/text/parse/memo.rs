@@ -19,9 +19,12 @@ pub(super) struct Weighed<T> {
     bytes: u64,
 }
 
+/// What some pieces of text were read as.
+pub(super) type Spellings<'a, T> = HashMap<&'a [u8], Weighed<T>>;
+
 pub(super) struct Memo<'a, T> {
     pub(super) aliases: HashMap<&'a str, Weighed<T>>,
-    spellings: HashMap<&'a [u8], Weighed<T>>,
+    pub(super) spellings: Spellings<'a, T>,
 }
 
 impl<T> Default for Memo<'_, T> {
@@ -140,23 +143,33 @@ impl<'a> Parser<'a> {
 
     /// Runs `parse`, unless the same text was read before. `guess` says how long that text probably is. A wrong guess
     /// only costs time, since an entry is made just when `parse` stops exactly there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn memoized<T: Copy>(
         &mut self,
-        memo: for<'p> fn(&'p mut Self) -> &'p mut Memo<'a, T>,
+        memo: for<'p> fn(&'p mut Self) -> &'p mut Spellings<'a, T>,
         guess: fn(&[u8]) -> Option<usize>,
         parse: fn(&mut Self) -> Result<T>,
     ) -> Result<T> {
         let rest = self.cursor.rest();
         let Some(len) = guess(&rest[..rest.len().min(LOOKAHEAD)]) else { return parse(self) };
-        if let Some(&entry) = memo(self).spellings.get(&rest[..len]) {
+        if let Some(&entry) = memo(self).get(&rest[..len]) {
             self.cursor.skip(len);
             return self.spend(entry);
         }
-        let end = self.cursor.offset + len;
+        self.memorize(memo, &rest[..len], parse)
+    }
+
+    #[inline(never)]
+    fn memorize<T: Copy>(
+        &mut self,
+        memo: for<'p> fn(&'p mut Self) -> &'p mut Spellings<'a, T>,
+        guessed: &'a [u8],
+        parse: fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let end = self.cursor.offset + guessed.len();
         let entry = self.weigh(parse)?;
         if self.cursor.previous_end == end {
-            memo(self).spellings.insert(&rest[..len], entry);
+            memo(self).insert(guessed, entry);
         }
         Ok(entry.value)
     }

@@ -6,6 +6,7 @@ mod attributes;
 mod checkpoint;
 mod dialects;
 mod elements;
+mod generic;
 mod lists;
 mod locations;
 mod memo;

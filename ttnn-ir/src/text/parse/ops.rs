@@ -7,19 +7,18 @@ use smallvec::SmallVec;
 
 use super::Parsed;
 use super::locations::Trailing;
-use super::memo::{through_angles, through_brace, through_signature};
 use super::parser::{Access, Offset, Parser, Result};
 use super::recovery::{Mode, Recovery};
 use super::regions::Scope;
 use super::values::{OperandName, Values};
 use super::verbatim::PendingVerbatim;
-use crate::builtin::{DictionaryAttr, FunctionType, NamedAttribute, StringAttr};
+use crate::builtin::{NamedAttribute, StringAttr};
 use crate::diagnostic::{counted, suggestion};
 use crate::op::Flags;
 use crate::text::cursor::string_len;
 use crate::{
     AttrHandle, Attribute, Block, Context, Diagnostic, ErrorKind, Location, OpInfo, Operation, OperationName,
-    OperationState, Region, TypeHandle, Value,
+    OperationState, Region, Value,
 };
 
 /// Reads operands, regions and successors, besides all that a [`Parser`] does. An op's hand-written syntax gets one.
@@ -30,18 +29,18 @@ pub struct OpParser<'a> {
     /// One for each region that is open.
     pub(super) scopes: Vec<Scope<'a>>,
     pub(super) enclosing: Enclosing,
-    /// By default dialect and spelling. The spelling of a generic op has its quotes.
-    names: HashMap<(&'static str, &'a str), OperationName>,
+    /// By spelling, which for a generic op has its quotes. One without a prefix has the default dialect that it got.
+    names: HashMap<&'a str, (Option<&'static str>, OperationName)>,
     /// What a dictionary of properties comes to for an op.
-    slots: HashMap<(OperationName, Attribute), Box<[Option<Attribute>]>>,
+    pub(super) slots: HashMap<(OperationName, Attribute), Box<[Option<Attribute>]>>,
     /// Kept so that their buffers serve the next op.
     spare_states: Vec<OperationState>,
     pub(super) op_locations: Vec<(Operation, Trailing)>,
     pub(super) argument_locations: Vec<(Value, Trailing)>,
     pub(super) verbatim: Vec<PendingVerbatim<'a>>,
-    dropped: HashSet<(OperationName, StringAttr)>,
+    pub(super) dropped: HashSet<(OperationName, StringAttr)>,
     pub(super) warnings: Vec<Diagnostic>,
-    keep_unknown: bool,
+    pub(super) keep_unknown: bool,
     pub(super) recovery: Recovery,
 }
 
@@ -141,14 +140,6 @@ impl<'a> OpParser<'a> {
             return Err(self.expected("'{'"));
         }
         self.attr_dict()
-    }
-
-    pub(in crate::text) fn optional_dictionary(&mut self) -> Result<Option<DictionaryAttr>> {
-        if !self.at("{") {
-            return Ok(None);
-        }
-        let dictionary = self.memoized(|parser| &mut parser.attributes, through_brace, Parser::attribute)?;
-        Ok(Some(DictionaryAttr::wrap(dictionary)))
     }
 
     pub(super) fn location_of(&mut self, position: Offset) -> Location {
@@ -269,20 +260,24 @@ impl<'a> OpParser<'a> {
         let generic = self.at("\"");
         let len = if generic { string_len(self.cursor.rest()) } else { self.peek_keyword().map(str::len) };
         let len = len.ok_or_else(|| self.no_operation_name())?;
-        let key = (self.enclosing.default_dialect, &self.cursor.source[start.0..][..len]);
-        if let Some(&name) = self.names.get(&key) {
+        let spelling = &self.cursor.source[start.0..][..len];
+        let default_dialect = self.enclosing.default_dialect;
+        if let Some(&(read_with, name)) = self.names.get(spelling)
+            && read_with.is_none_or(|dialect| dialect == default_dialect)
+        {
             self.cursor.skip(len);
             return Ok(name);
         }
         let mut text = self.keyword_or_string()?;
-        if !generic && !text.contains('.') && !key.0.is_empty() {
-            text = format!("{}.{text}", key.0).into();
+        let is_short = !generic && !text.contains('.');
+        if is_short && !default_dialect.is_empty() {
+            text = format!("{default_dialect}.{text}").into();
         }
         let name = OperationName::get(self.ctx(), &text);
         if name.info(self.ctx()).is_none() {
             self.check_unregistered(start, name, generic)?;
         }
-        self.names.insert(key, name);
+        self.names.insert(spelling, (is_short.then_some(default_dialect), name));
         Ok(name)
     }
 
@@ -336,117 +331,5 @@ impl<'a> OpParser<'a> {
         };
         self.enclosing.default_dialect = info.default_dialect;
         parse(self, state)
-    }
-
-    /// `(operands) [successors] <properties> (regions) {attributes} : type`
-    fn generic_form(&mut self, state: &mut OperationState) -> Result<()> {
-        let mut operands = SmallVec::<[OperandName; 6]>::new();
-        let mut more = self.open_list("(", ")")?;
-        while more {
-            operands.push(self.operand()?);
-            more = self.continue_list(")")?;
-        }
-        if self.eat("[") {
-            state.successors = self.separated(Self::successor)?;
-            self.expect("]")?;
-        }
-        if self.at("<") {
-            self.properties(state)?;
-        }
-        let mut more = self.eat("(");
-        while more {
-            state.regions.push(self.region(&[])?);
-            more = self.continue_list(")")?;
-        }
-        self.generic_attributes(state)?;
-        self.generic_signature(&operands, state)
-    }
-
-    fn properties(&mut self, state: &mut OperationState) -> Result<()> {
-        let start = self.position();
-        let properties = self.memoized(
-            |parser| &mut parser.attributes,
-            through_angles,
-            |parser| {
-                parser.expect("<")?;
-                let attr = parser.attribute()?;
-                parser.expect(">")?;
-                Ok(attr)
-            },
-        )?;
-        let Some(info) = self.enclosing.op else {
-            state.slots.push(Some(properties));
-            return Ok(());
-        };
-        let key = (state.name, properties);
-        if let Some(slots) = self.slots.get(&key) {
-            state.slots.extend_from_slice(slots);
-            return Ok(());
-        }
-        let ctx = self.parser.ctx();
-        let Some(properties) = properties.cast::<DictionaryAttr>(ctx) else {
-            return Err(self.error_at(start, format!("the properties of '{}' must be a dictionary", info.name)));
-        };
-        state.slots.resize(info.attributes.len(), None);
-        let mut kept = Vec::new();
-        for entry in properties.value(ctx) {
-            let name = entry.name.value(ctx);
-            if let Some(slot) = info.property_slot(current_spelling(name)) {
-                let stored = info.attributes[slot].stored_form(ctx, entry.value);
-                state.slots[slot] = stored.map_err(|error| self.parser.place(start, error.for_op_named(info.name)))?;
-            } else if self.keep_unknown {
-                kept.push(*entry);
-            } else if let Some(warning) =
-                ctx.drop_property(info, *entry).map_err(|error| self.parser.place(start, error))?
-                && self.dropped.insert((state.name, entry.name))
-            {
-                self.warnings.push(self.parser.place(start, warning));
-            }
-        }
-        if kept.is_empty() {
-            self.slots.insert(key, state.slots.as_slice().into());
-        } else {
-            state.set_attr(ctx, super::UNKNOWN_PROPERTIES, DictionaryAttr::get(ctx, &kept));
-        }
-        Ok(())
-    }
-
-    /// Where `<{...}>` and `{...}` both give a property, the first wins.
-    fn generic_attributes(&mut self, state: &mut OperationState) -> Result<()> {
-        let Some(dictionary) = self.optional_dictionary()? else { return Ok(()) };
-        let ctx = self.ctx();
-        let info = self.enclosing.op;
-        for &entry in dictionary.value(ctx) {
-            match info.and_then(|info| Some((info, info.slot_of(current_spelling(entry.name.value(ctx)))?))) {
-                Some((info, slot)) => {
-                    state.slots.resize(info.attributes.len(), None);
-                    state.slots[slot].get_or_insert(entry.value);
-                }
-                None => state.attributes.push(entry),
-            }
-        }
-        Ok(())
-    }
-
-    fn generic_signature(&mut self, operands: &[OperandName], state: &mut OperationState) -> Result<()> {
-        self.expect(":")?;
-        let start = self.position();
-        let ty = if self.at("(") {
-            FunctionType::wrap(self.memoized(|parser| &mut parser.types, through_signature, Parser::ty)?)
-        } else {
-            self.function_type()?
-        };
-        state.result_types.extend(ty.results(self.ctx()));
-        let inputs: SmallVec<[_; 8]> = ty.inputs(self.ctx()).iter().copied().collect();
-        self.resolve_into(operands, &inputs, start, &mut state.operands)
-    }
-}
-
-/// MLIR still reads the names that segment sizes had before they became properties.
-fn current_spelling(name: &str) -> &str {
-    match name {
-        "operand_segment_sizes" => "operandSegmentSizes",
-        "result_segment_sizes" => "resultSegmentSizes",
-        _ => name,
     }
 }

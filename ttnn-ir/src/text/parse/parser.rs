@@ -6,7 +6,8 @@ use std::fmt::Display;
 
 use foldhash::HashMap;
 
-use super::memo::{Budget, Memo};
+use super::generic::Ending;
+use super::memo::{Budget, Memo, Spellings};
 use super::record::Offer;
 use crate::builtin::{DYNAMIC, DistinctAttr, Resource, StringAttr};
 use crate::text::Item;
@@ -36,6 +37,7 @@ pub struct Parser<'a> {
     pub(super) budget: Budget,
     pub(super) attributes: Memo<'a, Attribute>,
     pub(super) types: Memo<'a, Type>,
+    pub(super) endings: Spellings<'a, Ending>,
     pub(super) distinct: HashMap<u64, DistinctAttr>,
     pub(super) resources: HashMap<Cow<'a, str>, Resource>,
     /// The recursive types and attributes that are being read, outermost first.
@@ -54,6 +56,7 @@ impl<'a> Parser<'a> {
             budget: Budget::new(source.len()),
             attributes: Memo::default(),
             types: Memo::default(),
+            endings: Spellings::default(),
             distinct: HashMap::default(),
             resources: HashMap::default(),
             open: Vec::new(),
@@ -164,7 +167,12 @@ impl<'a> Parser<'a> {
     /// Consumes the punctuation or keyword `token`.
     #[inline]
     pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(format_args!("'{token}'"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> Diagnostic {
+        self.expected(format_args!("'{token}'"))
     }
 
     /// Consumes whatever is next, for syntax that is kept without being understood: a string with its quotes, a name,
@@ -342,14 +350,14 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes `open`, and says whether an item follows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open_list(&mut self, open: &str, close: &str) -> Result<bool> {
         self.expect(open)?;
         Ok(!self.eat(close))
     }
 
     /// Consumes what follows an item, and says whether another follows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn continue_list(&mut self, close: &str) -> Result<bool> {
         if self.eat(",") {
             Ok(true)

@@ -28,7 +28,7 @@ impl Parser<'_> {
         let start = self.position();
         let ty = match self.peek_keyword() {
             Some(keyword) if CONTAINERS.contains(&keyword) => {
-                self.memoized(|parser| &mut parser.types, through_angles, Self::container_type)?
+                self.memoized(|parser| &mut parser.types.spellings, through_angles, Self::container_type)?
             }
             Some(keyword) => match scalar_type(self.ctx(), keyword) {
                 Some(ty) => {

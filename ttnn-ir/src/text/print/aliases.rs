@@ -44,6 +44,7 @@ pub(super) struct Visit {
 }
 
 impl<'a> Printer<'a> {
+    #[inline]
     fn survey(&mut self) -> &mut Survey<'a> {
         self.survey.get_or_insert_default()
     }
@@ -61,9 +62,8 @@ impl<'a> Printer<'a> {
     }
 
     /// Starts a visit to `item`, unless its parts are known already.
+    #[inline]
     pub(super) fn enter(&mut self, item: Item) -> Option<Visit> {
-        let ctx = self.ctx;
-        let text_start = self.out.len();
         let survey = self.survey();
         let known = survey.seen.get(&item).copied();
         // What was deferred and is now needed early is visited again, so that its parts are not deferred either.
@@ -73,12 +73,18 @@ impl<'a> Printer<'a> {
             survey.deepest = survey.deepest.max(seen.depth);
             return None;
         }
-        let name = alias_name(ctx, item);
+        Some(self.start_visit(item, known.is_none()))
+    }
+
+    fn start_visit(&mut self, item: Item, is_first: bool) -> Visit {
+        let text_start = self.out.len();
+        let name = alias_name(self.ctx, item);
         let has_alias = name.is_some();
-        if let (Some(name), None) = (name, known) {
+        let survey = self.survey();
+        if is_first && let Some(name) = name {
             survey.found.push(Alias { item, name, deferred: false });
         }
-        Some(Visit { item, has_alias, deepest_before: std::mem::take(&mut survey.deepest), text_start })
+        Visit { item, has_alias, deepest_before: std::mem::take(&mut survey.deepest), text_start }
     }
 
     pub(super) fn leave(&mut self, visit: Visit) {

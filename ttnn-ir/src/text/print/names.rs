@@ -1,6 +1,7 @@
 //! Gives values and blocks the names that MLIR gives them.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -38,7 +39,7 @@ struct Counters {
 pub(super) struct Names {
     /// By the id of the value.
     values: Vec<Name>,
-    words: Vec<String>,
+    words: Vec<Rc<str>>,
     blocks: HashMap<Block, usize>,
     /// The blocks that their op gives a name.
     labels: HashMap<Block, String>,
@@ -53,8 +54,8 @@ struct Namer<'a> {
     names: Names,
     next: Counters,
     /// The words that are in scope, as a set and in the order in which they came.
-    taken: HashSet<String>,
-    taken_in_order: Vec<String>,
+    taken: HashSet<Rc<str>>,
+    taken_in_order: Vec<Rc<str>>,
 }
 
 impl Names {
@@ -101,11 +102,18 @@ impl Names {
                 }
                 p.integer(number);
             }
-            Stem::Word(index) => p.out.extend(["%", &self.words[index as usize]]),
+            Stem::Word(index) => {
+                p.write("%");
+                p.write(&self.words[index as usize]);
+            }
         }
     }
 
     pub(super) fn print_use(&self, p: &mut Printer<'_>, value: Value) {
+        // The text of the first pass is thrown away.
+        if p.survey.is_some() {
+            return;
+        }
         let name = self.name(value);
         self.print_stem(p, name.stem);
         if name.group_len > 1 {
@@ -161,9 +169,12 @@ impl Namer<'_> {
     /// Takes the names that the op around `region` gives its blocks and their arguments.
     fn names_from_owner(&mut self, region: Region) {
         let ctx = self.ctx;
+        if self.generic {
+            return;
+        }
         let Some(owner) = region.parent_op(ctx) else { return };
         let Some(hook) = owner.interface::<dyn BlockNames>(ctx) else { return };
-        if self.generic || !super::ops::is_sound(ctx, owner) {
+        if !super::ops::is_sound(ctx, owner) {
             return;
         }
         let mut labels: HashSet<String> = (0..region.blocks(ctx).len()).map(|number| format!("bb{number}")).collect();
@@ -186,7 +197,7 @@ impl Namer<'_> {
     fn entry_argument(&mut self) -> Stem {
         let number = advance(&mut self.next.argument);
         match (!self.taken.is_empty()).then(|| format!("arg{number}")) {
-            Some(word) if self.taken.contains(&word) => self.word(&word),
+            Some(word) if self.taken.contains(&*word) => self.word(&word),
             _ => Stem::Argument(number),
         }
     }
@@ -195,6 +206,9 @@ impl Namer<'_> {
     fn results(&mut self, op: Operation) {
         let ctx = self.ctx;
         let results = op.results(self.ctx);
+        if results.is_empty() {
+            return;
+        }
         let hook = self.naming_hook(op);
         let mut start = 0;
         let mut stem = None;
@@ -242,9 +256,9 @@ impl Namer<'_> {
         let wanted = sanitize(wanted, "$._-");
         let argument = wanted.strip_prefix("arg").and_then(|number| number.parse::<u32>().ok());
         let mut clashes = argument.is_some_and(|number| number < self.next.argument);
-        let mut word = wanted.clone();
+        let mut word = Rc::<str>::from(&*wanted);
         while std::mem::take(&mut clashes) || !self.taken.insert(word.clone()) {
-            word = format!("{wanted}_{}", advance(&mut self.next.conflict));
+            word = format!("{wanted}_{}", advance(&mut self.next.conflict)).into();
         }
         self.taken_in_order.push(word.clone());
         self.names.words.push(word);

@@ -29,6 +29,9 @@ pub struct OpPrinter<'a> {
     /// The properties whose aliases have been found.
     surveyed: HashSet<PropertiesKey<'a>>,
     printed: HashMap<PropertiesKey<'a>, Box<str>>,
+    has_met_broken_op: bool,
+    /// Whether the search for aliases has shown every op to be [sound](is_sound).
+    is_all_sound: bool,
     sink: &'a mut dyn FnMut(&str) -> fmt::Result,
     pub(super) outcome: fmt::Result,
 }
@@ -62,6 +65,8 @@ impl<'a> OpPrinter<'a> {
             default_dialect: "builtin",
             surveyed: HashSet::default(),
             printed: HashMap::default(),
+            has_met_broken_op: false,
+            is_all_sound: false,
             sink,
             outcome: Ok(()),
         }
@@ -75,6 +80,7 @@ impl<'a> OpPrinter<'a> {
         } else {
             self.survey = Some(Survey::default());
             self.operation(op);
+            self.is_all_sound = !self.has_met_broken_op;
             let aliases = self.name_aliases();
             self.alias_definitions(&aliases, false);
             self.operation(op);
@@ -93,6 +99,7 @@ impl<'a> OpPrinter<'a> {
         }
     }
 
+    #[inline]
     fn flush(&mut self, at_least: usize) {
         if self.out.len() >= at_least {
             if self.survey.is_none() && self.outcome.is_ok() {
@@ -104,10 +111,14 @@ impl<'a> OpPrinter<'a> {
 
     /// Starts a new line at the op's indentation.
     pub fn newline(&mut self) {
+        const BLANKS: &str = "                ";
         self.write("\n");
-        for _ in 0..self.indent {
-            self.write("  ");
+        let end = self.out.len() + 2 * self.indent;
+        // Copying whole runs and cutting them back is quicker than copying a varying length.
+        while self.out.len() < end {
+            self.write(BLANKS);
         }
+        self.out.truncate(end);
     }
 
     /// Prints the name of a value.
@@ -123,7 +134,9 @@ impl<'a> OpPrinter<'a> {
     /// Calls `print` for each item, with commas between them.
     pub fn separated<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
         for (index, item) in items.into_iter().enumerate() {
-            self.write(if index > 0 { ", " } else { "" });
+            if index > 0 {
+                self.write(", ");
+            }
             print(self, item);
         }
     }
@@ -162,12 +175,10 @@ impl<'a> OpPrinter<'a> {
             self.write(" = ");
         }
         match op.info(ctx).and_then(|info| info.print) {
-            Some(print) if !self.options.generic && is_sound(ctx, op) => {
+            Some(print) if !self.options.generic && self.can_use_hooks(op) => {
                 let name = op.name(ctx);
-                let short = name
-                    .split_once('.')
-                    .filter(|(dialect, rest)| *dialect == self.default_dialect && !rest.contains('.'));
-                self.write(short.map_or(name, |(_, rest)| rest));
+                let mnemonic = name.strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+                self.write(mnemonic.filter(|mnemonic| !mnemonic.contains('.')).unwrap_or(name));
                 print(op, self);
             }
             _ if surveying => self.survey_generic(op),
@@ -179,6 +190,13 @@ impl<'a> OpPrinter<'a> {
         self.flush(CHUNK);
     }
 
+    fn can_use_hooks(&mut self, op: Operation) -> bool {
+        let is_sound = self.is_all_sound || is_sound(self.ctx, op);
+        self.has_met_broken_op |= !is_sound;
+        is_sound
+    }
+
+    #[inline]
     fn op_location(&mut self, location: Location) {
         if !self.options.debug_info {
             return;
@@ -216,7 +234,11 @@ impl<'a> OpPrinter<'a> {
         let ctx = self.ctx;
         match op.info(ctx) {
             // The derive allows no name that would need escapes.
-            Some(info) => self.out.extend(["\"", info.name, "\""]),
+            Some(info) => {
+                self.write("\"");
+                self.write(info.name);
+                self.write("\"");
+            }
             None => self.string(op.name(ctx)),
         }
         self.write("(");
