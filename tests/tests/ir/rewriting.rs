@@ -1,5 +1,11 @@
 //! Passes on the toy dialect.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ttnn_ir::AttrHandle;
+use ttnn_ir::builtin::UnitAttr;
+use ttnn_ir::func::CallOp;
 use ttnn_ir::rewrite::{Canonicalizer, Cse, Pass, Pipeline, RemoveDeadCode};
 
 use crate::toy::*;
@@ -110,6 +116,38 @@ fn ops_built_by_a_pattern_that_gives_up_are_dropped() {
         false
     });
     check_unchanged(hesitant, "store t");
+}
+
+#[test]
+fn a_function_that_needs_many_sweeps_does_not_hold_up_the_others() {
+    let calls = "call @far() : () -> ()\n".repeat(8);
+    let source = format!(
+        "func.func private @far()
+         func.func private @near()
+         func.func @still() {{ call @near() : () -> () return }}
+         func.func @slow() {{ {calls} return {{marked}} }}"
+    );
+    let mut ctx = context();
+    let module = ttnn_ir::text::parse(&mut ctx, &source, &ttnn_ir::text::ParseOptions::new("f.mlir")).unwrap().module;
+    let visits = Arc::new(AtomicUsize::new(0));
+    let counter = visits.clone();
+    // The mark moves against the order of a sweep, so each sweep takes it one op further.
+    let spread = Canonicalizer::new().pattern(move |call: CallOp, rewriter| {
+        let ctx = rewriter.ctx_mut();
+        if call.callee(ctx) == "near" {
+            counter.fetch_add(1, Ordering::Relaxed);
+        }
+        let op = call.operation();
+        if op.attr(ctx, "marked").is_some() || op.next(ctx).unwrap().attr(ctx, "marked").is_none() {
+            return false;
+        }
+        let mark = UnitAttr::get(ctx, ());
+        op.set_attr(ctx, "marked", mark);
+        true
+    });
+    Pipeline::new().then(spread).run(&mut ctx, module).unwrap();
+    assert_eq!(module.display(&ctx).to_string().matches("marked").count(), 9);
+    assert_eq!(visits.load(Ordering::Relaxed), 3);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What each op, call and function adds to the buffer analysis.
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::classes::Member;
 use super::{Aliasing, BufferAnalysis, Origin};
@@ -51,12 +52,12 @@ fn is_change(on: &EffectOn) -> bool {
 }
 
 /// The values that `op`, which has `effects`, may write or free.
-fn changed_values(ctx: &Context, op: Operation, effects: &[EffectOn]) -> Vec<Value> {
-    let mut changed = Vec::new();
+fn changed_values(ctx: &Context, op: Operation, effects: &[EffectOn]) -> SmallVec<[Value; 4]> {
+    let mut changed = SmallVec::new();
     for change in effects.iter().filter(|on| is_change(on)) {
         match change.value {
             Some(value) => changed.push(value),
-            None => changed.extend(op.operands(ctx)),
+            None => changed.extend_from_slice(op.operands(ctx)),
         }
     }
     changed
@@ -97,6 +98,9 @@ enum Callers {
 }
 
 fn boundary(ctx: &Context, op: Operation) -> Option<Boundary<'_>> {
+    if op.regions(ctx).is_empty() {
+        return None;
+    }
     let body = op.interface::<dyn FunctionLike>(ctx)?.function_body(ctx);
     let parameters = body.entry_block(ctx)?.arguments(ctx);
     let terminators = body.blocks(ctx).iter().filter_map(|block| block.last_op(ctx));
@@ -106,14 +110,15 @@ fn boundary(ctx: &Context, op: Operation) -> Option<Boundary<'_>> {
 
 impl BufferAnalysis {
     pub(super) fn analyse(&mut self, ctx: &Context, program: Operation) {
-        let ops: Vec<Operation> = program.walk(ctx).collect();
+        let ops: Vec<_> = program.walk(ctx).map(|op| (op, op.own_effects(ctx))).collect();
         let mut changed_types = HashSet::default();
         let mut functions = HashMap::default();
-        for &op in &ops {
-            let effects = op.own_effects(ctx).unwrap_or_default();
-            changed_types.extend(changed_values(ctx, op, &effects).iter().map(|value| value.ty(ctx)));
-            if let Some(boundary) = boundary(ctx, op) {
-                functions.insert(op, boundary);
+        for (op, effects) in &ops {
+            for value in changed_values(ctx, *op, effects.as_deref().unwrap_or_default()) {
+                changed_types.insert(value.ty(ctx));
+            }
+            if let Some(boundary) = boundary(ctx, *op) {
+                functions.insert(*op, boundary);
             }
         }
         self.types.add_changed(ctx, changed_types);
@@ -121,7 +126,7 @@ impl BufferAnalysis {
         let mut symbols = SymbolTables::new();
         let mut arguments_of = HashMap::default();
         let mut calls = HashSet::default();
-        for &op in &ops {
+        for (op, effects) in ops {
             if let Some(call) = op.interface::<dyn CallLike>(ctx)
                 && let Some(callee) = call.resolve_callee(ctx, &mut symbols)
                 && let Some(boundary) = functions.get(&callee)
@@ -130,7 +135,7 @@ impl BufferAnalysis {
                 calls.insert((op, callee));
                 self.add_call(ctx, &*call, boundary, &mut arguments_of);
             } else {
-                self.add_op(ctx, op);
+                self.add_op_with(ctx, op, effects.as_deref());
             }
         }
         let users = SymbolUsers::new(ctx, program);
@@ -150,22 +155,26 @@ impl BufferAnalysis {
 
     /// Adds an op other than a call of a known function. The ops inside it are added on their own.
     pub(crate) fn add_op(&mut self, ctx: &Context, op: Operation) {
+        self.add_op_with(ctx, op, op.own_effects(ctx).as_deref());
+    }
+
+    fn add_op_with(&mut self, ctx: &Context, op: Operation, effects: Option<&[EffectOn]>) {
         // A module, a function or a global is only declared here, and does nothing.
         if op.operands(ctx).is_empty() && (op.is_symbol(ctx) || op.has_flag(ctx, Flags::SYMBOL_TABLE)) {
             return;
         }
-        self.add_effects(ctx, op);
+        self.add_effects(ctx, op, effects);
         self.add_results(ctx, op);
         self.add_control_flow(ctx, op);
     }
 
-    fn add_effects(&mut self, ctx: &Context, op: Operation) {
-        let Some(effects) = op.own_effects(ctx) else {
+    fn add_effects(&mut self, ctx: &Context, op: Operation, effects: Option<&[EffectOn]>) {
+        let Some(effects) = effects else {
             self.mark_written(ctx, op.operands(ctx));
             self.classes.mark_written(Member::Globals);
             return;
         };
-        if let Some(value) = released_by(ctx, op, &effects) {
+        if let Some(value) = released_by(ctx, op, effects) {
             if self.is_buffer(ctx, value) {
                 let is_repeated = self.release_of(ctx, value).is_some_and(|other| other != op);
                 if is_repeated || value.block(ctx) != op.block(ctx) {
@@ -175,7 +184,7 @@ impl BufferAnalysis {
             }
             return;
         }
-        self.mark_written(ctx, &changed_values(ctx, op, &effects));
+        self.mark_written(ctx, &changed_values(ctx, op, effects));
         let names_a_target = effects.iter().any(|on| is_change(on) && on.value.is_some());
         if effects.iter().any(is_change) && !names_a_target {
             self.classes.mark_written(Member::Globals);
@@ -183,16 +192,19 @@ impl BufferAnalysis {
     }
 
     fn add_results(&mut self, ctx: &Context, op: Operation) {
+        if op.results(ctx).is_empty() {
+            return;
+        }
+        let takes_buffer = op.operands(ctx).iter().any(|&operand| self.is_buffer(ctx, operand));
         for &result in op.results(ctx) {
-            let source = source_of(ctx, result);
             if !self.is_buffer(ctx, result) {
                 // A buffer that is viewed as something else can no longer be followed.
-                if source == Source::AnyOperand(op) {
+                if takes_buffer && source_of(ctx, result) == Source::AnyOperand(op) {
                     self.mark_written(ctx, op.operands(ctx));
                 }
                 continue;
             }
-            match source {
+            match source_of(ctx, result) {
                 Source::Fresh => {}
                 Source::View(operand) => self.classes.join(result, operand),
                 Source::AnyOperand(_) => {
@@ -292,8 +304,10 @@ impl BufferAnalysis {
     }
 
     fn mark_written(&mut self, ctx: &Context, values: &[Value]) {
-        for buffer in self.types.buffers_among(ctx, values) {
-            self.classes.mark_written(buffer);
+        for &value in values {
+            if self.is_buffer(ctx, value) {
+                self.classes.mark_written(value);
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Applying the fold of an op.
 
+use smallvec::SmallVec;
+
 use super::Rewriter;
 use crate::diagnostic::counted;
 use crate::interfaces::CastLike;
@@ -28,8 +30,7 @@ impl Rewriter<'_> {
     /// If the fold gives the wrong number of results, or a constant that its dialect has no way to build.
     pub fn fold(&mut self, op: impl Into<Operation>) -> Result<bool, Diagnostic> {
         let op = op.into();
-        // A constant folds to itself, which would never end.
-        if op.has_flag(self.ctx(), Flags::CONSTANT) {
+        if !may_fold(self.ctx(), op) {
             return Ok(false);
         }
         let has_moved = self.put_constants_last(op);
@@ -85,10 +86,13 @@ impl Rewriter<'_> {
 
     fn fold_outcomes(&self, op: Operation) -> Option<Vec<Folded>> {
         let ctx = self.ctx();
-        let mut constants = Vec::new();
+        let mut constants = SmallVec::<[Option<Attribute>; 4]>::new();
         for &operand in op.operands(ctx) {
             // A value that is written in place may no longer hold its constant.
-            let constant = if self.is_mutable(operand) { None } else { operand.constant(ctx) };
+            let constant = match operand.constant(ctx) {
+                Some(_) if self.is_mutable(operand) => None,
+                constant => constant,
+            };
             constants.push(constant);
         }
         match op.fold(ctx, &constants) {
@@ -121,6 +125,19 @@ impl Rewriter<'_> {
             }
         }
     }
+}
+
+/// Whether [`Rewriter::fold`] could do anything with an op of this kind.
+pub(super) fn may_fold(ctx: &Context, op: Operation) -> bool {
+    let Some(info) = op.info(ctx) else { return false };
+    // A constant folds to itself, which would never end.
+    if info.flags.has(Flags::CONSTANT) {
+        return false;
+    }
+    info.fold.is_some()
+        || info.fold_in_place.is_some()
+        || info.flags.has(Flags::COMMUTATIVE | Flags::IDEMPOTENT | Flags::INVOLUTION)
+        || is_identity_cast(ctx, op)
 }
 
 fn is_identity_cast(ctx: &Context, op: Operation) -> bool {

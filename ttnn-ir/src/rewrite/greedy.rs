@@ -1,10 +1,13 @@
 //! Applying folds and patterns until nothing changes.
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::constants::Constants;
+use super::fold::may_fold;
 use super::journal::{Change, Culprit, Editor};
 use super::{PatternSet, regions};
+use crate::op::Flags;
 use crate::{Context, Diagnostic, Operation};
 
 /// By default, what one op becomes may be rewritten this often for each op of the program...
@@ -43,11 +46,18 @@ impl<'p> Greedy<'p> {
         let mut unsettled = roots.to_vec();
         let mut has_changed = false;
         // A pattern may edit any op without saying so, so only a whole sweep without change shows that none is left.
-        for _ in 0..self.max_sweeps {
+        for round in 0..self.max_sweeps {
             let mut editor = Editor::new(ctx, &unsettled);
             for root in std::mem::take(&mut unsettled) {
-                if self.sweep(ctx, root, &mut editor, &mut budget)? {
+                let edited = self.sweep(ctx, root, &mut editor, &mut budget)?;
+                if !edited.is_empty() {
                     unsettled.push(root);
+                }
+                // What still changes after the first sweep is mostly a few functions, which need not hold up the rest.
+                if round > 0 {
+                    for scope in scopes_around(ctx, root, edited) {
+                        self.settle(ctx, scope, &mut editor, &mut budget)?;
+                    }
                 }
             }
             if unsettled.is_empty() {
@@ -58,32 +68,54 @@ impl<'p> Greedy<'p> {
         Ok(has_changed)
     }
 
+    fn settle(
+        &self,
+        ctx: &mut Context,
+        scope: Operation,
+        editor: &mut Editor,
+        budget: &mut Budget,
+    ) -> Result<(), Diagnostic> {
+        for _ in 0..self.max_sweeps {
+            if scope.is_erased(ctx) || self.sweep(ctx, scope, editor, budget)?.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the ops in whose regions something changed.
     fn sweep(
         &self,
         ctx: &mut Context,
         root: Operation,
         editor: &mut Editor,
         budget: &mut Budget,
-    ) -> Result<bool, Diagnostic> {
+    ) -> Result<Vec<Operation>, Diagnostic> {
+        let mut edited = Vec::new();
         // Values may be defined in cycles where control never gets, which patterns do not expect.
-        let mut has_changed = self.simplifies_regions && regions::erase_unreachable_blocks(ctx, root);
+        if self.simplifies_regions {
+            edited.extend(regions::erase_unreachable_blocks(ctx, root));
+        }
         let ops: Vec<Operation> = root.walk(ctx).skip(1).collect();
         if self.canonicalizes {
             let mut constants = Constants::default();
             for &op in &ops {
-                has_changed |= constants.gather(ctx, editor, op, root)?;
+                let parent = op.parent_op(ctx).unwrap_or(root);
+                if constants.gather(ctx, editor, op, root)? {
+                    edited.push(parent);
+                }
             }
         }
-        let mut worklist = Worklist::default();
-        worklist.extend(ops.into_iter().rev());
+        let mut worklist = Worklist::of(ops);
         while let Some(op) = worklist.pop() {
             if op.is_erased(ctx) || op == root || !op.is_within(ctx, root) {
                 continue;
             }
             let culprit = Culprit::of(ctx, op);
+            let parent = op.parent_op(ctx).unwrap_or(root);
             let producers = producers(ctx, op);
             let Some(change) = self.simplify(ctx, op, editor)? else { continue };
-            has_changed = true;
+            edited.push(parent);
             budget.spend(op, &change.new).map_err(|error| culprit.blame(ctx, error))?;
             if !op.is_erased(ctx) {
                 // An op that was edited in place may have been the last to use one of them.
@@ -93,10 +125,10 @@ impl<'p> Greedy<'p> {
             worklist.extend(change.new);
         }
         if self.simplifies_regions {
-            has_changed |= regions::erase_unreachable_blocks(ctx, root);
-            has_changed |= regions::erase_dead_arguments(ctx, root);
+            edited.extend(regions::erase_unreachable_blocks(ctx, root));
+            edited.extend(regions::erase_dead_arguments(ctx, root));
         }
-        Ok(has_changed)
+        Ok(edited)
     }
 
     /// Tries one thing after another on `op`, until one changes the IR.
@@ -107,7 +139,9 @@ impl<'p> Greedy<'p> {
         if self.canonicalizes
             && let Some(info) = op.info(ctx)
         {
-            if let Some(change) = editor.attempt(ctx, op, |rewriter| rewriter.fold(op))? {
+            if may_fold(ctx, op)
+                && let Some(change) = editor.attempt(ctx, op, |rewriter| rewriter.fold(op))?
+            {
                 return Ok(Some(change));
             }
             if let Some(hook) = info.canonicalize
@@ -125,7 +159,26 @@ impl<'p> Greedy<'p> {
     }
 }
 
-fn producers(ctx: &Context, op: Operation) -> Vec<Operation> {
+/// The nearest op around each of `edited` that is isolated from above, if that lies inside `root`.
+fn scopes_around(ctx: &Context, root: Operation, edited: Vec<Operation>) -> Vec<Operation> {
+    let mut seen = HashSet::default();
+    let mut scopes = Vec::new();
+    for op in edited {
+        if op.is_erased(ctx) {
+            continue;
+        }
+        let mut inside_root = std::iter::once(op).chain(op.ancestors(ctx)).take_while(|&around| around != root);
+        if let Some(scope) = inside_root.find(|around| around.has_flag(ctx, Flags::ISOLATED))
+            && scope.is_within(ctx, root)
+            && seen.insert(scope)
+        {
+            scopes.push(scope);
+        }
+    }
+    scopes
+}
+
+fn producers(ctx: &Context, op: Operation) -> SmallVec<[Operation; 4]> {
     op.operands(ctx).iter().filter_map(|operand| operand.defining_op(ctx)).collect()
 }
 
@@ -134,13 +187,18 @@ fn is_dead(ctx: &Context, editor: &Editor, op: Operation) -> bool {
 }
 
 /// A stack in which no op is twice.
-#[derive(Default)]
 struct Worklist {
     stack: Vec<Operation>,
     queued: HashSet<Operation>,
 }
 
 impl Worklist {
+    /// One that gives `ops`, which are distinct, in their order.
+    fn of(mut ops: Vec<Operation>) -> Self {
+        ops.reverse();
+        Self { queued: ops.iter().copied().collect(), stack: ops }
+    }
+
     fn extend(&mut self, ops: impl IntoIterator<Item = Operation>) {
         for op in ops {
             if self.queued.insert(op) {

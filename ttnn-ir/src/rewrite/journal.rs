@@ -189,9 +189,16 @@ pub(super) fn is_harmless(ctx: &Context, op: Operation) -> bool {
         }
         Effect::Write | Effect::Free => false,
     };
-    !op.has_flag(ctx, Flags::TERMINATOR)
-        && op.effects(ctx).is_some_and(|effects| effects.iter().all(is_private))
-        && !op.is_symbol(ctx)
+    !op.has_flag(ctx, Flags::TERMINATOR) && has_only(ctx, op, &is_private) && !op.is_symbol(ctx)
+}
+
+/// Whether the effects of `op` are known and all `allowed`. It stops at the first that is not.
+fn has_only(ctx: &Context, op: Operation, allowed: &dyn Fn(&EffectOn) -> bool) -> bool {
+    if !op.own_effects(ctx).is_some_and(|effects| effects.iter().all(allowed)) {
+        return false;
+    }
+    let mut inside = op.regions(ctx).iter().flat_map(|region| region.ops(ctx));
+    !op.has_flag(ctx, Flags::RECURSIVE_EFFECTS) || inside.all(|nested| has_only(ctx, nested, allowed))
 }
 
 /// The op that a pattern matched, as messages need it even once it is erased.

@@ -8,15 +8,17 @@ use crate::{Block, Context, Operation, Region, Value};
 
 /// The regions inside `root` that have several blocks, each after those inside it.
 fn branching_regions(ctx: &Context, root: Operation) -> Vec<Region> {
-    let regions = root.walk(ctx).flat_map(|op| op.regions(ctx)).copied();
-    let mut branching: Vec<Region> = regions.filter(|region| region.blocks(ctx).len() > 1).collect();
+    let mut branching = Vec::new();
+    for op in root.walk(ctx) {
+        branching.extend(op.regions(ctx).iter().filter(|region| region.entry_block(ctx) != region.last_block(ctx)));
+    }
     branching.reverse();
     branching
 }
 
-/// Returns whether there were any.
-pub(super) fn erase_unreachable_blocks(ctx: &mut Context, root: Operation) -> bool {
-    let mut has_changed = false;
+/// Returns the ops that had any.
+pub(super) fn erase_unreachable_blocks(ctx: &mut Context, root: Operation) -> Vec<Operation> {
+    let mut edited = Vec::new();
     for region in branching_regions(ctx, root) {
         let blocks = region.blocks(ctx).to_vec();
         let mut reached = HashSet::default();
@@ -29,34 +31,34 @@ pub(super) fn erase_unreachable_blocks(ctx: &mut Context, root: Operation) -> bo
         for block in blocks {
             if !reached.contains(&block) {
                 block.erase(ctx);
-                has_changed = true;
+                edited.extend(region.parent_op(ctx));
             }
         }
     }
-    has_changed
+    edited
 }
 
 /// Erases the block arguments whose values only ever reach other such arguments, with the ops on the way. Returns
-/// whether there were any.
-pub(super) fn erase_dead_arguments(ctx: &mut Context, root: Operation) -> bool {
-    let mut has_changed = false;
+/// the ops that had any.
+pub(super) fn erase_dead_arguments(ctx: &mut Context, root: Operation) -> Vec<Operation> {
+    let mut edited = Vec::new();
     for region in branching_regions(ctx, root) {
         let blocks = region.blocks(ctx).to_vec();
         let editable: HashSet<Block> = blocks.iter().copied().filter(|&block| can_lose_arguments(ctx, block)).collect();
         let live = Liveness::of(ctx, region, &editable);
         for &block in &blocks {
-            if editable.contains(&block) {
-                has_changed |= erase_arguments(ctx, block, &live.values);
+            if editable.contains(&block) && erase_arguments(ctx, block, &live.values) {
+                edited.extend(region.parent_op(ctx));
             }
         }
         for op in region.ops(ctx).collect::<Vec<_>>() {
             if !live.ops.contains(&op) {
                 op.erase(ctx);
-                has_changed = true;
+                edited.extend(region.parent_op(ctx));
             }
         }
     }
-    has_changed
+    edited
 }
 
 /// Whether every branch to `block` passes all its arguments, and can be made to pass fewer.

@@ -41,7 +41,7 @@ impl Canonicalizer {
         Self { rewrites_per_op: Some(limit), ..self }
     }
 
-    /// Stops after this many sweeps over the IR, each of which follows its own changes to their end. The default is 10.
+    /// Stops after this many sweeps over the whole IR, by default 10. Each follows its own changes to their end.
     #[must_use]
     pub fn max_iterations(self, max_iterations: usize) -> Self {
         Self { max_iterations, ..self }
@@ -57,7 +57,7 @@ impl Canonicalizer {
     pub fn into_pass_info(self) -> PassInfo {
         let summary = "Fold ops, apply the dialects' patterns, and remove dead code";
         PassInfo::new("canonicalize", summary, move |options| self.clone().configured(options))
-            .option("max-iterations", "The most sweeps over the IR, or -1 for no limit; 10 by default")
+            .option("max-iterations", "The most sweeps over the whole IR, or -1 for no limit; 10 by default")
             .option("region-simplify", "`normal`, or `disabled` to keep unreachable blocks and dead block arguments")
     }
 
