@@ -74,7 +74,11 @@ impl Invocation<'_> {
     ) -> Result<Results<MeshTensor>> {
         let classes = Classes::common(inputs.iter().copied().chain(written.iter().map(|(_, data)| data)));
         if classes.is_none() && written.is_empty() {
-            return Ok(self.on_chip(compute, inputs, 0, &[])?.into_iter().map(MeshTensor::replicated).collect());
+            let mut results = Results::new();
+            for shard in self.on_chip(compute, inputs, 0, &[])? {
+                results.push(MeshTensor::replicated(shard));
+            }
+            return Ok(results);
         }
         let chips = classes.as_ref().map_or(&[0][..], |classes| classes.representatives());
         let mut jobs: Vec<(usize, Lent<Tensor>)> = chips.iter().map(|&chip| (chip, Vec::new())).collect();

@@ -73,7 +73,7 @@ pub(crate) struct Finished {
     pub host_peak: u64,
 }
 
-type BufferIds = SmallVec<[BufferId; 8]>;
+type BufferIds = SmallVec<[BufferId; 4]>;
 
 /// One run.
 struct Execution<'a, 'h> {

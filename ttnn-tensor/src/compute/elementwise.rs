@@ -3,7 +3,7 @@
 use super::lanes::Lane;
 use super::strided::{Strided, broadcast_shape};
 use crate::error::Result;
-use crate::parallel::{RUN, with_scratch};
+use crate::parallel::{RUN, for_each_chunk, with_scratch};
 use crate::tensor::{DType, Tensor};
 
 /// Computes a run of results from equally long runs of the operands. Its first argument is the run's position.
@@ -18,6 +18,10 @@ pub(super) fn map<L: Lane, const N: usize>(
     cost: usize,
     kernel: &RunKernel<'_, L, N>,
 ) -> Result<Tensor> {
+    let is_ready = |input: &&Tensor| input.dtype() == dtype && input.shape() == inputs[0].shape();
+    if Some(dtype) == L::NATIVE && inputs.iter().all(is_ready) {
+        return map_directly(inputs, cost, kernel);
+    }
     let shape = broadcast_shape(&inputs.map(Tensor::shape))?;
     let mut result = Tensor::for_overwrite(dtype.before_encoding(), &shape)?;
     let native = Some(result.dtype()) == L::NATIVE;
@@ -44,6 +48,21 @@ pub(super) fn map<L: Lane, const N: usize>(
         });
     });
     result.cast_on_device(dtype)
+}
+
+/// [`map`] for operands that have the result's shape, and are stored as lanes like it.
+fn map_directly<L: Lane, const N: usize>(
+    inputs: [&Tensor; N],
+    cost: usize,
+    kernel: &RunKernel<'_, L, N>,
+) -> Result<Tensor> {
+    let mut result = Tensor::for_overwrite(inputs[0].dtype(), inputs[0].shape())?;
+    let lanes = inputs.map(Tensor::words::<L>);
+    let work = lanes[0].len().saturating_mul(cost);
+    for_each_chunk(result.words_mut::<L>()?, RUN, work, &|start, out| {
+        kernel(start, lanes.map(|lanes| &lanes[start..][..out.len()]), out);
+    });
+    Ok(result)
 }
 
 /// Whether the operands and the result all satisfy `test`.

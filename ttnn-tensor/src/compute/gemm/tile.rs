@@ -5,6 +5,8 @@ use super::kernel::{PANEL, Stored};
 use super::left::LEFT_STRIDE;
 use super::vector::Vector;
 
+const UNROLL: usize = 4;
+
 /// How the lanes of two operands are multiplied.
 pub(super) trait Terms {
     type Lanes: Vector;
@@ -110,26 +112,49 @@ impl<T: Stored> Tiles<T> {
         // SAFETY: as the caller vouches.
         unsafe {
             let mut sums = [[M::Lanes::splat(0.0); WIDE]; TALL];
-            let left = self.left.add(row * LEFT_STRIDE);
-            for k in 0..self.depth {
-                for term in 0..M::PER_LANE {
-                    M::Lanes::prefetch(self.fetch.wrapping_add(self.fetch_stride.wrapping_mul(k * M::PER_LANE + term)));
+            // The end of a short loop is predicted, which saves a large tile a few percent.
+            let unrolled = if TALL * WIDE >= 12 { self.depth - self.depth % UNROLL } else { 0 };
+            for first in (0..unrolled).step_by(UNROLL) {
+                for offset in 0..UNROLL {
+                    self.add_term::<M, TALL, WIDE>(&mut sums, row, column, first + offset);
                 }
-                let mut right = [M::Lanes::splat(0.0); WIDE];
-                for (j, lanes) in right.iter_mut().enumerate() {
-                    *lanes = T::load(self.right.add(k * self.right_stride), column + j * M::Lanes::LANES);
-                }
-                for (i, sums) in sums.iter_mut().enumerate() {
-                    let factor = M::Lanes::splat(*left.add(i * LEFT_STRIDE + k));
-                    for (sum, lanes) in sums.iter_mut().zip(right) {
-                        *sum = M::add_products(*sum, factor, lanes);
-                    }
-                }
+            }
+            for k in unrolled..self.depth {
+                self.add_term::<M, TALL, WIDE>(&mut sums, row, column, k);
             }
             for (i, sums) in sums.iter().enumerate() {
                 for (j, sum) in sums.iter().enumerate() {
                     let to = self.sums.add((row + i) * self.sums_stride + column + j * M::Lanes::LANES);
                     if self.first { *sum } else { sum.add(M::Lanes::load(to)) }.store(to);
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Tiles::run`], with `k` below the depth.
+    #[inline(always)]
+    unsafe fn add_term<M: Terms, const TALL: usize, const WIDE: usize>(
+        self,
+        sums: &mut [[M::Lanes; WIDE]; TALL],
+        row: usize,
+        column: usize,
+        k: usize,
+    ) {
+        // SAFETY: as the caller vouches.
+        unsafe {
+            for term in 0..M::PER_LANE {
+                M::Lanes::prefetch(self.fetch.wrapping_add(self.fetch_stride.wrapping_mul(k * M::PER_LANE + term)));
+            }
+            let mut right = [M::Lanes::splat(0.0); WIDE];
+            for (j, lanes) in right.iter_mut().enumerate() {
+                *lanes = T::load(self.right.add(k * self.right_stride), column + j * M::Lanes::LANES);
+            }
+            let left = self.left.add(row * LEFT_STRIDE);
+            for (i, sums) in sums.iter_mut().enumerate() {
+                let factor = M::Lanes::splat(*left.add(i * LEFT_STRIDE + k));
+                for (sum, lanes) in sums.iter_mut().zip(right) {
+                    *sum = M::add_products(*sum, factor, lanes);
                 }
             }
         }
