@@ -71,7 +71,7 @@ fn several_modules_are_listed_or_chosen() {
     folder.write("p.mlir", text);
     folder
         .run("")
-        .assert_fails(1, "there are 2 graphs; choose one with --graph N:\n   1  line 3: @graph3, 1 ops\n   2  line 14");
+        .assert_fails(1, "there are 2 graphs; choose one with --graph N:\n   1  line 3: @graph3, 1 op\n   2  line 14");
     folder.run("--graph 3").assert_fails(1, "there is no graph 3");
     folder.run("--entry main4").assert_fails(0, "ran @main4");
     folder.write("p.mlir", dump(3));

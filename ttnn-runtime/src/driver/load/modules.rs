@@ -103,5 +103,6 @@ pub(super) fn describe<'a>(index: usize, lines: impl Iterator<Item = &'a str>) -
             usize::from(["\"ttnn.", "\"ttir."].iter().any(|op| memmem::find(line.as_bytes(), op.as_bytes()).is_some()));
     }
     let name = name.map_or("a module".to_owned(), |name| format!("@{name}"));
-    format!("line {}: {name}, {ops} ops", index + 1)
+    let plural = if ops == 1 { "" } else { "s" };
+    format!("line {}: {name}, {ops} op{plural}", index + 1)
 }
