@@ -21,7 +21,7 @@ pub fn against_tablegen() {
         command
     };
     once(&mut cargo("build"));
-    let tablegen = run(Command::new(TTNN).args(["export", "tablegen", "ttnn"]));
+    let tablegen = run(Command::new(TTNN).args(["export", "tablegen", "ttnn", "ttir"]));
 
     let mut ours = f64::INFINITY;
     let mut theirs = f64::INFINITY;
@@ -31,7 +31,7 @@ pub fn against_tablegen() {
 
         let mut generating = 0.0;
         let generate = |command: &mut Command| generating += once(command).cpu_seconds;
-        let source = mlir.generate_with(&tablegen, &["ttcore", "ttnn"], folder.path(), generate);
+        let source = mlir.generate_with(&tablegen, &["ttcore", "ttnn", "ttir"], folder.path(), generate);
         let compiling = once(mlir.compiler().arg("-c").arg(&source).arg("-o").arg(source.with_extension("o")));
         theirs = theirs.min(generating + compiling.cpu_seconds);
     }

@@ -11,13 +11,20 @@ use ttnn_tests::mlir_opt;
 use crate::measure::{Cost, best_of, once};
 use crate::{TTNN, corpus, table};
 
-const MODEL: &str = "models/resnet50_xla.mlir";
+const RESNET: &str = "models/resnet50_xla.mlir";
+const LLAMA: &str = "models/llama_3_2_1b_prefill_layer.mlir";
 const OPS: usize = 200_000;
 const GENERIC: &str = "--mlir-print-op-generic";
 
-fn opt(input: &Path, flags: &[&str]) -> Command {
+pub fn opt(input: &Path, flags: &[&str]) -> Command {
     let mut command = Command::new(TTNN);
     command.arg("opt").arg(input).args(flags);
+    command
+}
+
+pub fn peer(input: &Path, flags: &[&str]) -> Command {
+    let mut command = Command::new(mlir_opt());
+    command.args(["--mlir-disable-threading", "--allow-unregistered-dialect"]).arg(input).args(flags);
     command
 }
 
@@ -28,8 +35,8 @@ fn converted(input: &Path, name: &str, flags: &[&str]) -> PathBuf {
 }
 
 /// Copies of a model in generic form, with at least `ops` ops of TTNN.
-fn copies(corpus: &Path, ops: usize, folder: &Path) -> PathBuf {
-    let text = run(&mut opt(&corpus.join(MODEL), &[GENERIC]));
+fn copies(model: &str, ops: usize, folder: &Path) -> PathBuf {
+    let text = run(&mut opt(&corpus().join(model), &[GENERIC]));
     let (aliases, module) = text.split_at(text.find("\"builtin.module\"").unwrap());
     let path = folder.join("copies.mlir");
     let mut file = BufWriter::new(File::create(&path).unwrap());
@@ -58,29 +65,24 @@ fn one_value(ops: usize, folder: &Path) -> PathBuf {
 }
 
 pub fn against_mlir() {
-    let corpus = corpus();
-    let mlir_opt = mlir_opt();
-    let peer = |input: &Path, flags: &[&str]| {
-        let mut command = Command::new(&mlir_opt);
-        command.args(["--mlir-disable-threading", "--allow-unregistered-dialect"]).arg(input).args(flags);
-        command
-    };
-    let folder = tempfile::tempdir().unwrap();
-    let text = copies(&corpus, OPS, folder.path());
-    let [ours, theirs] = best_of(9, [opt(&text, &[GENERIC]), peer(&text, &[GENERIC])]);
-    table::cost("200,000 ops as text: CPU time", "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
-    table::cost("200,000 ops as text: peak memory", "`mlir-opt`", "MiB", ours.peak_mib, theirs.peak_mib);
+    for (name, model) in [("ResNet-50", RESNET), ("Llama", LLAMA)] {
+        let folder = tempfile::tempdir().unwrap();
+        let text = copies(model, OPS, folder.path());
+        let [ours, theirs] = best_of(9, [opt(&text, &[GENERIC]), peer(&text, &[GENERIC])]);
+        let work = format!("200,000 ops of {name}");
+        table::cost(&format!("{work} as text: CPU time"), "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
+        table::cost(&format!("{work} as text: peak memory"), "`mlir-opt`", "MiB", ours.peak_mib, theirs.peak_mib);
 
-    // From version 5 on, MLIR cannot read the properties of ops that it does not know.
-    let current = ["--emit-bytecode"];
-    let old = ["--emit-bytecode", "--emit-bytecode-version=4"];
-    let inputs = [converted(&text, "current.mlirbc", &current), converted(&text, "old.mlirbc", &old)];
-    let [ours, theirs] = best_of(9, [opt(&inputs[0], &current), peer(&inputs[1], &old)]);
-    table::cost("200,000 ops as bytecode: CPU time", "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
+        // From version 5 on, MLIR cannot read the properties of ops that it does not know.
+        let current = ["--emit-bytecode"];
+        let old = ["--emit-bytecode", "--emit-bytecode-version=4"];
+        let inputs = [converted(&text, "current.mlirbc", &current), converted(&text, "old.mlirbc", &old)];
+        let [ours, theirs] = best_of(9, [opt(&inputs[0], &current), peer(&inputs[1], &old)]);
+        table::cost(&format!("{work} as bytecode: CPU time"), "`mlir-opt`", "s", ours.cpu_seconds, theirs.cpu_seconds);
+    }
 }
 
 pub fn scaling() {
-    let corpus = corpus();
     let folder = tempfile::tempdir().unwrap();
     let sizes = [OPS, 10 * OPS];
     let rows = |work: &str, [small, large]: [Cost; 2]| {
@@ -88,7 +90,7 @@ pub fn scaling() {
         table::multiple(&format!("{work}: CPU time"), "200,000", "s", large.cpu_seconds, small.cpu_seconds);
         table::multiple(&format!("{work}: peak memory"), "200,000", "MiB", large.peak_mib, small.peak_mib);
     };
-    let texts = sizes.map(|ops| copies(&corpus, ops, folder.path()));
+    let texts = sizes.map(|ops| copies(RESNET, ops, folder.path()));
     rows("as text", best_of(3, texts.each_ref().map(|text| opt(text, &[GENERIC]))));
     let bytecode = [0, 1].map(|index| converted(&texts[index], &format!("{index}.mlirbc"), &["--emit-bytecode"]));
     rows("as bytecode", best_of(3, bytecode.map(|file| opt(&file, &["--emit-bytecode"]))));

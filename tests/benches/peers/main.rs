@@ -7,9 +7,12 @@ mod build;
 mod hoisted;
 mod ir;
 mod lsp;
+mod machine;
 mod measure;
 mod models;
 mod overhead;
+mod release;
+mod standard;
 mod table;
 
 use std::path::PathBuf;
@@ -19,9 +22,13 @@ const TTNN: &str = env!("CARGO_BIN_EXE_ttnn_under_test");
 
 const GROUPS: &[(&str, fn())] = &[
     ("ir", ir::against_mlir),
+    ("standard", standard::against_mlir),
     ("scaling", ir::scaling),
     ("lsp", lsp::against_mlir),
     ("build", build::against_tablegen),
+    ("check", release::check_after_edit),
+    ("clone", release::first_command),
+    ("matmul", machine::matmul_against_peak),
     ("models", models::against_pytorch),
     ("smollm", models::against_transformers),
     ("hoisted", hoisted::against_native_code),

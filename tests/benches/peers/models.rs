@@ -8,6 +8,7 @@ use smollm::{Config, Program, Session, Sizes, likeliest};
 use ttnn_runtime::TensorFile;
 use ttnn_tests::cpp::run;
 
+use crate::machine::Probe;
 use crate::{TTNN, corpus, table, workspace};
 
 const MODELS: [&str; 7] = [
@@ -119,6 +120,7 @@ pub fn against_transformers() {
     );
     let files = run(python().args(["-c", &fetch]));
     let model = Path::new(files.lines().next().unwrap()).parent().unwrap();
+    let mut quickest = 0f64;
     for dtype in ["float32", "bfloat16"] {
         let mut peer = python();
         peer.arg(workspace().join("examples/smollm/reference.py")).args(["time", "What is a compiler?"]);
@@ -126,5 +128,11 @@ pub fn against_transformers() {
         let ours = tokens_a_second(model, word_after(&output, "prefill:").parse().unwrap());
         let theirs = word_after(&output, "tokens,").parse().unwrap();
         table::multiple("SmolLM2 decoding, one chip", &format!("`transformers`, {dtype}"), "tokens/s", ours, theirs);
+        quickest = quickest.max(ours);
     }
+    // Each token reads every weight once.
+    let bytes = std::fs::metadata(model.join("model.safetensors")).unwrap().len();
+    let bandwidth = Probe::build().bandwidth(bytes);
+    let ours = quickest * bytes as f64;
+    table::multiple("SmolLM2 decoding: weights read", "memory bandwidth", "GB/s", ours / 1e9, bandwidth / 1e9);
 }
